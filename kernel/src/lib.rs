@@ -9,6 +9,7 @@ mod frame;
 mod game;
 mod ids;
 mod input;
+pub mod math;
 mod step;
 mod time;
 
