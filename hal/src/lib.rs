@@ -3,6 +3,22 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod address;
+mod bot;
+mod controls;
+#[cfg(feature = "embassy-net")]
+mod embassy;
 mod link;
+mod playable;
+#[cfg(feature = "std")]
+mod udp;
 
+pub use address::LanAddress;
+pub use bot::Bot;
+pub use controls::{Button, Controls};
+#[cfg(feature = "embassy-net")]
+pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
 pub use link::{AsyncLink, Clock, Link};
+pub use playable::Playable;
+#[cfg(feature = "std")]
+pub use udp::UdpLink;

@@ -1,0 +1,101 @@
+//! What one player's hands are doing.
+
+use tickstep::Input;
+use tickstep::math::Axis;
+
+/// A switch on a JAMMA-style panel. Its value is its bit in [`Controls::bits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Button {
+    /// Stick up.
+    Up = 0,
+    /// Stick down.
+    Down = 1,
+    /// Stick left.
+    Left = 2,
+    /// Stick right.
+    Right = 3,
+    /// The first action button.
+    Attack = 4,
+    /// The second action button.
+    Special = 5,
+    /// The third action button.
+    Jump = 6,
+    /// The fourth action button.
+    Guard = 7,
+    /// The fifth action button.
+    Grab = 8,
+    /// The start button.
+    Start = 9,
+    /// The coin switch, closed while a coin falls past it.
+    Coin = 10,
+}
+
+/// One seat's buttons and analog axes at one moment.
+///
+/// A game may use it as its [`Input`], which carries the eleven [`Button`]s and no axes.
+///
+/// ```
+/// use tickstep_hal::{Button, Controls};
+///
+/// let controls = Controls::NONE.with(Button::Right).with(Button::Attack);
+/// assert_eq!(controls, Controls::from_bits(0x18));
+/// assert!(!controls.holds(Button::Jump));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Controls {
+    buttons: u16,
+    /// By convention the main stick's x and y, then a second stick or two pedals.
+    /// At rest on a panel that has none.
+    pub axes: [Axis; 4],
+}
+
+impl Controls {
+    /// Nothing pressed, and every axis at rest.
+    pub const NONE: Self = Self::from_bits(0);
+
+    /// These buttons, one bit for each [`Button`], with every axis at rest.
+    /// Bits 11 to 15 are free for a panel's extra switches.
+    pub const fn from_bits(buttons: u16) -> Self {
+        Self { buttons, axes: [Axis::ZERO; 4] }
+    }
+
+    /// The buttons, one bit for each.
+    pub const fn bits(self) -> u16 {
+        self.buttons
+    }
+
+    /// Whether `button` is down.
+    pub const fn holds(self, button: Button) -> bool {
+        self.buttons >> button as u16 & 1 != 0
+    }
+
+    /// These controls with `button` down.
+    #[must_use]
+    pub const fn with(mut self, button: Button) -> Self {
+        self.buttons |= 1 << button as u16;
+        self
+    }
+
+    /// These controls with `button` up.
+    #[must_use]
+    pub const fn without(mut self, button: Button) -> Self {
+        self.buttons &= !(1 << button as u16);
+        self
+    }
+}
+
+impl Input for Controls {
+    const BITS: u8 = Button::Coin as u8 + 1;
+
+    #[inline]
+    fn pack(self) -> u32 {
+        self.buttons.into()
+    }
+
+    #[inline]
+    fn unpack(bits: u32) -> Self {
+        Self::from_bits(bits as u16)
+    }
+}
