@@ -1,23 +1,42 @@
 //! Portable digests of states, and the chain that links them.
 
+mod mixer;
+
 use core::fmt;
+use mixer::Mixer;
 use serde::{Deserialize, Serialize};
 
 /// The hash of one state, equal on every word size and byte order.
+///
+/// It covers values, lengths and variant numbers, not names. A change within one number of up to
+/// 32 bits always alters it; other accidents go unseen about once in 2³². It is not cryptographic.
+///
+/// ```
+/// use tickstep::Digest;
+///
+/// assert_eq!(Digest::of(&7_usize), Digest::of(&7_u64));
+/// assert_ne!(Digest::of(&(1, 2)), Digest::of(&(2, 1)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Digest(u32);
 
 impl Digest {
-    /// The digest of everything that `value` serialises.
+    /// The digest of everything that `value` serialises. If its `Serialize` fails, that is the
+    /// digest of what came before the failure, and of the failure.
     pub fn of<T: Serialize + ?Sized>(value: &T) -> Self {
-        let hash = postcard::serialize_with_flavor(value, Fnv(0x811c_9dc5));
-        Self(hash.unwrap_or_default())
+        let mut mixer = Mixer::new();
+        if value.serialize(&mut mixer).is_err() {
+            mixer.mark_failure();
+        }
+        Self(mixer.finish())
     }
 
     /// The digest of raw bytes, such as a game's assets.
     pub fn of_bytes(bytes: &[u8]) -> Self {
-        Self::of(bytes)
+        let mut mixer = Mixer::new();
+        mixer.bytes(bytes);
+        Self(mixer.finish())
     }
 
     /// The digest with these bits.
@@ -31,23 +50,9 @@ impl Digest {
     }
 }
 
-struct Fnv(u32);
-
-impl postcard::ser_flavors::Flavor for Fnv {
-    type Output = u32;
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0 = (self.0 ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<u32> {
-        Ok(self.0)
-    }
-}
-
 /// The digests of a match's start and of every confirmed frame since, folded into one value.
-/// Once two chains differ they stay different, so comparing any later frame finds a desync.
+/// Once two chains differ they stay different, so comparing any later frame finds a desync: for
+/// certain if the states agree again, and otherwise but for one chance in 2³² a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Checksum(u32);
@@ -61,7 +66,7 @@ impl Checksum {
     /// The checksum one frame later, whose state has this digest.
     #[must_use]
     pub const fn then(self, digest: Digest) -> Self {
-        Self((self.0 ^ digest.0).wrapping_mul(0x9e37_79b1).rotate_left(15))
+        Self(mixer::round(self.0, digest.0))
     }
 
     /// The checksum with these bits.

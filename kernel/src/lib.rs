@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 #![deny(clippy::float_arithmetic)]
 
+mod array;
 mod checksum;
 mod frame;
 mod game;
@@ -13,6 +14,7 @@ pub mod math;
 mod step;
 mod time;
 
+pub use array::Array;
 pub use checksum::{Checksum, Digest};
 pub use frame::Frame;
 pub use game::{Game, GameId, GameSettings, Start};
