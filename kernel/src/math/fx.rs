@@ -2,7 +2,7 @@
 
 use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
-use fixed::types::I16F16;
+use fixed::types::{I16F16, I47F17};
 use serde::{Deserialize, Serialize};
 
 /// A number from -32,768 to just under 32,768, in steps of 1/65,536.
@@ -208,10 +208,11 @@ assign_ops!(Fx: AddAssign<Fx>::add_assign +, SubAssign<Fx>::sub_assign -);
 assign_ops!(Fx: MulAssign<Fx>::mul_assign *, DivAssign<Fx>::div_assign /);
 assign_ops!(Fx: MulAssign<i32>::mul_assign *, DivAssign<i32>::div_assign /);
 
-/// The shortest decimal that no other `Fx` is nearer to, unless a precision is given.
+/// A short decimal. Unless a precision is given, unequal values never print alike.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.fixed(), f)
+        // With only 16 fractional bits, `fixed` prints both neighbours of 0.1 as "0.1".
+        fmt::Display::fmt(&I47F17::from_num(self.fixed()), f)
     }
 }
 
