@@ -1,3 +1,5 @@
 //! The std side of tickstep: simulated and emulated matches, for any game.
 
+#[cfg(unix)]
+pub mod lan;
 pub mod link;
