@@ -1,0 +1,113 @@
+//! The picture: a rooftop at sunset, the fighters on it and the scores above.
+
+mod figure;
+mod scores;
+
+use crate::combat::Fireball;
+use crate::{Brawl, all_seats};
+use embedded_graphics::pixelcolor::Rgb565;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle, Rectangle};
+use tickstep::Seat;
+use tickstep::math::{Fx, Rng, Vec2};
+use tickstep_hal::Playable;
+
+const WIDTH: i32 = Brawl::SCREEN.width as i32;
+const HEIGHT: i32 = Brawl::SCREEN.height as i32;
+/// The row on which the fighters stand.
+const FLOOR: i32 = 212;
+
+const INK: Rgb565 = rgb(0x14_0c_24);
+const GOLD: Rgb565 = rgb(0xff_d8_60);
+
+const fn rgb(hex: u32) -> Rgb565 {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    Rgb565::new(red >> 3, green >> 2, blue >> 3)
+}
+
+fn colour(seat: Seat) -> Rgb565 {
+    const COLOURS: [u32; Seat::COUNT] =
+        [0xff4848, 0x48b0ff, 0x58e070, 0xffd840, 0xe078ff, 0x50f0e0, 0xff9838, 0xd8d8e8];
+    rgb(COLOURS[seat.index()])
+}
+
+/// Where a place in the ring is on the screen. Far ones are pulled in to just out of sight,
+/// which keeps the drawing arithmetic from overflowing.
+fn project(place: Vec2) -> Point {
+    let near = |length: Fx| length.round().clamp(-WIDTH, WIDTH);
+    Point::new(WIDTH / 2 + near(place.x), FLOOR - near(place.y))
+}
+
+/// Shorthand for the few shapes that the picture is made of.
+trait Canvas: DrawTarget<Color = Rgb565> + Sized {
+    fn block(&mut self, [x, y, width, height]: [i32; 4], colour: Rgb565) -> Drawn<Self> {
+        let size = Size::new(width.max(0) as u32, height.max(0) as u32);
+        self.fill_solid(&Rectangle::new(Point::new(x, y), size), colour)
+    }
+
+    fn disc(&mut self, centre: Point, diameter: u32, colour: Rgb565) -> Drawn<Self> {
+        Circle::with_center(centre, diameter)
+            .into_styled(PrimitiveStyle::with_fill(colour))
+            .draw(self)
+    }
+
+    /// A line with round ends.
+    fn limb(&mut self, from: Point, to: Point, width: u32, colour: Rgb565) -> Drawn<Self> {
+        Line::new(from, to).into_styled(PrimitiveStyle::with_stroke(colour, width)).draw(self)?;
+        self.disc(from, width, colour)?;
+        self.disc(to, width, colour)
+    }
+}
+
+impl<D: DrawTarget<Color = Rgb565>> Canvas for D {}
+
+type Drawn<D> = Result<(), <D as DrawTarget>::Error>;
+
+pub(crate) fn picture<D: DrawTarget<Color = Rgb565>>(game: &Brawl, screen: &mut D) -> Drawn<D> {
+    let screen = &mut screen.clipped(&Rectangle::new(Point::zero(), Brawl::SCREEN));
+    backdrop(screen)?;
+    let present = || all_seats().zip(&game.fighters).filter(|(_, fighter)| fighter.is_present());
+    for (_, fighter) in present() {
+        screen.block([project(fighter.position).x - 13, FLOOR + 1, 26, 3], rgb(0x30_24_3c))?;
+    }
+    for (seat, fighter) in present() {
+        figure::draw(fighter, colour(seat), screen)?;
+    }
+    for (seat, ball) in all_seats().zip(&game.fireballs) {
+        if let Some(ball) = ball {
+            fireball(ball, colour(seat), screen)?;
+        }
+    }
+    scores::draw(game, screen)
+}
+
+fn backdrop<D: Canvas>(screen: &mut D) -> Drawn<D> {
+    const SKY: [u32; 8] =
+        [0x181038, 0x201444, 0x301850, 0x48205c, 0x682864, 0x903868, 0xb84c64, 0xe06c58];
+    const ROOF: i32 = FLOOR - 10;
+    for (band, shade) in (0..).zip(SKY) {
+        screen.block([0, band * 22, WIDTH, 48], rgb(shade))?;
+    }
+    screen.disc(Point::new(232, 136), 64, rgb(0xff_b8_70))?;
+    // A fixed seed builds the same city every time.
+    let mut rng = Rng::new(5);
+    for left in (0..WIDTH).step_by(23) {
+        let top = ROOF - 34 - rng.below(44) as i32;
+        screen.block([left, top, 22, ROOF - top], rgb(0x24_18_3c))?;
+        for y in (top + 5..ROOF - 6).step_by(9) {
+            let x = left + 3 + 6 * rng.below(3) as i32;
+            screen.block([x, y, 3, 4], rgb(0x60_44_58))?;
+        }
+    }
+    screen.block([0, ROOF, WIDTH, HEIGHT - ROOF], rgb(0x4c_3c_58))?;
+    screen.block([0, ROOF, WIDTH, 2], rgb(0x88_64_78))?;
+    screen.block([0, HEIGHT - 16, WIDTH, 16], INK)
+}
+
+fn fireball<D: Canvas>(ball: &Fireball, colour: Rgb565, screen: &mut D) -> Drawn<D> {
+    let behind = |pixels| project(ball.position - ball.heading() * Fx::from_int(pixels));
+    for (pixels, diameter) in [(19, 3), (14, 6), (8, 10), (0, 14)] {
+        screen.disc(behind(pixels), diameter, colour)?;
+    }
+    screen.disc(behind(-1), 8, Rgb565::WHITE)
+}

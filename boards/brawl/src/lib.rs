@@ -1,0 +1,226 @@
+//! The reference game of tickstep: a free-for-all fight for one to eight seats.
+//!
+//! | controls | move |
+//! |---|---|
+//! | left, right, jump | walk and jump; a fighter turns to the nearest rival by itself |
+//! | down | crouch, under jabs and fireballs |
+//! | attack | jab; with down a sweep, with up an uppercut, in the air a kick |
+//! | special | a fireball, aimed at the nearest rival |
+//! | guard | block whatever comes from the front, except a grab |
+//! | grab | throw a rival over the shoulder |
+//! | coin, start | add a credit; spend one to refill health, once a round |
+//!
+//! Play is free. A seat that comes in mid-round drops in at once, and a lone seat gets a sparring
+//! partner. A round goes to the last fighter standing, or to the healthiest when time is up.
+//! Byte 0 of the settings is a round's seconds (60 if zero), byte 1 the rounds to win (2 if zero).
+//!
+//! ```
+//! use brawl::{Brawl, Effect};
+//! use tickstep::{Frame, FrameInputs, Game, Seat, Start, Step};
+//! use tickstep_hal::{Button, Controls};
+//!
+//! let seat = Seat::new(0);
+//! let mut inputs = FrameInputs::EMPTY;
+//! inputs.set(seat, Controls::NONE.with(Button::Coin));
+//!
+//! let mut game = Brawl::start(&Start::new(1, [0; 8], inputs.seats(), &[]));
+//! let mut step = Step::new(Frame::new(1), &inputs, &[]);
+//! game.step(&mut step);
+//! assert_eq!(step.effects(), [Effect::Coin(seat)]);
+//! ```
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![deny(clippy::float_arithmetic)]
+
+mod bot;
+mod combat;
+mod draw;
+mod fighter;
+mod moves;
+mod round;
+#[cfg(test)]
+mod tests;
+
+use combat::Fireball;
+use embedded_graphics::pixelcolor::Rgb565;
+use embedded_graphics::prelude::DrawTarget;
+use fighter::Fighter;
+use round::{Phase, Round};
+use serde::{Deserialize, Serialize};
+use tickstep::math::{Rng, Vec2};
+use tickstep::{Game, GameId, Seat, SeatSet, Start, Step};
+use tickstep_hal::{Bot, Button, Controls, Playable};
+
+/// The whole state of a match. Any value of it, however damaged, can be stepped and drawn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Brawl {
+    fighters: [Fighter; Seat::COUNT],
+    /// Each fighter has at most one in flight.
+    fireballs: [Option<Fireball>; Seat::COUNT],
+    round: Round,
+    rng: Rng,
+}
+
+/// What a cabinet may want to sound, flash or count. In a crowded frame coins are kept first,
+/// then knock-outs and results, so no coin is ever dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Effect {
+    /// This seat's coin switch closed.
+    Coin(Seat),
+    /// This seat spent a credit on health.
+    Refill(Seat),
+    /// This fighter was struck.
+    Hit(Seat),
+    /// This fighter blocked a blow.
+    Guard(Seat),
+    /// This fighter was grabbed and thrown.
+    Throw(Seat),
+    /// This fighter let a fireball go.
+    Fireball(Seat),
+    /// This fighter ran out of health.
+    KnockOut(Seat),
+    /// The fighting begins.
+    RoundStart,
+    /// The round went to this fighter, or was drawn.
+    RoundOver(Option<Seat>),
+    /// This fighter has won enough rounds.
+    Victory(Seat),
+}
+
+/// Every seat, whether taken or not.
+fn all_seats() -> impl Iterator<Item = Seat> {
+    (0..Seat::COUNT as u8).map(Seat::new)
+}
+
+impl Brawl {
+    /// The fighters that are in the ring and not knocked out.
+    fn standing(&self) -> SeatSet {
+        all_seats().filter(|seat| self.fighters[seat.index()].is_standing()).collect()
+    }
+
+    /// The way from `seat` to the nearest other of `standing`.
+    fn way_to_rival(&self, seat: Seat, standing: SeatSet) -> Option<(Seat, Vec2)> {
+        let from = self.fighters[seat.index()].position;
+        let way = |rival: Seat| (rival, self.fighters[rival.index()].position - from);
+        standing.without(seat).iter().map(way).min_by_key(|(_, way)| way.x.abs())
+    }
+
+    /// Brings fighters in and out to match `seats`, and returns those in the ring.
+    fn cast(&mut self, seats: SeatSet) -> SeatSet {
+        let lone = seats.len() == 1;
+        let partner = SeatSet::from_bits(!seats.bits()).first().filter(|_| lone);
+        let cast = partner.map_or(seats, |partner| seats.with(partner));
+        for seat in all_seats() {
+            let fighter = &mut self.fighters[seat.index()];
+            fighter.sparring = partner == Some(seat);
+            match (fighter.is_present(), cast.contains(seat)) {
+                (false, true) => fighter.drop_in(seat),
+                (true, false) => {
+                    fighter.leave();
+                    self.fireballs[seat.index()] = None;
+                }
+                _ => {}
+            }
+        }
+        cast
+    }
+
+    /// Counts coins and sells health.
+    fn take_money(&mut self, step: &mut Step<'_, Self>) {
+        for (seat, controls) in step.inputs() {
+            let fighter = &mut self.fighters[seat.index()];
+            if fighter.presses(controls, Button::Coin) {
+                fighter.credits = fighter.credits.saturating_add(1);
+                step.emit(Effect::Coin(seat));
+            }
+        }
+        if self.round.phase != Phase::Fight {
+            return;
+        }
+        for (seat, controls) in step.inputs() {
+            let fighter = &mut self.fighters[seat.index()];
+            if fighter.presses(controls, Button::Start) && fighter.can_refill() {
+                fighter.refill();
+                step.emit(Effect::Refill(seat));
+            }
+        }
+    }
+
+    fn move_fighters(&mut self, cast: SeatSet, step: &Step<'_, Self>) {
+        let standing = self.standing();
+        // All decide before any moves, so that no seat has an edge.
+        for seat in cast.iter() {
+            let controls = step.input(seat).unwrap_or_else(|| self.spar(seat, step.frame()));
+            let rival = self.way_to_rival(seat, standing).map(|(_, way)| way.x);
+            let obeyed = if self.round.phase == Phase::Fight { controls } else { Controls::NONE };
+            let can_cast = self.fireballs[seat.index()].is_none();
+            let fighter = &mut self.fighters[seat.index()];
+            fighter.act(obeyed, rival, can_cast);
+            fighter.held = controls.bits();
+        }
+        self.push_apart(standing);
+        for seat in cast.iter() {
+            self.fighters[seat.index()].travel();
+        }
+    }
+}
+
+impl Game for Brawl {
+    type Input = Controls;
+    type Effect = Effect;
+
+    const ID: GameId = GameId::new("brawl", 1);
+
+    fn start(start: &Start<'_>) -> Self {
+        let mut game = Self {
+            fighters: Default::default(),
+            fireballs: Default::default(),
+            round: Round::first(start.settings()),
+            rng: Rng::new(start.seed()),
+        };
+        let cast = game.cast(start.seats());
+        game.line_up(cast);
+        game
+    }
+
+    fn step(&mut self, step: &mut Step<'_, Self>) {
+        let cast = self.cast(step.seats());
+        self.take_money(step);
+        self.move_fighters(cast, step);
+        let noises = self.fight();
+        for seat in cast.iter() {
+            if self.fighters[seat.index()].collapse() {
+                step.emit(Effect::KnockOut(seat));
+            }
+        }
+        self.referee(cast, step);
+        for noise in noises {
+            step.emit(noise);
+        }
+    }
+}
+
+impl Playable for Brawl {
+    fn input(controls: Controls) -> Controls {
+        controls
+    }
+
+    fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error> {
+        draw::picture(self, screen)
+    }
+
+    fn bot(&self, seat: Seat, bot: &mut Bot) -> Controls {
+        bot.react(|rng, held| self.play(seat, rng, held))
+    }
+
+    fn at_break(&self) -> bool {
+        self.round.phase != Phase::Fight
+    }
+
+    fn is_coin(effect: Effect) -> bool {
+        matches!(effect, Effect::Coin(_))
+    }
+}
