@@ -110,6 +110,8 @@ pub enum Mismatch {
     History,
     /// Both have the same number.
     Number,
+    /// One's storage has no room for the other's number.
+    Capacity,
 }
 
 impl fmt::Display for Mismatch {
@@ -125,6 +127,7 @@ impl fmt::Display for Mismatch {
             Self::Seats => "different seat counts",
             Self::History => "different history length",
             Self::Number => "duplicate cabinet number",
+            Self::Capacity => "no room for that cabinet number",
         })
     }
 }

@@ -1,0 +1,142 @@
+//! The memory of a session.
+
+use super::effects::EffectSlot;
+use crate::node::{FrameSums, Memory, Peer};
+use crate::{Frame, Game, MAX_EFFECTS_PER_FRAME};
+
+/// Room for a state. The tag of `Filled` is zero so that blank states of zeros cost no flash.
+#[repr(u8)]
+pub(super) enum Slot<G> {
+    Filled(G),
+    Empty,
+}
+
+impl<G: Game> Slot<G> {
+    const NEW: Self = {
+        // Written without `match`, which a constant cannot do on a value that may need dropping.
+        let blank = G::BLANK;
+        if blank.is_some() {
+            Self::Filled(blank.unwrap())
+        } else {
+            core::mem::forget(blank);
+            Self::Empty
+        }
+    };
+
+    const BORN_FULL: bool = {
+        let blank = G::BLANK;
+        let full = blank.is_some();
+        core::mem::forget(blank);
+        full
+    };
+
+    #[inline]
+    pub fn get(&self) -> Option<&G> {
+        if let Self::Filled(state) = self { Some(state) } else { None }
+    }
+
+    /// Calls `update` on the state or, the first time, `create`. For a game with a blank state
+    /// `create` is not even compiled in, since it takes a state's worth of stack.
+    #[inline]
+    pub fn write(&mut self, update: impl FnOnce(&mut G), create: impl FnOnce() -> Option<G>) {
+        if let Self::Filled(state) = self {
+            update(state);
+        } else if !Self::BORN_FULL {
+            self.fill(create);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fill(&mut self, create: impl FnOnce() -> Option<G>) {
+        if let Some(state) = create() {
+            *self = Self::Filled(state);
+        }
+    }
+
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        if let Some(other) = other.get() {
+            self.write(|state| state.copy_from(other), || Some(other.clone()));
+        }
+    }
+}
+
+/// All the memory that a [`Session`](crate::Session) needs. It can be a `static`.
+///
+/// - `SEATS`: the seats of all cabinets together, 1 to 8.
+/// - `SNAPSHOTS`: states kept for rollback. One is enough and the window's worth is fastest;
+///   input-delay mode needs none.
+/// - `HISTORY`: frames of input kept, a power of two from 8 to 128. Window and delay may add up to
+///   `HISTORY / 2 - 2`, and to 47 at most. All cabinets must use the same.
+/// - `CABINETS`: one more than the highest number of a cabinet, spectators included; up to 16.
+pub struct Storage<
+    G: Game,
+    const SEATS: usize = 2,
+    const SNAPSHOTS: usize = 8,
+    const HISTORY: usize = 32,
+    const CABINETS: usize = SEATS,
+> {
+    live: Slot<G>,
+    snapshots: [Slot<G>; SNAPSHOTS],
+    snapshot_frames: [Frame; SNAPSHOTS],
+    // Under half the history is ever unconfirmed, so two rows make one frame's list.
+    effects: [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
+    inputs: [[u32; SEATS]; HISTORY],
+    sums: [FrameSums; HISTORY],
+    peers: [Peer; CABINETS],
+}
+
+/// The part of a storage whose types depend on the game.
+pub(super) struct States<'a, G: Game> {
+    pub live: &'a mut Slot<G>,
+    pub snapshots: &'a mut [Slot<G>],
+    pub effects: &'a mut [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME]],
+}
+
+impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>
+    Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
+{
+    /// Storage that no session has used yet.
+    pub const fn new() -> Self {
+        const {
+            assert!(SEATS >= 1 && SEATS <= 8, "SEATS must be 1 to 8");
+            assert!(SNAPSHOTS <= 64, "SNAPSHOTS must be at most 64");
+            assert!(HISTORY.is_power_of_two(), "HISTORY must be a power of two");
+            assert!(HISTORY >= 8 && HISTORY <= 128, "HISTORY must be 8 to 128");
+            assert!(CABINETS >= 1 && CABINETS <= 16, "CABINETS must be 1 to 16");
+        }
+        Self {
+            live: Slot::NEW,
+            snapshots: [const { Slot::NEW }; SNAPSHOTS],
+            snapshot_frames: [Frame::ZERO; SNAPSHOTS],
+            effects: [[EffectSlot::Empty; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
+            inputs: [[0; SEATS]; HISTORY],
+            sums: [FrameSums::ZERO; HISTORY],
+            peers: [Peer::UNKNOWN; CABINETS],
+        }
+    }
+
+    pub(super) fn split(&mut self) -> (States<'_, G>, Memory<'_>) {
+        let states = States {
+            live: &mut self.live,
+            snapshots: &mut self.snapshots,
+            effects: self.effects.as_flattened_mut().as_chunks_mut().0,
+        };
+        let memory = Memory {
+            inputs: self.inputs.as_flattened_mut(),
+            sums: &mut self.sums,
+            snapshot_frames: &mut self.snapshot_frames,
+            peers: &mut self.peers,
+        };
+        (states, memory)
+    }
+}
+
+impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>
+    Default for Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
+{
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,218 @@
+//! Hellos and refusals. They share one size, so neither draws a larger reply.
+//!
+//! The first [`PREFIX_LEN`] bytes, and the check in the last four, are the same in every version.
+
+use super::tag::{Salt, Seal, check};
+use super::Reject;
+use crate::{Cabinet, CabinetSet, Layout, MAX_DATAGRAM, Mismatch};
+
+const MAGIC: [u8; 2] = *b"TS";
+const OLDEST_VERSION: u8 = 1;
+const NEWEST_VERSION: u8 = 1;
+const PREFIX_LEN: usize = 22;
+const TERMS_LEN: usize = 20;
+const BODY_LEN: usize = PREFIX_LEN + TERMS_LEN + 15;
+pub(crate) const LEN: usize = BODY_LEN + 8 + 4;
+
+/// Everything that two cabinets must have in common.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Terms([u8; TERMS_LEN]);
+
+/// The terms that follow from the game's type.
+#[derive(Clone, Copy)]
+pub(crate) struct GameTerms {
+    pub name: &'static str,
+    pub rules: u16,
+    /// In 1/256 µs, so that equal rates agree however their ratios are written.
+    pub period: u32,
+    pub input_bits: u8,
+}
+
+impl Terms {
+    /// Where each field ends.
+    const FIELDS: [(u8, Mismatch); 7] = [
+        (4, Mismatch::Game),
+        (6, Mismatch::Rules),
+        (10, Mismatch::Assets),
+        (14, Mismatch::TickRate),
+        (15, Mismatch::InputWidth),
+        (19, Mismatch::Seats),
+        (20, Mismatch::History),
+    ];
+
+    pub fn new(game: &GameTerms, assets: &[u8], layout: &Layout, history: u8) -> Self {
+        let seat_counts = (0..8).fold(0, |counts, cabinet| {
+            counts << 4 | layout.seats(Cabinet::new(cabinet)).len() as u32
+        });
+        let mut bytes = [0; TERMS_LEN];
+        bytes[..4].copy_from_slice(&check(Salt::NONE, 0, game.name.as_bytes()).to_le_bytes());
+        bytes[4..6].copy_from_slice(&game.rules.to_le_bytes());
+        bytes[6..10].copy_from_slice(&check(Salt::NONE, 0, assets).to_le_bytes());
+        bytes[10..14].copy_from_slice(&game.period.to_le_bytes());
+        bytes[14] = game.input_bits;
+        bytes[15..19].copy_from_slice(&seat_counts.to_be_bytes());
+        bytes[19] = history;
+        Self(bytes)
+    }
+
+    fn mismatch(&self, other: &[u8]) -> Option<Mismatch> {
+        let at = self.0.iter().zip(other).position(|(ours, theirs)| ours != theirs)?;
+        Self::FIELDS.iter().find(|&&(end, _)| at < end.into()).map(|&(_, mismatch)| mismatch)
+    }
+}
+
+/// What a hello says about its sender's doings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Standing {
+    flags: u8,
+    /// The match that it plays in; empty if none.
+    pub members: CabinetSet,
+}
+
+impl Standing {
+    pub const UNKNOWN: Self = Self { flags: 0, members: CabinetSet::EMPTY };
+    /// It would take part in the start of a match.
+    pub const SEARCHING: u8 = 1;
+    /// Its countdown has run out.
+    pub const IMPATIENT: u8 = 2;
+    /// It can send and take a state. Bits above this are for later capabilities.
+    pub const TRANSFERS: u8 = 4;
+
+    pub fn new(flags: u8, members: CabinetSet) -> Self {
+        Self { flags, members }
+    }
+
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+/// The fields that every version can read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Prefix {
+    pub wants_answer: bool,
+    pub nonce: u64,
+    /// The last nonce heard from the receiver.
+    pub echo: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Details {
+    pub sequence: u32,
+    /// The sender's clock in milliseconds.
+    pub stamp: u16,
+    /// The receiver's last stamp, plus the time for which the sender has held it.
+    pub stamp_echo: u16,
+    pub standing: Standing,
+    /// Its window plus delay.
+    pub reach: u8,
+    /// It has room for cabinets numbered below this.
+    pub capacity: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hello {
+    pub prefix: Prefix,
+    pub details: Details,
+}
+
+impl Hello {
+    pub fn write(&self, first_byte: u8, terms: &Terms, seal: &Seal, out: &mut [u8; LEN]) {
+        let Self { prefix, details } = self;
+        let wants_answer = u8::from(prefix.wants_answer);
+        out[..6].copy_from_slice(&[
+            first_byte,
+            MAGIC[0],
+            MAGIC[1],
+            OLDEST_VERSION,
+            NEWEST_VERSION,
+            wants_answer,
+        ]);
+        out[6..14].copy_from_slice(&prefix.nonce.to_le_bytes());
+        out[14..22].copy_from_slice(&prefix.echo.to_le_bytes());
+        out[22..42].copy_from_slice(&terms.0);
+        out[42..46].copy_from_slice(&details.sequence.to_le_bytes());
+        out[46..48].copy_from_slice(&details.stamp.to_le_bytes());
+        out[48..50].copy_from_slice(&details.stamp_echo.to_le_bytes());
+        out[50..52].copy_from_slice(&details.standing.members.bits().to_le_bytes());
+        out[52..55].copy_from_slice(&[details.standing.flags, details.reach, details.capacity]);
+        out[55..57].copy_from_slice(&(MAX_DATAGRAM as u16).to_le_bytes());
+        let mac = seal.mac(Salt::NONE, 0, &out[..BODY_LEN]);
+        out[BODY_LEN..LEN - 4].copy_from_slice(&mac.to_le_bytes());
+        Seal(None).close(Salt::NONE, 0, out, LEN - 4);
+    }
+
+    /// The prefix, and either the rest or why its sender cannot be played with.
+    pub fn read(
+        whole: &[u8],
+        terms: &Terms,
+        seal: &Seal,
+    ) -> Result<(Prefix, Result<Details, Mismatch>), Reject> {
+        let checked = Seal(None).open(Salt::NONE, 0, whole)?;
+        let (body, mac) = checked.split_last_chunk::<8>().ok_or(Reject::Malformed)?;
+        let bytes: &[u8; BODY_LEN] = body.first_chunk().ok_or(Reject::Malformed)?;
+        if bytes[1..3] != MAGIC {
+            return Err(Reject::Malformed);
+        }
+        let short = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
+        let word = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
+        let long = |at: usize| u64::from(word(at)) | u64::from(word(at + 4)) << 32;
+        let prefix = Prefix { wants_answer: bytes[5] & 1 != 0, nonce: long(6), echo: long(14) };
+        let foreign = bytes[3] > NEWEST_VERSION || bytes[4] < OLDEST_VERSION;
+        let mismatch = if foreign || usize::from(short(55)) < MAX_DATAGRAM {
+            Some(Mismatch::Protocol)
+        } else if u64::from_le_bytes(*mac) != seal.mac(Salt::NONE, 0, body) {
+            Some(Mismatch::Key)
+        } else {
+            terms.mismatch(&bytes[22..42])
+        };
+        let details = Details {
+            sequence: word(42),
+            stamp: short(46),
+            stamp_echo: short(48),
+            standing: Standing::new(bytes[52], CabinetSet::from_bits(short(50))),
+            reach: bytes[53],
+            capacity: bytes[54],
+        };
+        Ok((prefix, mismatch.map_or(Ok(details), Err)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::Kind;
+
+    const PONG: GameTerms = GameTerms { name: "pong", rules: 1, period: 4_266_666, input_bits: 8 };
+
+    fn sample() -> (Hello, Terms, [u8; LEN]) {
+        let standing = Standing::new(Standing::TRANSFERS, CabinetSet::from_bits(3));
+        let hello = Hello {
+            prefix: Prefix { wants_answer: true, nonce: 0x11, echo: 0x22 },
+            details: Details { sequence: 5, stamp: 6, stamp_echo: 7, standing, reach: 8, capacity: 2 },
+        };
+        let terms = Terms::new(&PONG, b"rom", &Layout::uniform(2, 1).unwrap(), 32);
+        let mut bytes = [0; LEN];
+        hello.write(Kind::Hello.first_byte(Cabinet::new(1)), &terms, &Seal(None), &mut bytes);
+        (hello, terms, bytes)
+    }
+
+    #[test]
+    fn a_hello_comes_back_whole() {
+        let (hello, terms, bytes) = sample();
+        assert_eq!(bytes[..8], [0x11, b'T', b'S', 1, 1, 1, 0x11, 0]);
+        assert_eq!(Hello::read(&bytes, &terms, &Seal(None)), Ok((hello.prefix, Ok(hello.details))));
+    }
+
+    #[test]
+    fn a_longer_hello_of_a_later_version_is_read_or_refused_by_its_range() {
+        let (hello, terms, bytes) = sample();
+        for (oldest, expected) in [(1, Ok(hello.details)), (2, Err(Mismatch::Protocol))] {
+            let mut later = [0; LEN + 10];
+            later[..BODY_LEN].copy_from_slice(&bytes[..BODY_LEN]);
+            later[3..5].copy_from_slice(&[oldest, 3]);
+            Seal(None).close(Salt::NONE, 0, &mut later, LEN + 6);
+            assert_eq!(Hello::read(&later, &terms, &Seal(None)), Ok((hello.prefix, expected)));
+        }
+    }
+}

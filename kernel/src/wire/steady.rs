@@ -1,0 +1,165 @@
+//! The datagram of steady play, and the coding of inputs as changes.
+
+use super::bits::{BitReader, BitWriter};
+use crate::{Cabinet, Checksum, Frame};
+
+/// The bytes before the inputs.
+pub(crate) const HEADER_LEN: usize = 9;
+/// The most that one frame of one cabinet's inputs can take.
+pub(crate) const MAX_FRAME_LEN: usize = 36;
+const NO_CHECKSUM: u32 = 63;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Header {
+    /// The last frame of input carried.
+    pub head: Frame,
+    /// How many frames are carried.
+    pub count: u32,
+    /// The last frame of the receiver's input that the sender has.
+    pub ack: Frame,
+    pub confirmed: Option<(Frame, Checksum)>,
+    /// The sender's slack in quarter frames or, where [`carries_reach`] holds, its window plus delay.
+    pub timing: i8,
+}
+
+/// The reach changes rarely, so it borrows the timing byte now and then.
+#[inline]
+pub(crate) fn carries_reach(head: Frame) -> bool {
+    head.number().is_multiple_of(16)
+}
+
+impl Header {
+    /// The full frame numbers, of which only the low bits travel. The tag covers them, so a
+    /// datagram that is too old or too new to be read right is rejected.
+    #[inline]
+    pub fn context(&self) -> u64 {
+        u64::from(self.head.number()) | u64::from(self.ack.number()) << 32
+    }
+
+    #[inline]
+    pub fn write(&self, from: Cabinet, out: &mut [u8; HEADER_LEN]) {
+        let (age, checksum) = self.confirmed.map_or((NO_CHECKSUM, 0), |(frame, checksum)| {
+            ((self.head.since(frame) as u32).min(NO_CHECKSUM), checksum.bits())
+        });
+        let word = u32::from(from.number()) << 1
+            | (self.head.number() & 0xff) << 4
+            | self.count << 12
+            | (self.ack.number() & 0x7f) << 19
+            | age << 26;
+        out[..4].copy_from_slice(&word.to_le_bytes());
+        out[4] = self.timing as u8;
+        out[5..].copy_from_slice(&checksum.to_le_bytes());
+    }
+
+    /// `have` is the sender's last input that the reader has, `own_head` the reader's own last.
+    #[inline]
+    pub fn read(bytes: &[u8; HEADER_LEN], have: Frame, own_head: Frame) -> Self {
+        let [w0, w1, w2, w3, timing, checksum @ ..] = *bytes;
+        let word = u32::from_le_bytes([w0, w1, w2, w3]);
+        let head = have + (word >> 4).wrapping_sub(have.number()) as i8 as u32;
+        let age = word >> 26;
+        let checksum = Checksum::from_bits(u32::from_le_bytes(checksum));
+        Self {
+            head,
+            count: word >> 12 & 0x7f,
+            ack: own_head - (own_head.number().wrapping_sub(word >> 19) & 0x7f),
+            confirmed: (age != NO_CHECKSUM).then_some((head - age, checksum)),
+            timing: timing as i8,
+        }
+    }
+}
+
+/// Codes the change of one seat's input: the numbers of the toggled bits, or all bits if that is
+/// shorter, as it is for an analog stick.
+#[derive(Clone, Copy)]
+pub(crate) struct ChangeCode {
+    input_bits: u8,
+    index_bits: u8,
+    most_toggles: u8,
+}
+
+impl ChangeCode {
+    pub const fn new(input_bits: u8) -> Self {
+        let index_bits = input_bits.next_power_of_two().trailing_zeros() as u8;
+        Self { input_bits, index_bits, most_toggles: input_bits / (index_bits + 1) }
+    }
+
+    pub const fn input_bits(self) -> u8 {
+        self.input_bits
+    }
+
+    /// `toggled` is not zero.
+    #[inline]
+    pub fn write(self, mut toggled: u32, out: &mut BitWriter<'_>) {
+        let (bits, index_bits) = (u32::from(self.input_bits), u32::from(self.index_bits));
+        let beyond_most = (0..self.most_toggles).try_fold(toggled, |rest, _| {
+            // Stops early, since one toggle is the usual case and a population count is slow.
+            Some(rest & (rest - 1)).filter(|&rest| rest != 0)
+        });
+        if beyond_most.is_some() {
+            out.put((toggled & 0xffff) << 1 | 1, bits.min(16) + 1);
+            out.put(toggled >> 16, bits.saturating_sub(16));
+            return;
+        }
+        out.put(0, 1);
+        while toggled != 0 {
+            let index = toggled.trailing_zeros();
+            toggled &= toggled - 1;
+            out.put(index << 1 | u32::from(toggled != 0), index_bits + 1);
+        }
+    }
+
+    #[inline]
+    pub fn read(self, from: &mut BitReader<'_>) -> Option<u32> {
+        let bits = u32::from(self.input_bits);
+        if from.take(1)? == 1 {
+            return Some(from.take(bits.min(16))? | from.take(bits.saturating_sub(16))? << 16);
+        }
+        let mut toggled = 0;
+        loop {
+            let code = from.take(u32::from(self.index_bits) + 1)?;
+            toggled |= 1 << (code >> 1);
+            if code & 1 == 0 {
+                return Some(toggled & u32::MAX >> (32 - bits));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_of_every_width_come_back_and_fit_their_bound() {
+        let mut rng = crate::Rng::new(1);
+        for bits in 1..=32 {
+            let code = ChangeCode::new(bits);
+            for round in 0..200 {
+                let sparse = (0..round % 4).fold(rng.next_u32(), |word, _| word & rng.next_u32());
+                let toggled = (sparse & u32::MAX >> (32 - bits)).max(1);
+                let mut buffer = [0; 8];
+                let mut writer = BitWriter::new(&mut buffer);
+                code.write(toggled, &mut writer);
+                let len = writer.finish();
+                assert!(len <= usize::from(bits + 1).div_ceil(8));
+                assert_eq!(code.read(&mut BitReader::new(&buffer[..len])), Some(toggled));
+            }
+        }
+    }
+
+    #[test]
+    fn a_header_has_fixed_bytes_and_is_read_across_the_wrap() {
+        let header = Header {
+            head: Frame::new(2),
+            count: 7,
+            ack: Frame::new(u32::MAX - 1),
+            confirmed: Some((Frame::new(u32::MAX), Checksum::from_bits(0x0403_0201))),
+            timing: -3,
+        };
+        let mut bytes = [0; HEADER_LEN];
+        header.write(Cabinet::new(5), &mut bytes);
+        assert_eq!(bytes, [0x2a, 0x70, 0xf0, 0x0f, 0xfd, 1, 2, 3, 4]);
+        assert_eq!(Header::read(&bytes, Frame::new(u32::MAX - 90), Frame::new(40)), header);
+    }
+}
