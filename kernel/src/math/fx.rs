@@ -103,6 +103,18 @@ impl Fx {
     }
 }
 
+/// `a` × `b` / 65,536, rounded down and saturated, for operands up to 2³¹. By halves, since a
+/// Cortex-M0 has no widening multiplication and `fixed` would call the 64-bit routine.
+#[inline]
+const fn product(a: u32, b: u32) -> u32 {
+    let (a_whole, a_part, b_whole, b_part) = (a >> 16, a & 0xffff, b >> 16, b & 0xffff);
+    let whole = a_whole * b_whole;
+    if whole > 0xffff {
+        return u32::MAX;
+    }
+    (whole << 16).saturating_add(a_whole * b_part + a_part * b_whole + ((a_part * b_part) >> 16))
+}
+
 /// `dividend` × 65,536 / `divisor`, rounded down and saturated, for operands up to 2³¹. By long
 /// division, since `fixed` would call the 64-bit routine, which is large and slow on a Cortex-M0.
 pub(super) const fn quotient(dividend: u32, divisor: u32) -> u32 {
@@ -158,9 +170,8 @@ impl Mul for Fx {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        // `fixed` rounds products down, which is toward zero only for magnitudes.
-        let magnitude = self.fixed().unsigned_abs().saturating_mul(other.fixed().unsigned_abs());
-        Self::signed(magnitude.to_bits(), self.0 ^ other.0 < 0)
+        let magnitude = product(self.0.unsigned_abs(), other.0.unsigned_abs());
+        Self::signed(magnitude, self.0 ^ other.0 < 0)
     }
 }
 
