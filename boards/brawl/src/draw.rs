@@ -67,6 +67,12 @@ pub(crate) fn picture<D: DrawTarget<Color = Rgb565>>(game: &Brawl, screen: &mut 
     let screen = &mut screen.clipped(&Rectangle::new(Point::zero(), Brawl::SCREEN));
     backdrop(screen)?;
     let present = || all_seats().zip(&game.fighters).filter(|(_, fighter)| fighter.is_present());
+    let fence = game.round.fence(present().count()).round() + 18;
+    for x in [WIDTH / 2 - fence, WIDTH / 2 + fence] {
+        screen.block([x - 2, FLOOR - 110, 4, 110], rgb(0x28_90_c0))?;
+        screen.block([x - 1, FLOOR - 110, 2, 110], rgb(0xc0_f8_ff))?;
+        screen.block([x - 4, FLOOR - 2, 8, 6], INK)?;
+    }
     for (_, fighter) in present() {
         screen.block([project(fighter.position).x - 13, FLOOR + 1, 26, 3], rgb(0x30_24_3c))?;
     }

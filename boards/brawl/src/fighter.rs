@@ -198,8 +198,8 @@ impl Fighter {
         }
     }
 
-    /// One frame of motion, within the floor and the walls.
-    pub fn travel(&mut self) {
+    /// One frame of motion, within the floor and the fences, which are `fence` from the middle.
+    pub fn travel(&mut self, fence: Fx) {
         self.position += self.velocity;
         if self.is_airborne() {
             self.velocity.y -= GRAVITY;
@@ -210,8 +210,8 @@ impl Fighter {
                 self.velocity.x *= FRICTION;
             }
         }
-        if self.position.x.abs() > WALL {
-            self.position.x = self.position.x.clamp(-WALL, WALL);
+        if self.position.x.abs() > fence {
+            self.position.x = self.position.x.clamp(-fence, fence);
             let bounces = matches!(self.action, Action::Stunned | Action::KnockedOut);
             self.velocity.x = if bounces { self.velocity.x / -2 } else { Fx::ZERO };
         }

@@ -11,7 +11,8 @@
 //! | coin, start | add a credit; spend one to refill health, once a round |
 //!
 //! Play is free. A seat that comes in mid-round drops in at once, and a lone seat gets a sparring
-//! partner. A round goes to the last fighter standing, or to the healthiest when time is up.
+//! partner. A round goes to the last fighter standing, or to the healthiest when time is up;
+//! after ten seconds fences close in, so that nobody can keep away.
 //! Byte 0 of the settings is a round's seconds (60 if zero), byte 1 the rounds to win (2 if zero).
 //!
 //! ```
@@ -162,8 +163,9 @@ impl Brawl {
             fighter.held = controls.bits();
         }
         self.push_apart(standing);
+        let fence = self.round.fence(cast.len());
         for seat in cast.iter() {
-            self.fighters[seat.index()].travel();
+            self.fighters[seat.index()].travel(fence);
         }
     }
 }

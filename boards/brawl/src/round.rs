@@ -1,5 +1,6 @@
 //! Rounds: the clock, who won, and lining up again.
 
+use crate::fighter::WALL;
 use crate::{Brawl, Effect};
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Fx, Vec2};
@@ -32,6 +33,20 @@ impl Round {
         let or = |setting, default| if setting == 0 { default } else { setting };
         let (seconds, wins_needed) = (or(settings[0], 60), or(settings[1], 2));
         Self { phase: Phase::Ready, clock: READY_FRAMES, number: 1, seconds, wins_needed }
+    }
+
+    /// For how many frames the fight has gone on; zero between rounds.
+    pub fn frames_fought(&self) -> u16 {
+        let full = u16::from(self.seconds) * SECOND;
+        if self.phase == Phase::Fight { full.saturating_sub(self.clock) } else { 0 }
+    }
+
+    /// How far from the middle so many fighters may go.
+    pub fn fence(&self, fighters: usize) -> Fx {
+        const PIXELS_PER_FRAME: Fx = Fx::from_ratio(1, 4);
+        let closing = self.frames_fought().saturating_sub(10 * SECOND).min(10 * SECOND);
+        let closed = Fx::from_bits(PIXELS_PER_FRAME.bits() * i32::from(closing));
+        (WALL - closed).max(Fx::from_int(12 + 12 * fighters as i16))
     }
 
     fn enter(&mut self, phase: Phase, frames: u16) {

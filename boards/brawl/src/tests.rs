@@ -123,6 +123,16 @@ fn walking_shoves_the_rival_to_the_wall_but_not_through() {
 }
 
 #[test]
+fn the_fences_close_in_on_fighters_who_keep_away() {
+    let mut ring = Ring::duel(200);
+    (ring.game.round.seconds, ring.game.round.clock) = (60, 3600);
+    for (frames, fence) in [(601, 146), (200, 96), (1000, 36)] {
+        ring.hold(frames, &[&[Left], &[Right]]);
+        assert_eq!(ring.game.fighters[0].position.x, Fx::from_int(-fence));
+    }
+}
+
+#[test]
 fn a_fireball_hits_or_is_guarded_ducked_or_met_by_another() {
     let cases: [(&[Button], &[Effect]); 4] = [
         (IDLE, &[Effect::Hit(B)]),

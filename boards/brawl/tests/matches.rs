@@ -162,6 +162,6 @@ fn the_rules_are_those_of_their_version() {
     });
     assert_eq!(
         (Brawl::ID.rules(), checksums.join(" ").as_str()),
-        (1, "4a990013 70a8e1ab 77bdc316")
+        (1, "98f89be2 934a4ecb e7ada1a7")
     );
 }

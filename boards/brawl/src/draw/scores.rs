@@ -28,11 +28,10 @@ pub(super) fn draw<D: Canvas>(game: &Brawl, screen: &mut D) -> Drawn<D> {
     let mut large = |text: Arguments<'_>, row, colour| {
         label(text, Point::new(WIDTH / 2, row), &FONT_10X20, colour, screen)
     };
-    let full = u16::from(round.seconds) * SECOND;
     match round.phase {
         Phase::Ready => large(format_args!("ROUND {}", round.number), 96, GOLD),
         Phase::Fight => {
-            if full.saturating_sub(round.clock) < SECOND / 2 {
+            if round.frames_fought() < SECOND / 2 {
                 large(format_args!("FIGHT!"), 96, GOLD)?;
             }
             large(format_args!("{}", round.clock.div_ceil(SECOND)), 19, Rgb565::WHITE)
