@@ -5,12 +5,15 @@
 #![deny(clippy::float_arithmetic)]
 
 mod array;
+pub mod capture;
 mod checksum;
+pub mod file;
 mod frame;
 mod game;
 mod ids;
 mod input;
 pub mod math;
+pub mod recording;
 mod step;
 mod time;
 

@@ -1,0 +1,100 @@
+//! Writes a capture.
+
+use super::Summary;
+use crate::file::record::{self, Format, Kind};
+use crate::file::{Error, Header, Meta, Sink};
+use crate::{Cabinet, Checksum, Digest, Frame, FrameInputs, Game, Seat};
+
+/// A frame's seats, its checksum, and a varint for each seat.
+const MAX_FRAME_BYTES: usize = 1 + 4 + 5 * Seat::COUNT;
+const BLOCK_BYTES: usize = 240;
+
+/// Streams a capture to a sink: [`checkpoint`](Self::checkpoint) once, [`side`](Self::side) for
+/// this cabinet and then for one that disagrees, if it was reachable, and [`finish`](Self::finish).
+///
+/// States are in postcard's encoding. See the [module](super) for an example.
+///
+/// # Errors
+/// [`Error::TooLong`] if a state or a piece of metadata is.
+pub struct Writer<'a> {
+    sink: &'a mut dyn Sink,
+}
+
+impl<'a> Writer<'a> {
+    /// Begins a capture of a match of `G`.
+    pub fn new<G: Game>(
+        sink: &'a mut dyn Sink,
+        assets: &[u8],
+        metadata: &[Meta<'_>],
+        summary: Summary,
+    ) -> Result<Self, Error> {
+        Header::write::<G>(sink, Format::Capture, Digest::of_bytes(assets))?;
+        metadata.iter().try_for_each(|meta| meta.write(sink))?;
+        record::write(sink, Kind::DESYNC, &summary, &[])?;
+        Ok(Self { sink })
+    }
+
+    /// A state from before the fault, on which all cabinets agreed.
+    pub fn checkpoint(
+        &mut self,
+        frame: Frame,
+        checksum: Checksum,
+        state: &[u8],
+    ) -> Result<(), Error> {
+        record::write(self.sink, Kind::CHECKPOINT, &(frame, checksum), state)
+    }
+
+    /// What `cabinet` confirmed from frame `first` on, and the earliest diverged state it held.
+    ///
+    /// A diagnosis needs inputs from the checkpoint up to the diverged states. Where one side
+    /// lacks them it uses the other's.
+    pub fn side(
+        &mut self,
+        cabinet: Cabinet,
+        first: Frame,
+        frames: impl IntoIterator<Item = (FrameInputs, Checksum)>,
+        diverged: Option<(Frame, &[u8])>,
+    ) -> Result<(), Error> {
+        record::write(self.sink, Kind::SIDE, &(cabinet, first), &[])?;
+        self.frames(first, &mut frames.into_iter())?;
+        diverged.map_or(Ok(()), |(frame, state)| {
+            record::write(self.sink, Kind::DIVERGED, &frame, state)
+        })
+    }
+
+    /// Ends the file.
+    pub fn finish(self) -> Result<(), Error> {
+        record::write(self.sink, Kind::END, &(), &[])
+    }
+
+    fn frames(
+        &mut self,
+        mut next: Frame,
+        frames: &mut dyn Iterator<Item = (FrameInputs, Checksum)>,
+    ) -> Result<(), Error> {
+        let mut frames = frames.fuse();
+        let mut block = [0; BLOCK_BYTES];
+        loop {
+            let (first, mut length) = (next, 0);
+            while length + MAX_FRAME_BYTES <= BLOCK_BYTES
+                && let Some((inputs, checksum)) = frames.next()
+            {
+                length +=
+                    encode(&inputs, checksum, &mut block[length..]).map_err(|_| Error::TooLong)?;
+                next = next + 1;
+            }
+            if length == 0 {
+                return Ok(());
+            }
+            record::write(self.sink, Kind::FRAMES, &first, &block[..length])?;
+        }
+    }
+}
+
+fn encode(inputs: &FrameInputs, checksum: Checksum, to: &mut [u8]) -> postcard::Result<usize> {
+    let mut length = postcard::to_slice(&(inputs.seats, checksum.bits().to_le_bytes()), to)?.len();
+    for seat in inputs.seats.iter() {
+        length += postcard::to_slice(&inputs.packed[seat.index()], &mut to[length..])?.len();
+    }
+    Ok(length)
+}
