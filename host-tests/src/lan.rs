@@ -49,7 +49,8 @@ pub enum Event {
 /// Up to 16 boards on one switch. Dropping it switches them off.
 ///
 /// Frames and bytes move only inside [`poll`](Self::poll), so time spent elsewhere adds to the
-/// link's delay.
+/// link's delay. A board's receive FIFO holds about 10 KiB, or 18 of the longest datagrams; more
+/// than that at one moment may be lost even on a perfect link.
 pub struct Lan {
     firmware: Firmware,
     boards: [Option<Board>; Cabinet::COUNT],
