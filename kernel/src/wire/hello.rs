@@ -99,7 +99,7 @@ pub(crate) struct Prefix {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Details {
     pub sequence: u32,
-    /// The sender's clock in milliseconds.
+    /// The sender's clock, in units of 1,024 µs.
     pub stamp: u16,
     /// The receiver's last stamp, plus the time for which the sender has held it.
     pub stamp_echo: u16,

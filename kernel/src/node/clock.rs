@@ -1,0 +1,57 @@
+//! The time for which a cabinet has been awake.
+
+use crate::Instant;
+
+pub(crate) const MILLISECOND: i32 = 1000;
+
+/// A wrapping count of microseconds. Only moments less than half an hour apart are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Moment(u32);
+
+impl Moment {
+    pub const ZERO: Self = Self(0);
+
+    #[inline]
+    pub fn since(self, earlier: Self) -> i32 {
+        self.0.wrapping_sub(earlier.0) as i32
+    }
+
+    #[inline]
+    pub fn plus(self, micros: i32) -> Self {
+        Self(self.0.wrapping_add_signed(micros))
+    }
+
+    /// The short form in hellos, in units of 1,024 µs.
+    pub fn stamp(self) -> u16 {
+        (self.0 >> 10) as u16
+    }
+}
+
+pub(crate) struct Clock {
+    last: Option<Instant>,
+    pub now: Moment,
+}
+
+impl Clock {
+    /// A longer gap between calls means that this cabinet was frozen. Counting all of it would
+    /// make the cabinet blame the others for their silence.
+    const LONGEST_STEP: u64 = 250_000;
+
+    pub const NEW: Self = Self { last: None, now: Moment::ZERO };
+
+    /// Returns the microseconds that this adds.
+    #[inline]
+    pub fn observe(&mut self, now: Instant) -> i32 {
+        let last = self.last.replace(now).unwrap_or(now);
+        let step = now.as_micros().saturating_sub(last.as_micros()).min(Self::LONGEST_STEP) as i32;
+        self.now = self.now.plus(step);
+        step
+    }
+
+    /// The caller's reading for `moment`, or for now if that is past.
+    #[inline]
+    pub fn instant(&self, moment: Moment) -> Instant {
+        let ahead = moment.since(self.now).max(0) as u64;
+        Instant::from_micros(self.last.unwrap_or_default().as_micros().saturating_add(ahead))
+    }
+}

@@ -1,0 +1,170 @@
+//! Inputs between cabinets: the steady datagram, and relays of a closed cabinet's inputs.
+
+use super::Node;
+use super::timing::FRAME;
+use crate::wire::Reject;
+use crate::wire::bits::{BitReader, BitWriter};
+use crate::wire::control::{self, Relay};
+use crate::wire::steady::{self, HEADER_LEN, Header, MAX_FRAME_LEN};
+use crate::wire::tag::Seal;
+use crate::{Cabinet, Frame, MAX_DATAGRAM, SeatSet};
+use core::ops::Range;
+
+/// A cabinet's seats are neighbours.
+#[inline]
+fn columns(seats: SeatSet) -> Range<usize> {
+    seats.bits().trailing_zeros() as usize..8 - seats.bits().leading_zeros() as usize
+}
+
+impl Node<'_> {
+    /// Codes the inputs of `cabinet` after `base`, as far as they are known and fit. Returns the
+    /// last frame coded and the length.
+    #[inline]
+    fn write_inputs(&self, cabinet: Cabinet, base: Frame, out: &mut [u8]) -> (Frame, usize) {
+        let (columns, have) = (columns(self.settings.layout.seats(cabinet)), self.peer(cabinet).have);
+        let mut writer = BitWriter::new(out);
+        let mut frame = base;
+        let mut before = &self.timeline.row(frame)[columns.clone()];
+        while frame != have && writer.has_room(MAX_FRAME_LEN + Seal::MAX_LEN) {
+            frame = frame + 1;
+            let after = &self.timeline.row(frame)[columns.clone()];
+            let toggles = before.iter().zip(after).map(|(before, after)| before ^ after);
+            let changed = toggles.clone().any(|toggled| toggled != 0);
+            writer.put(changed.into(), 1);
+            for toggled in toggles.filter(|_| changed) {
+                if columns.len() > 1 {
+                    writer.put((toggled != 0).into(), 1);
+                }
+                if toggled != 0 {
+                    self.settings.code.write(toggled, &mut writer);
+                }
+            }
+            before = after;
+        }
+        (frame, writer.finish())
+    }
+
+    /// Takes those of the `count` frames after `base` that are new and have room.
+    fn read_inputs(&mut self, cabinet: Cabinet, base: Frame, count: u32, bytes: &[u8]) -> Option<()> {
+        let columns = columns(self.settings.layout.seats(cabinet));
+        let (code, mut reader) = (self.settings.code, BitReader::new(bytes));
+        let mut next_toggles = |changed: bool, reader: &mut BitReader<'_>| {
+            let toggled = changed && (columns.len() == 1 || reader.take(1)? == 1);
+            if toggled { code.read(reader) } else { Some(0) }
+        };
+        let known = u32::try_from(self.peer(cabinet).have.since(base)).ok()?;
+        for _ in 0..known.min(count) {
+            if reader.take(1)? == 1 {
+                columns.clone().try_for_each(|_| next_toggles(true, &mut reader).map(drop))?;
+            }
+        }
+        let last_with_room = self.timeline.base().1 + self.timeline.history();
+        for frame in (known..count).map(|offset| base + offset + 1) {
+            if frame.is_after(last_with_room) {
+                self.cramped = true;
+                break;
+            }
+            let changed = reader.take(1)? == 1;
+            for column in columns.clone() {
+                let input = self.timeline.input(frame - 1, column) ^ next_toggles(changed, &mut reader)?;
+                if core::mem::replace(self.timeline.input_mut(frame, column), input) != input {
+                    self.timeline.spoil(frame);
+                }
+            }
+            self.peer_mut(cabinet).have = frame;
+        }
+        Some(())
+    }
+
+    #[inline]
+    pub(super) fn write_steady(&self, to: Cabinet, out: &mut [u8; MAX_DATAGRAM]) -> Option<usize> {
+        let peer = self.peer(to);
+        let base = peer.acked.earlier(self.head());
+        let (header_bytes, rest) = out.split_first_chunk_mut()?;
+        let (head, len) = self.write_inputs(self.settings.cabinet, base, rest);
+        let checked = self.timeline.confirmed.earlier(head);
+        let header = Header {
+            head,
+            count: head.since(base) as u32,
+            ack: peer.have,
+            confirmed: Some((checked, self.timeline.chain(checked))),
+            timing: match steady::carries_reach(head) {
+                true => self.reach() as i8,
+                false => peer.timing.slack_quarters(),
+            },
+        };
+        header.write(self.settings.cabinet, header_bytes);
+        self.settings.seal.close(peer.member.salt, header.context(), out, HEADER_LEN + len)
+    }
+
+    #[inline]
+    pub(super) fn receive_steady(&mut self, from: Cabinet, whole: &[u8]) -> Result<(), Reject> {
+        let header_bytes = whole.first_chunk().ok_or(Reject::Malformed)?;
+        if !self.open_peers().contains(from) {
+            return Err(Reject::Unexpected);
+        }
+        let (peer, now) = (self.peer(from), self.clock.now);
+        let had = peer.have;
+        let header = Header::read(header_bytes, had, self.head());
+        let body = self.settings.seal.open(peer.member.salt, header.context(), whole)?;
+        let inputs = body.get(HEADER_LEN..).ok_or(Reject::Malformed)?;
+        if header.head.is_after(had) {
+            self.read_inputs(from, header.head - header.count, header.count, inputs)
+                .ok_or(Reject::Malformed)?;
+        }
+        let slack = self.slack_of(header.head);
+        let reach = self.reach();
+        let peer = self.peer_mut(from);
+        let gained = peer.have.since(had) as u32;
+        if gained > 0 {
+            peer.timing.note_arrival(slack, gained, reach);
+            match steady::carries_reach(header.head) {
+                true => peer.timing.note_reach(header.timing as u8),
+                false => peer.timing.note_their_slack(header.timing),
+            }
+        }
+        if gained > 0 || header.ack.is_after(peer.acked) {
+            peer.acked = peer.acked.later(header.ack);
+            peer.member.heard_at = now;
+        }
+        self.watch.unheard = self.watch.unheard.without(from);
+        if let Some(claim) = header.confirmed {
+            self.compare(from, claim);
+        }
+        Ok(())
+    }
+
+    /// How much later than now the input for `frame` could come without a stall.
+    #[inline]
+    fn slack_of(&self, frame: Frame) -> i32 {
+        let due = self.timeline.current + u32::from(self.pace.owed);
+        let phase = self.pace.period.frames(self.clock.now.since(self.pace.ticked_at));
+        (frame.since(due) + i32::from(self.settings.window)) * FRAME - phase.min(4 * FRAME)
+    }
+
+    pub(super) fn write_relay(&self, to: Cabinet, room: &mut [u8]) -> Option<usize> {
+        let (cabinet, base) = self.peer(to).relay;
+        let behind = self.peer(cabinet).have.since(base);
+        if !self.roster.closed.contains(cabinet) || !(1..128).contains(&behind) {
+            return None;
+        }
+        let (count, inputs) = control::put(&Relay { cabinet, base }, room)?.split_first_mut()?;
+        let (last, len) = self.write_inputs(cabinet, base, inputs);
+        *count = last.since(base) as u8;
+        Some(inputs.len() - len)
+    }
+
+    pub(super) fn receive_relay(&mut self, body: &[u8]) -> Result<(), Reject> {
+        let (Relay { cabinet, base }, rest) = control::take(body)?;
+        let (&count, inputs) = rest.split_first().ok_or(Reject::Malformed)?;
+        if self.roster.closed.contains(cabinet) {
+            let had = self.peer(cabinet).have;
+            let read = self.read_inputs(cabinet, base, count.into(), inputs);
+            if self.peer(cabinet).have != had {
+                self.proposal_changed();
+            }
+            read.ok_or(Reject::Malformed)?;
+        }
+        Ok(())
+    }
+}
