@@ -16,9 +16,6 @@ pub trait Sink {
     /// Appends to the file.
     fn write(&mut self, bytes: &[u8]);
 
-    /// A record has ended, so the file is readable up to here.
-    fn record_ended(&mut self) {}
-
     /// What follows is a valid file by itself, should everything before it be lost.
     fn entry_point(&mut self) {}
 

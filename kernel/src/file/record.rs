@@ -132,7 +132,6 @@ impl<'a> Writer<'a> {
     fn finish(mut self, tail: &[u8]) {
         self.put(tail);
         self.sink.write(&check(&self.hasher));
-        self.sink.record_ended();
     }
 }
 

@@ -1,0 +1,6 @@
+//! Brawl, for `tickstep crosscheck`.
+
+#![no_std]
+#![no_main]
+
+tickstep_runner::main!(brawl::Brawl);

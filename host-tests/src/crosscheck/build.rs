@@ -1,0 +1,92 @@
+//! Builds a runner crate for the processors of the cross-check.
+
+use super::{Arithmetic, Cpu};
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+/// Slow to compile, and with no arithmetic that a game's state passes through. They and the
+/// procedural macros get the same settings in both builds, so that cargo compiles them once.
+const SHARED_CRATES: [&str; 4] = ["serde_core", "serde", "typenum", "zerocopy"];
+
+const CONFIG: &str = r#"
+[target.'cfg(target_os = "none")']
+rustflags = ["-Clink-arg=-Ttickstep-runner.x"]
+
+[target.powerpc-unknown-linux-gnu]
+rustflags = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Crelocation-model=static"]
+
+[profile.crosscheck]
+inherits = "release"
+panic = "abort"
+lto = false
+"#;
+
+/// All settings are given here, so that a runner crate needs none of its own.
+fn config(arithmetic: Arithmetic) -> String {
+    let settings = |level: &str, checks: bool| {
+        format!("opt-level = {level}\ndebug-assertions = {checks}\noverflow-checks = {checks}\n")
+    };
+    let checks = arithmetic == Arithmetic::Debug;
+    // Without any optimisation the stack would outgrow the micro:bit.
+    let mut config = CONFIG.to_owned() + &settings(if checks { "1" } else { "'s'" }, checks);
+    config += &format!("[profile.crosscheck.build-override]\n{}", settings("0", false));
+    for name in SHARED_CRATES {
+        config += &format!("[profile.crosscheck.package.{name}]\n{}", settings("0", false));
+    }
+    config
+}
+
+/// Builds the crate in `runner` and copies its program for each processor into `scratch`.
+pub(super) fn runners(
+    runner: &Path,
+    cpus: &[Cpu],
+    arithmetic: Arithmetic,
+    scratch: &Path,
+) -> Result<Vec<(Cpu, PathBuf)>> {
+    let name = runner.display();
+    // Both kinds of build have the same path, so another cross-check must wait for the copies.
+    let manifest = fs::File::open(runner.join("Cargo.toml"))
+        .with_context(|| format!("there is no runner crate in {name}"))?;
+    if cfg!(unix) {
+        manifest.lock().with_context(|| format!("cannot lock the manifest in {name}"))?;
+    }
+    let config_path = scratch.join("cargo.toml");
+    fs::write(&config_path, config(arithmetic))?;
+    let output = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")))
+        .args(["build", "--profile=crosscheck", "--message-format=json-render-diagnostics"])
+        .args(cpus.iter().flat_map(|cpu| ["--target", cpu.rust_target()]))
+        .arg("--config")
+        .arg(config_path)
+        .current_dir(runner)
+        // Flags meant for the host, such as for coverage, would replace the linker's.
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS")
+        .stderr(Stdio::inherit())
+        .output()
+        .context("cannot run cargo")?;
+    let targets: Vec<_> = cpus.iter().map(|cpu| cpu.rust_target()).collect();
+    ensure!(
+        output.status.success(),
+        "the runner in {name} did not build (it needs the Rust targets {})",
+        targets.join(", ")
+    );
+    let messages =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
+    let programs: Vec<_> =
+        messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).collect();
+    let copy = |&cpu: &Cpu| {
+        let target = Path::new(cpu.rust_target()).join("crosscheck");
+        let is_its = |program: &&PathBuf| program.parent().is_some_and(|it| it.ends_with(&target));
+        let [program] = programs.iter().filter(is_its).collect::<Vec<_>>()[..] else {
+            bail!("the crate in {name} must have exactly one program");
+        };
+        let copy = scratch.join(format!("{cpu}.elf"));
+        fs::copy(program, &copy).with_context(|| format!("cannot copy {}", program.display()))?;
+        Ok((cpu, copy))
+    };
+    cpus.iter().map(copy).collect()
+}

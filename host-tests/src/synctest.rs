@@ -1,0 +1,249 @@
+//! `tickstep synctest`: looks for non-determinism in a game on one machine.
+//!
+//! It plays generated matches, and at every frame runs the game twice, copies it, rolls it back by
+//! every depth, and serialises and restores it. A failure is shrunk to a short match.
+//!
+//! ```
+//! use proptest::prelude::*;
+//! use tickstep::{Game, GameId, Start, Step};
+//! use tickstep_host::synctest::{self, Args};
+//!
+//! #[derive(Clone, serde::Serialize, serde::Deserialize)]
+//! struct Combo {
+//!     score: u32,
+//!     #[serde(skip)]
+//!     streak: u32,
+//! }
+//!
+//! impl Game for Combo {
+//!     type Input = u8;
+//!     type Effect = ();
+//!     const ID: GameId = GameId::new("combo", 1);
+//!
+//!     fn start(_: &Start) -> Self {
+//!         Combo { score: 0, streak: 0 }
+//!     }
+//!
+//!     fn step(&mut self, step: &mut Step<'_, Self>) {
+//!         self.score += self.streak;
+//!         self.streak = step.inputs().map(|(_, hits)| u32::from(hits)).sum();
+//!     }
+//! }
+//!
+//! let failure = synctest::check::<Combo>(&Args::default(), &[], 0..4_u8).unwrap_err();
+//! assert_eq!(failure.fields[0].path, "score");
+//! assert_eq!(failure.inputs.len(), 2);
+//! ```
+
+mod script;
+mod trial;
+
+use crate::fields::Difference;
+use crate::files;
+use proptest::prelude::{Strategy, any};
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use script::Script;
+use serde::Serialize;
+use std::cell::RefCell;
+use std::fmt;
+use std::path::PathBuf;
+use tickstep::{Frame, FrameInputs, Game, GameSettings, Input};
+
+const DEFAULT_CASES: u32 = 32;
+const DEFAULT_DEPTH: u8 = 8;
+const DEFAULT_SEED: u64 = 1;
+
+/// Looks for non-determinism in the game on one machine.
+#[derive(Clone, Debug, clap::Args)]
+#[non_exhaustive]
+pub struct Args {
+    /// How many matches to play, of about 600 frames each
+    #[arg(long, default_value_t = DEFAULT_CASES, value_parser = clap::value_parser!(u32).range(1..))]
+    pub cases: u32,
+    /// Roll back by every depth up to this one
+    #[arg(long, default_value_t = DEFAULT_DEPTH)]
+    pub depth: u8,
+    /// The same seed plays the same matches
+    #[arg(long, default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+    /// The game's settings, as up to eight comma-separated bytes
+    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = parse_settings)]
+    pub settings: GameSettings,
+    /// The game's read-only assets, if it has any
+    #[arg(long, value_name = "FILE")]
+    pub assets: Option<PathBuf>,
+}
+
+impl Default for Args {
+    fn default() -> Self {
+        let (cases, depth, seed) = (DEFAULT_CASES, DEFAULT_DEPTH, DEFAULT_SEED);
+        Self { cases, depth, seed, settings: GameSettings::default(), assets: None }
+    }
+}
+
+fn parse_settings(text: &str) -> Result<GameSettings, String> {
+    let mut settings = GameSettings::default();
+    for (index, byte) in text.split(',').enumerate() {
+        let place = settings.get_mut(index).ok_or("settings have at most eight bytes")?;
+        *place = byte.trim().parse().map_err(|_| format!("{byte:?} is not a byte (0 to 255)"))?;
+    }
+    Ok(settings)
+}
+
+/// Which promise a game broke.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Check {
+    /// Two runs with the same start and inputs differ.
+    Repeat,
+    /// A copy differs from its original.
+    Copy,
+    /// Running again from a copy made this many frames ago gives another result.
+    Rollback(u8),
+    /// A state that was serialised and restored differs, at once or after a frame.
+    Restore,
+    /// The state takes this many bytes, which is more than [`Game::MAX_STATE_BYTES`].
+    Size(usize),
+    /// The state does not pass through postcard, for this reason.
+    Serialize(String),
+    /// The game panicked with this message.
+    Panic(String),
+}
+
+/// The shortest match found in which a game is not deterministic.
+#[derive(Clone, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// What went wrong.
+    pub check: Check,
+    /// At which frame.
+    pub frame: Frame,
+    /// The fields that differ. If there are none, a comparison failed in the frame's effects.
+    pub fields: Vec<Difference>,
+    /// The match's seed.
+    pub seed: u64,
+    /// Its inputs, from frame 1 to `frame`.
+    pub inputs: Vec<FrameInputs>,
+}
+
+/// Runs the command, with any bits as input. Returns whether the game passed.
+///
+/// # Errors
+/// If the assets cannot be read.
+pub fn run<G: Game>(args: Args, json: bool) -> anyhow::Result<bool> {
+    let failure = search::<G>(&args, &files::assets(&args.assets)?, any::<u32>()).err();
+    let report = Report { ok: failure.is_none(), cases: args.cases, failure };
+    files::print(&report, json)?;
+    Ok(report.ok)
+}
+
+/// The same test with inputs drawn from a strategy, for a game's own `#[test]`. It takes the
+/// assets as bytes, and ignores the path in `args`.
+///
+/// # Errors
+/// The shrunk failure, which prints readably when unwrapped.
+///
+/// # Panics
+/// If `input` rejects so many values that proptest gives up.
+pub fn check<G: Game>(
+    args: &Args,
+    assets: &[u8],
+    input: impl Strategy<Value = G::Input>,
+) -> Result<(), Box<Failure>> {
+    search::<G>(args, assets, input.prop_map(Input::pack))
+}
+
+fn search<G: Game>(
+    args: &Args,
+    assets: &[u8],
+    packed: impl Strategy<Value = u32>,
+) -> Result<(), Box<Failure>> {
+    let mut runner = TestRunner::new(Config {
+        cases: args.cases,
+        rng_seed: RngSeed::Fixed(args.seed),
+        failure_persistence: None,
+        max_shrink_iters: 20_000,
+        ..Config::default()
+    });
+    // Kept as it happens, since a game with hidden state need not fail the same way twice.
+    let last = RefCell::new(None);
+    let outcome = runner.run(&Script::strategy(packed), |script| {
+        trial::play::<G>(&script, args, assets).map_err(|failure| {
+            last.replace(Some(failure));
+            TestCaseError::fail("not deterministic")
+        })
+    });
+    if let Err(TestError::Abort(reason)) = outcome {
+        panic!("the input strategy gave up: {reason}");
+    }
+    last.into_inner().map_or(Ok(()), Err)
+}
+
+#[derive(Serialize)]
+struct Report {
+    ok: bool,
+    cases: u32,
+    failure: Option<Box<Failure>>,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.failure {
+            Some(failure) => failure.fmt(f),
+            None => writeln!(f, "deterministic in {} generated matches", self.cases),
+        }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Repeat => f.write_str(
+                "two runs of the same inputs differ; look for a static, a clock or a hash map",
+            ),
+            Self::Copy => {
+                f.write_str("a copy differs from its original; check Clone and copy_from")
+            }
+            Self::Rollback(depth) => write!(
+                f,
+                "a rollback of depth {depth} gives another result; look for what Clone or \
+                 copy_from leaves out or shares"
+            ),
+            Self::Restore => f.write_str(
+                "a serialised and restored state plays differently; look for #[serde(skip)]",
+            ),
+            Self::Size(bytes) => write!(f, "the state takes {bytes} bytes; raise MAX_STATE_BYTES"),
+            Self::Serialize(why) => write!(f, "the state does not pass through postcard: {why}"),
+            Self::Panic(message) => write!(f, "the game panicked: {message}"),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "frame {}: {}", self.frame, self.check)?;
+        self.fields.iter().try_for_each(|field| writeln!(f, "  {field}"))?;
+        let compares = matches!(self.check, Check::Repeat | Check::Rollback(_) | Check::Restore);
+        if compares && self.fields.is_empty() {
+            writeln!(f, "  the states are equal, but the frame's effects differ")?;
+        }
+        writeln!(f, "to repeat it, start with seed {}:", self.seed)?;
+        for run in self.inputs.chunk_by(PartialEq::eq) {
+            write!(f, "  {} ×", run.len())?;
+            for seat in run[0].seats().iter() {
+                write!(f, " seat {seat} = {:#x}", run[0].packed(seat).unwrap_or_default())?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,8 @@
+//! Deliberately broken games and planted faults, each caught by the right tool.
+
+#[cfg(feature = "emulated")]
+mod crosscheck;
+mod diagnose;
+mod offline;
+mod synctest;
+mod verify;
