@@ -1,6 +1,7 @@
 //! What the node needs from the generic side, and what optional services need from the node.
 
 use super::Node;
+use crate::lent::Casebook;
 use crate::wire::{Kind, Reject};
 use crate::{Cabinet, Checksum, Digest, Event, Frame, GameSettings, Seat, SeatSet, Start};
 
@@ -75,4 +76,7 @@ pub(crate) trait Service {
     ) -> Result<(), Reject>;
     /// Writes the body of a message that is due, and returns how much of `room` is left.
     fn transmit(&mut self, node: &Node<'_>, room: &mut [u8]) -> Option<(Envelope, usize)>;
+    fn casebook(&mut self) -> Option<(&mut Casebook, &mut [u8])> {
+        None
+    }
 }

@@ -1,8 +1,9 @@
 //! What the application can ask about the node.
 
+use super::timing::FRAME;
 use super::watch::STALL;
 use super::{Node, Phase};
-use crate::{Cabinet, CabinetSet, LinkStats, Status};
+use crate::{Cabinet, CabinetSet, Instant, LinkStats, Seat, Status};
 use core::time::Duration;
 
 impl Node<'_> {
@@ -56,10 +57,19 @@ impl Node<'_> {
         link
     }
 
+    pub(crate) fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {
+        self.peer(cabinet).timing.round_trip() / FRAME
+    }
+
+    pub(crate) fn guessed_frames(&self, seat: Seat) -> u8 {
+        let owner = self.roster.members.iter().find(|&c| self.settings.layout.seats(c).contains(seat));
+        owner.map_or(0, |owner| self.timeline.current.since(self.peer(owner).have).max(0) as u8)
+    }
+
     /// How far the present tick has come at `now`, in 1/256 frames up to a whole one.
-    pub(crate) fn phase_of_tick(&self, now: crate::Instant) -> i32 {
+    pub(crate) fn phase_of_tick(&self, now: Instant) -> i32 {
         let left = self.clock.instant(self.pace.due).as_micros().saturating_sub(now.as_micros());
         let left = self.pace.period.frames(left.min(1_000_000) as i32);
-        if self.pace.owed { 256 } else { (256 - left).max(0) }
+        if self.pace.owed { FRAME } else { (FRAME - left).max(0) }
     }
 }

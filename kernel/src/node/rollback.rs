@@ -73,7 +73,16 @@ impl Node<'_> {
         self.run_again_to(machine, target, limit);
     }
 
-    pub(crate) fn run_again_to(&mut self, machine: &mut dyn Machine, target: Frame, limit: Frame) {
+    /// Takes the live state as that of the confirmed frame, and runs the later frames again.
+    pub(crate) fn go_on_from_confirmed(&mut self, machine: &mut dyn Machine) {
+        let confirmed = self.timeline.confirmed;
+        let target = core::mem::replace(&mut self.timeline.current, confirmed);
+        self.timeline.wrong = None;
+        self.timeline.snapshots.clear();
+        self.run_again_to(machine, target, confirmed);
+    }
+
+    fn run_again_to(&mut self, machine: &mut dyn Machine, target: Frame, limit: Frame) {
         while target.is_after(self.timeline.current) {
             self.run_next(machine, limit, Pass::Again);
         }

@@ -8,7 +8,7 @@ use super::peer::Channel;
 use super::roster::Roster;
 use super::{Node, Phase};
 use crate::wire::Reject;
-use crate::wire::control::{self, Founding};
+use crate::wire::control::{self, Admission, Founding};
 use crate::wire::hello::Standing;
 use crate::wire::tag::Salt;
 use crate::{Cabinet, CabinetSet, Checksum, Event, Frame, OtherMatch};
@@ -65,7 +65,7 @@ impl Node<'_> {
             let nonces = members.without(self.settings.cabinet).iter();
             let id = nonces.fold(self.lobby.nonce(), |id, c| id.with(self.peer(c).guest.salt.0));
             let (settings, first_frame) = (self.settings.game, self.settings.first_frame);
-            self.found(machine, Founding { id: id.with(0), members, settings, first_frame });
+            self.found(machine, Founding { id: id.with(self.agreement.view.0), members, settings, first_frame });
             self.watch.founding = true;
             self.outbox.owe(Errand::Founding, self.open_peers());
             // The others start when they hear of it.
@@ -148,7 +148,7 @@ impl Node<'_> {
     }
 
     /// Becomes one of `members` at the confirmed frame, which the live state is at.
-    pub(crate) fn enter(&mut self, view: Salt, members: CabinetSet) {
+    fn enter(&mut self, view: Salt, members: CabinetSet) {
         let (confirmed, now) = (self.timeline.confirmed, self.clock.now);
         self.phase = Phase::Member;
         self.roster = Roster::EMPTY;
@@ -159,6 +159,17 @@ impl Node<'_> {
         self.pace.ticked_at = now;
         members.iter().for_each(|cabinet| self.welcome(cabinet, confirmed, confirmed, now));
         self.follow_link(true);
+    }
+
+    /// Takes the seats that the members have agreed to, at the frame that it has followed to.
+    pub(crate) fn sit_down(&mut self, admission: &Admission) {
+        let Admission { view, members, arriving, arrival, .. } = *admission;
+        self.enter(view, members);
+        (self.roster.arriving, self.roster.arrival, self.watch.newcomer) = (arriving, arrival, true);
+        arriving.iter().for_each(|cabinet| self.peer_mut(cabinet).have = arrival - 1);
+        members.iter().for_each(|cabinet| self.peer_mut(cabinet).acked = arrival - 1);
+        self.timeline.clear_columns(self.settings.layout.seats_of(arriving));
+        self.update_pause();
     }
 
     /// Opens the link to a member, under a key made from the present view. Its inputs are known up

@@ -114,11 +114,6 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// The storage's seats, history and snapshots.
-    pub fn capacities(&self) -> (u8, u8, u8) {
-        (self.columns, self.sums.len() as u8, self.snapshots.frames.len() as u8)
-    }
-
     pub fn limit_to(&mut self, history: u8, snapshots: u8) {
         self.mask = history - 1;
         (self.snapshots.capacity, self.snapshots.first) = (snapshots, 0);

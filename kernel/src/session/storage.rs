@@ -2,7 +2,7 @@
 
 use super::effects::EffectSlot;
 use crate::node::{FrameSums, Memory, Peer};
-use crate::{Frame, Game, MAX_EFFECTS_PER_FRAME};
+use crate::{Frame, Game, MAX_EFFECTS_PER_FRAME, SeatSet};
 
 /// Room for a state. The tag of `Filled` is zero so that blank states of zeros cost no flash.
 #[repr(u8)]
@@ -84,6 +84,7 @@ pub struct Storage<
     effects: [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
     inputs: [[u32; SEATS]; HISTORY],
     sums: [FrameSums; HISTORY],
+    seats: [SeatSet; HISTORY],
     peers: [Peer; CABINETS],
 }
 
@@ -113,11 +114,14 @@ impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, 
             effects: [[EffectSlot::Empty; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
             inputs: [[0; SEATS]; HISTORY],
             sums: [FrameSums::ZERO; HISTORY],
+            seats: [SeatSet::EMPTY; HISTORY],
             peers: [Peer::UNKNOWN; CABINETS],
         }
     }
 
     pub(super) fn split(&mut self) -> (States<'_, G>, Memory<'_>) {
+        // An earlier session may have left predictions.
+        self.effects.as_flattened_mut().fill(EffectSlot::Empty);
         let states = States {
             live: &mut self.live,
             snapshots: &mut self.snapshots,
@@ -127,6 +131,8 @@ impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, 
             inputs: self.inputs.as_flattened_mut(),
             sums: &mut self.sums,
             snapshot_frames: &mut self.snapshot_frames,
+            columns: SEATS as u8,
+            seats: &mut self.seats,
             peers: &mut self.peers,
         };
         (states, memory)

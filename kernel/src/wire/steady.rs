@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn changes_of_every_width_come_back_and_fit_their_bound() {
-        let mut rng = crate::Rng::new(1);
+        let mut rng = crate::math::Rng::new(1);
         for bits in 1..=32 {
             let code = ChangeCode::new(bits);
             for round in 0..200 {

@@ -1,0 +1,280 @@
+//! A cabinet's session: the public face of the kernel.
+
+mod config;
+mod effects;
+mod event;
+mod frontend;
+mod machine;
+mod status;
+mod storage;
+
+pub use config::{Config, ConfigError, Delay, Layout, OnDesync};
+pub use event::{Desync, Event, Mismatch, OtherMatch};
+pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
+pub use status::{LinkStats, Stats, Status};
+pub use storage::Storage;
+
+use crate::math::Fx;
+use crate::node::{Node, Phase, Place, Rules};
+use crate::{
+    Cabinet, CabinetSet, Checksum, Destination, Evidence, Frame, Game, Gathered, Instant,
+    MAX_DATAGRAM, Seat, SeatSet, Transfer,
+};
+use machine::{Bound, Codec, GameSide};
+
+/// One cabinet's part in a match. Datagrams and the time go in; datagrams and a deadline come out.
+/// No call waits, and each does bounded work.
+///
+/// ```
+/// # use tickstep::*;
+/// # #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// # struct Tally(u32);
+/// # impl Game for Tally {
+/// #     type Input = u8;
+/// #     type Effect = ();
+/// #     const ID: GameId = GameId::new("tally", 1);
+/// #     fn start(_: &Start) -> Self { Tally(0) }
+/// #     fn step(&mut self, step: &mut Step<'_, Self>) {
+/// #         self.0 += step.inputs().map(|(_, input)| u32::from(input)).sum::<u32>();
+/// #     }
+/// # }
+/// # let receive = || None::<&[u8]>;
+/// # let send = |_: Destination, _: &[u8]| {};
+/// # let (nonce, read_pad) = (1, || 1);
+/// let mut storage = Storage::<Tally>::new();
+/// let config = Config::new(Cabinet::new(0), Layout::uniform(2, 1).unwrap(), nonce);
+/// let mut session = Session::new(&mut storage, &config)?;
+/// let (mut now, mut buffer) = (Instant::default(), [0; MAX_DATAGRAM]);
+/// let mut pad = |_: Seat| read_pad();
+/// while session.frame().number() < 60 {
+///     while let Some(datagram) = receive() {
+///         session.handle_datagram(now, datagram, &mut pad);
+///     }
+///     session.advance(now, &mut pad);
+///     while let Some((to, datagram)) = session.poll_transmit(&mut buffer) {
+///         send(to, datagram);
+///     }
+///     now = session.deadline(); // A real loop sleeps until then, or until a datagram comes.
+/// }
+/// assert_eq!(session.state().unwrap().0, 60);
+/// # Ok::<(), ConfigError>(())
+/// ```
+pub struct Session<'a, G: Game> {
+    node: Node<'a>,
+    game: GameSide<'a, G>,
+}
+
+impl<'a, G: Game> Session<'a, G> {
+    /// A session that begins by searching for the other cabinets.
+    ///
+    /// # Errors
+    /// If the settings are out of range or need more than the storage has.
+    #[inline]
+    pub fn new<const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>(
+        storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
+        config: &Config<'a>,
+    ) -> Result<Self, ConfigError> {
+        let (states, memory) = storage.split();
+        let game = GameSide { states, assets: config.assets, codec: None, previous: None };
+        Ok(Self { node: Node::new(memory, config, &const { Rules::of::<G>() })?, game })
+    }
+
+    /// Lets this cabinet join, watch and recover, and lets others join or watch through it.
+    ///
+    /// # Errors
+    /// If the buffer is too small.
+    pub fn lend_transfer<B: AsMut<[u8]>>(&mut self, transfer: &'a mut Transfer<B>) -> Result<(), ConfigError> {
+        transfer.prepare(&self.node, G::MAX_STATE_BYTES)?;
+        self.game.codec = Some(Codec::POSTCARD);
+        (self.node.transfer, self.node.transfers) = (Some(transfer), true);
+        Ok(())
+    }
+
+    /// Has this cabinet keep the evidence of a desync, to be read through [`gathered`](Self::gathered).
+    ///
+    /// # Errors
+    /// If the buffer is too small.
+    pub fn lend_evidence<B: AsMut<[u8]>>(&mut self, evidence: &'a mut Evidence<B>) -> Result<(), ConfigError> {
+        evidence.prepare(&self.node, G::MAX_STATE_BYTES)?;
+        self.game.codec = Some(Codec::POSTCARD);
+        self.node.evidence = Some(evidence);
+        Ok(())
+    }
+
+    /// Keeps in `state` the frame before the present one, at the cost of one copy a frame.
+    /// See [`previous_state`](Self::previous_state).
+    pub fn lend_previous(&mut self, state: &'a mut G) {
+        if let Some(present) = self.state() {
+            state.copy_from(present);
+        }
+        self.game.previous = Some(state);
+    }
+
+    /// Takes a datagram from any cabinet. Bad ones are counted in [`stats`](Self::stats) and dropped.
+    /// Call [`advance`](Self::advance) after the last one that has arrived.
+    #[inline]
+    pub fn handle_datagram(&mut self, now: Instant, datagram: &[u8], frontend: &mut (impl Frontend<G> + ?Sized)) {
+        self.node.receive(&mut Bound { game: &mut self.game, frontend }, now, datagram);
+    }
+
+    /// Does what is due at `now`: at most one tick, and a frame that was waiting for input.
+    /// Returns how many frames further the state is.
+    #[inline]
+    pub fn advance(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
+        if self.node.wake(now) { self.node.advance(&mut Bound { game: &mut self.game, frontend }) } else { 0 }
+    }
+
+    /// Ticks a [display-locked](Config::display_locked) cabinet: call it once for each refresh.
+    /// It runs 0, 1 or 2 frames, whichever keeps the match level, and returns how many.
+    pub fn vblank(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
+        self.node.refresh(&mut Bound { game: &mut self.game, frontend }, now)
+    }
+
+    /// The next datagram to send, written into `buffer`. Call it until there is none.
+    #[inline]
+    pub fn poll_transmit<'b>(&mut self, buffer: &'b mut [u8; MAX_DATAGRAM]) -> Option<(Destination, &'b [u8])> {
+        if !self.node.may_transmit() {
+            return None;
+        }
+        let (to, len) = self.node.transmit(buffer)?;
+        Some((to, buffer.get(..len)?))
+    }
+
+    /// When [`advance`](Self::advance) is next needed, unless a datagram comes first.
+    #[inline]
+    pub fn deadline(&self) -> Instant {
+        self.node.deadline()
+    }
+
+    /// Quits, and tells the others so that they need not wait for the timeout. Keep polling for
+    /// half a second in case the word is lost.
+    pub fn leave(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) {
+        self.node.part(&mut Bound { game: &mut self.game, frontend }, Phase::Left);
+    }
+
+    /// Leaves the match, if any, and searches as after a boot: this cabinet joins the most senior
+    /// match in reach, or starts a new one with whoever else is searching.
+    pub fn restart(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) {
+        self.node.part(&mut Bound { game: &mut self.game, frontend }, Phase::Searching);
+    }
+
+    /// Leaves the match, if any, and plays on alone from `state`, as from a place in a recording.
+    /// Others can join. A spectator ignores this.
+    pub fn resume(
+        &mut self,
+        frame: Frame,
+        checksum: Checksum,
+        state: &G,
+        frontend: &mut (impl Frontend<G> + ?Sized),
+    ) {
+        if !self.node.is_spectator() {
+            self.restart(frontend);
+            self.game.states.live.write(|live| live.copy_from(state), || Some(state.clone()));
+            self.node.resume(&mut Bound { game: &mut self.game, frontend }, frame, checksum);
+        }
+    }
+
+    /// Changes the delay of local seats, at any time.
+    ///
+    /// # Errors
+    /// If a seat is not local, or the delay is too long for the history.
+    pub fn set_delay(&mut self, seats: SeatSet, delay: Delay) -> Result<(), ConfigError> {
+        self.node.set_delay(seats, delay)
+    }
+
+    /// The evidence of a desync, if there has been one since [`lend_evidence`](Self::lend_evidence).
+    pub fn gathered(&mut self) -> Option<Gathered<'_, G>> {
+        let book = self.node.evidence.as_mut()?.casebook()?;
+        Gathered::new(book, self.node.settings.cabinet, self.game.assets)
+    }
+}
+
+/// Questions.
+impl<G: Game> Session<'_, G> {
+    /// The newest state, which may rest on guesses: the one to draw. `None` before the first match.
+    #[inline]
+    pub fn state(&self) -> Option<&G> {
+        self.game.state(Place::Live).filter(|_| self.node.has_state)
+    }
+
+    /// The frame of [`state`](Self::state).
+    #[inline]
+    pub fn frame(&self) -> Frame {
+        self.node.timeline.current
+    }
+
+    /// The state one frame before [`state`](Self::state), if [one was lent](Self::lend_previous).
+    pub fn previous_state(&self) -> Option<&G> {
+        self.game.previous.as_deref().filter(|_| self.node.has_state)
+    }
+
+    /// How far to draw from [`previous_state`](Self::previous_state) towards
+    /// [`state`](Self::state) at `now`: 0 just after a tick, rising to 1 at the next.
+    pub fn fraction(&self, now: Instant) -> Fx {
+        Fx::from_bits(self.node.phase_of_tick(now) << 8)
+    }
+
+    /// A confirmed state and its frame, for what must never jump back, such as the camera. It is
+    /// that of the last confirmed frame, or up to a window older with fewer snapshots than that.
+    pub fn confirmed_state(&self) -> Option<(Frame, &G)> {
+        let (place, frame) = self.node.timeline.base();
+        Some((frame, self.game.state(place).filter(|_| self.node.has_state)?))
+    }
+
+    /// The last confirmed frame and its checksum.
+    pub fn confirmed(&self) -> (Frame, Checksum) {
+        let frame = self.node.timeline.confirmed;
+        (frame, self.node.timeline.chain(frame))
+    }
+
+    /// For how many frames up to [`frame`](Self::frame) the input of `seat` is still to come.
+    pub fn guessed_frames(&self, seat: Seat) -> u8 {
+        self.node.guessed_frames(seat)
+    }
+
+    /// What this cabinet is doing.
+    pub fn status(&self) -> Status {
+        self.node.status()
+    }
+
+    /// This cabinet's number.
+    pub fn cabinet(&self) -> Cabinet {
+        self.node.settings.cabinet
+    }
+
+    /// Who has which seats.
+    pub fn layout(&self) -> &Layout {
+        &self.node.settings.layout
+    }
+
+    /// The cabinets that play in the match that this one is in or follows.
+    pub fn players(&self) -> CabinetSet {
+        self.node.players()
+    }
+
+    /// The present delay of a local seat, in frames.
+    pub fn delay(&self, seat: Seat) -> u8 {
+        self.node.delay.of(seat)
+    }
+
+    /// The last desync, however long ago.
+    pub fn desync(&self) -> Option<Desync> {
+        self.node.dispute.last
+    }
+
+    /// Another match that is within reach now. If it is the senior one, call
+    /// [`restart`](Self::restart) at a good moment to join it.
+    pub fn other_match(&self) -> Option<OtherMatch> {
+        self.node.other_match
+    }
+
+    /// Counters since the session was made.
+    pub fn stats(&self) -> Stats {
+        self.node.stats
+    }
+
+    /// The link to another cabinet.
+    pub fn link(&self, cabinet: Cabinet) -> LinkStats {
+        self.node.link(cabinet)
+    }
+}
