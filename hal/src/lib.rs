@@ -8,6 +8,8 @@ mod bot;
 mod controls;
 #[cfg(feature = "embassy-net")]
 mod embassy;
+#[cfg(feature = "flash")]
+pub mod flash;
 mod link;
 mod playable;
 #[cfg(feature = "std")]
