@@ -120,9 +120,10 @@ impl<F: NorFlash> Ring<F> {
     /// Whether the pages are as the queue leaves them and hold chunks, not another program's data.
     fn holds_files(&mut self) -> Result<bool, Error> {
         let (newest, mut any_full) = (self.newest()?, false);
-        for page in newest + 1..newest + self.pages {
+        for page in newest..newest + self.pages {
             match self.state(page)? {
-                Page::Full => any_full = true,
+                Page::Begun if page == newest => {}
+                Page::Full if page != newest => any_full = true,
                 Page::Unused if !any_full => {}
                 _ => return Ok(false),
             }
