@@ -6,6 +6,7 @@
 mod address;
 mod bot;
 mod controls;
+mod drive;
 #[cfg(feature = "embassy-net")]
 mod embassy;
 #[cfg(feature = "flash")]
@@ -18,6 +19,7 @@ mod udp;
 pub use address::LanAddress;
 pub use bot::Bot;
 pub use controls::{Button, Controls};
+pub use drive::{join_senior_match, poll, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
 pub use link::{AsyncLink, Clock, Link};

@@ -57,6 +57,16 @@ impl FrameInputs {
     /// A frame with no seats.
     pub const EMPTY: Self = Self { seats: SeatSet::EMPTY, packed: [0; Seat::COUNT] };
 
+    /// `row` has a value for each of `seats`, at the seat's index.
+    #[inline]
+    pub(crate) fn from_row(seats: SeatSet, row: &[u32]) -> Self {
+        let mut packed = [0; Seat::COUNT];
+        for seat in seats.iter() {
+            packed[seat.index()] = row.get(seat.index()).copied().unwrap_or(0);
+        }
+        Self { seats, packed }
+    }
+
     /// The seats that are in the match.
     pub const fn seats(&self) -> SeatSet {
         self.seats

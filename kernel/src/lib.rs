@@ -12,10 +12,14 @@ mod frame;
 mod game;
 mod ids;
 mod input;
+mod lent;
 pub mod math;
+mod node;
 pub mod recording;
+mod session;
 mod step;
 mod time;
+mod wire;
 
 pub use array::Array;
 pub use checksum::{Checksum, Digest};
@@ -23,8 +27,14 @@ pub use frame::Frame;
 pub use game::{Game, GameId, GameSettings, Start};
 pub use ids::{Cabinet, CabinetSet, Destination, Seat, SeatSet};
 pub use input::{FrameInputs, Input};
+pub use lent::{Evidence, Gathered, Transfer, evidence_bytes, transfer_bytes};
+pub use session::{
+    Config, ConfigError, Confirmed, Delay, Desync, Event, Frontend, Layout, LinkStats, Loaded,
+    Mismatch, OnDesync, OtherMatch, Prompt, Session, Stage, Stats, Status, Storage,
+};
 pub use step::{MAX_EFFECTS_PER_FRAME, Step};
 pub use time::{Instant, TickRate};
+pub use wire::tag::SharedKey;
 
 /// No datagram is longer than this many bytes.
 pub const MAX_DATAGRAM: usize = 512;

@@ -76,6 +76,11 @@ impl<'a, G: Game> Step<'a, G> {
         &self.effects
     }
 
+    #[inline]
+    pub(crate) fn into_effects(self) -> heapless::Vec<G::Effect, MAX_EFFECTS_PER_FRAME> {
+        self.effects
+    }
+
     /// Writes pixels, samples or other output that is not state. `write` is skipped on re-runs and
     /// where no buffer is lent; being `Fn`, it cannot let the state find that out.
     pub fn output(&mut self, write: impl Fn(&mut [u8])) {

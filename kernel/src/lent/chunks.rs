@@ -100,7 +100,8 @@ impl Download {
     /// starts the download over.
     pub fn receive(&mut self, body: &[u8], blob: &mut [u8]) -> Result<Option<usize>, Reject> {
         let (Chunk { id, len, index }, bytes) = control::take(body)?;
-        let slot = blob.get_mut(..len as usize).and_then(|b| b.chunks_mut(CHUNK_LEN).nth(index as usize));
+        let slot =
+            blob.get_mut(..len as usize).and_then(|b| b.chunks_mut(CHUNK_LEN).nth(index as usize));
         let slot = slot.filter(|slot| slot.len() == bytes.len()).ok_or(Reject::Malformed)?;
         if (self.id, self.len) != (Some(id), len) {
             *self = Self { len, cursor: CHUNKS_PER_REQUEST, ..Self::of(id) };

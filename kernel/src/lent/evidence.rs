@@ -56,10 +56,17 @@ pub struct Evidence<B> {
 impl<B: AsMut<[u8]>> Evidence<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
-        Self { book: Casebook::new(Rooms { state: 0, testimony: 0, journal: 0 }, Journal::NONE), buffer }
+        Self {
+            book: Casebook::new(Rooms { state: 0, testimony: 0, journal: 0 }, Journal::NONE),
+            buffer,
+        }
     }
 
-    pub(crate) fn prepare(&mut self, node: &Node<'_>, state_bytes: usize) -> Result<(), ConfigError> {
+    pub(crate) fn prepare(
+        &mut self,
+        node: &Node<'_>,
+        state_bytes: usize,
+    ) -> Result<(), ConfigError> {
         let shape = Shape::of(node);
         let rooms = Rooms::new(state_bytes, shape, node.timeline.history() as usize);
         if self.buffer.as_mut().len() < rooms.total() {
@@ -160,18 +167,26 @@ impl Casebook {
     }
 
     /// Overwrites the older checkpoint only once every member has verified the newer.
-    fn renew_checkpoint(&mut self, shelves: &mut Shelves<'_>, node: &Node<'_>, machine: &dyn Machine) {
+    fn renew_checkpoint(
+        &mut self,
+        shelves: &mut Shelves<'_>,
+        node: &Node<'_>,
+        machine: &dyn Machine,
+    ) {
         let (place, frame) = node.timeline.base();
         if let Some(newer) = self.newer {
             let unverified = |cabinet| newer.frame.is_after(node.peer(cabinet).verified);
-            if frame.since(newer.frame) < node.timeline.history() as i32 || node.open_peers().iter().any(unverified) {
+            if frame.since(newer.frame) < node.timeline.history() as i32
+                || node.open_peers().iter().any(unverified)
+            {
                 return;
             }
         }
         let slot = self.newer.map_or(0, |newer| 1 - newer.slot);
         let len = machine.encode(place, shelves.checkpoints[slot]);
         self.older = self.newer;
-        self.newer = len.map(|len| Checkpoint { frame, checksum: node.timeline.chain(frame), slot, len });
+        self.newer =
+            len.map(|len| Checkpoint { frame, checksum: node.timeline.chain(frame), slot, len });
     }
 
     fn open_case(
@@ -183,7 +198,8 @@ impl Casebook {
     ) -> Option<Case> {
         let before = |checkpoint: &Checkpoint| desync.frame.is_after(checkpoint.frame);
         let checkpoint = self.newer.filter(before).or(self.older).or(self.newer)?;
-        self.testimony = self.testify(shelves, node, machine, desync, checkpoint).map(|len| (desync.frame, len));
+        self.testimony =
+            self.testify(shelves, node, machine, desync, checkpoint).map(|len| (desync.frame, len));
         let rival = node.dispute.rival;
         let download = rival.map(|_| (Download::of(desync.frame.number()), node.clock.now));
         Some(Case { desync, checkpoint, rival, testimony: None, download })
@@ -205,7 +221,8 @@ impl Casebook {
         let start = &shelves.checkpoints[checkpoint.slot][..checkpoint.len];
         let reproduced = desync.exact
             && machine.decode(start)
-            && self.run_again(shelves.entries, machine, checkpoint.frame, desync.frame) == Some(true);
+            && self.run_again(shelves.entries, machine, checkpoint.frame, desync.frame)
+                == Some(true);
         if !reproduced {
             machine.decode(saved);
         }
@@ -219,13 +236,21 @@ impl Casebook {
     }
 
     /// Whether running from `start` to `end` gives the state that was confirmed for `end`.
-    fn run_again(&self, entries: &[u8], machine: &mut dyn Machine, start: Frame, end: Frame) -> Option<bool> {
+    fn run_again(
+        &self,
+        entries: &[u8],
+        machine: &mut dyn Machine,
+        start: Frame,
+        end: Frame,
+    ) -> Option<bool> {
         for frame in (1..=u32::try_from(end.since(start)).ok()?).map(|ahead| start + ahead) {
             let (mut inputs, _) = self.journal.read(entries, frame)?;
-            let run = Run { frame, seats: inputs.seats(), guessed: SeatSet::EMPTY, pass: Pass::Settled };
+            let run =
+                Run { frame, seats: inputs.seats(), guessed: SeatSet::EMPTY, pass: Pass::Settled };
             machine.run(run, &mut inputs.packed);
         }
-        let (before, after) = (self.journal.read(entries, end - 1)?.1, self.journal.read(entries, end)?.1);
+        let (before, after) =
+            (self.journal.read(entries, end - 1)?.1, self.journal.read(entries, end)?.1);
         Some(before.then(machine.digest(Place::Live)) == after)
     }
 
@@ -236,17 +261,26 @@ impl Casebook {
         }
     }
 
-    fn receive(&mut self, bytes: &mut [u8], now: Moment, envelope: Envelope, body: &[u8]) -> Result<(), Reject> {
+    fn receive(
+        &mut self,
+        bytes: &mut [u8],
+        now: Moment,
+        envelope: Envelope,
+        body: &[u8],
+    ) -> Result<(), Reject> {
         let Envelope { peer, kind: Kind::Member, topic } = envelope else { return Ok(()) };
         let theirs = self.shelves(bytes).theirs;
         if topic == topic::WANT_TESTIMONY {
             let (want, _) = control::take::<Want>(body)?;
-            if let Some(id) = want.id.filter(|&id| self.testimony.is_some_and(|(frame, _)| frame.number() == id)) {
+            if let Some(id) =
+                want.id.filter(|&id| self.testimony.is_some_and(|(frame, _)| frame.number() == id))
+            {
                 self.wants[peer.index()] = want.of_blob(id);
                 self.asking = self.asking.with(peer);
             }
         } else if let Some(case) = self.case.as_mut().filter(|case| case.rival == Some(peer))
-            && let Some((download, moved_at)) = case.download.as_mut().filter(|_| topic == topic::TESTIMONY)
+            && let Some((download, moved_at)) =
+                case.download.as_mut().filter(|_| topic == topic::TESTIMONY)
         {
             *moved_at = now;
             case.testimony = download.receive(body, theirs)?;
@@ -258,7 +292,8 @@ impl Casebook {
     fn transmit(&mut self, bytes: &mut [u8], room: &mut [u8]) -> Option<(Envelope, usize)> {
         let envelope = |peer, topic| Envelope { peer, kind: Kind::Member, topic };
         if core::mem::take(&mut self.request_due)
-            && let Some(Case { rival: Some(rival), download: Some((download, _)), .. }) = &mut self.case
+            && let Some(Case { rival: Some(rival), download: Some((download, _)), .. }) =
+                &mut self.case
         {
             let left = control::put(&download.want(), room)?.len();
             return Some((envelope(*rival, topic::WANT_TESTIMONY), left));
@@ -281,7 +316,8 @@ fn write_testimony<'e>(
     machine: &dyn Machine,
 ) -> Option<usize> {
     let total = room.len();
-    let mut rest = control::put(&Testimony { state_frame, count: entries.clone().count() as u8 }, room)?;
+    let mut rest =
+        control::put(&Testimony { state_frame, count: entries.clone().count() as u8 }, room)?;
     for entry in entries {
         let slot;
         (slot, rest) = rest.split_at_mut_checked(entry.len())?;

@@ -88,7 +88,8 @@ impl Feed {
         let (WantFrames { after, checksum, ticket }, _) = control::take(body)?;
         let behind = node.timeline.confirmed.since(after);
         // Its last feeder may have been a little ahead of this one.
-        if (-(node.timeline.max_lead() as i32)..0).contains(&behind) && node.roster.pause.is_none() {
+        if (-(node.timeline.max_lead() as i32)..0).contains(&behind) && node.roster.pause.is_none()
+        {
             return Ok(());
         }
         let gone = desk.journal.read(desk.entries, after).is_none_or(|(_, own)| own != checksum);
@@ -106,7 +107,12 @@ impl Feed {
         Ok(())
     }
 
-    pub fn transmit(&mut self, desk: &Desk<'_>, node: &Node<'_>, room: &mut [u8]) -> Option<(Cabinet, u8, usize)> {
+    pub fn transmit(
+        &mut self,
+        desk: &Desk<'_>,
+        node: &Node<'_>,
+        room: &mut [u8],
+    ) -> Option<(Cabinet, u8, usize)> {
         if core::mem::take(&mut self.admit)
             && let Some((guest, admission)) = admission(node)
         {
@@ -145,10 +151,17 @@ fn take_image(room: &mut [u8], node: &mut Node<'_>, machine: &mut dyn Machine) -
     Some(Image { id: header.checksum.bits() ^ frame.number(), len, frame, wanted_at: frame })
 }
 
-fn write_frames(desk: &Desk<'_>, header: &mut Frames, datagrams: &mut u8, room: &mut [u8]) -> Option<usize> {
+fn write_frames(
+    desk: &Desk<'_>,
+    header: &mut Frames,
+    datagrams: &mut u8,
+    room: &mut [u8],
+) -> Option<usize> {
     *datagrams = datagrams.checked_sub(1)?;
     let mut room = control::put(header, room)?;
-    let next = |header: &Frames| desk.journal.entry(desk.entries, header.after + 1).filter(|_| !header.gone);
+    let next = |header: &Frames| {
+        desk.journal.entry(desk.entries, header.after + 1).filter(|_| !header.gone)
+    };
     while let Some(entry) = next(header).filter(|entry| entry.len() <= room.len()) {
         let slot;
         (slot, room) = room.split_at_mut(entry.len());
@@ -172,5 +185,6 @@ fn admission(node: &Node<'_>) -> Option<(Cabinet, Admission)> {
         arrival,
         floor: node.agreement.floor,
     };
-    (node.roster.closed.is_empty() && node.watch.unheard.contains(cabinet)).then_some((cabinet, admission))
+    (node.roster.closed.is_empty() && node.watch.unheard.contains(cabinet))
+        .then_some((cabinet, admission))
 }

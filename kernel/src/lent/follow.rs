@@ -27,7 +27,8 @@ fn write_row(node: &mut Node<'_>, frame: Frame, inputs: &FrameInputs) {
 }
 
 impl Follow {
-    pub const NEW: Self = Self { download: Some(Download::NEW), admission: None, request_due: false };
+    pub const NEW: Self =
+        Self { download: Some(Download::NEW), admission: None, request_due: false };
 
     pub fn tick(&mut self, desk: &mut Desk<'_>, node: &mut Node<'_>, machine: &mut dyn Machine) {
         self.request_due = matches!(node.phase, Phase::Guest(_));
@@ -67,7 +68,8 @@ impl Follow {
         let Some(download) = &mut self.download else { return Ok(()) };
         let Some(len) = download.receive(body, desk.image)? else { return Ok(()) };
         *self = Self::NEW;
-        let (ImageHeader { frame, checksum, digest, inputs }, state) = control::take(&desk.image[..len])?;
+        let (ImageHeader { frame, checksum, digest, inputs }, state) =
+            control::take(&desk.image[..len])?;
         node.has_state = machine.decode(state) && machine.digest(Place::Live) == digest;
         if !node.has_state {
             return Err(Reject::Malformed);
@@ -84,7 +86,12 @@ impl Follow {
         Ok(())
     }
 
-    pub fn frames(&mut self, desk: &mut Desk<'_>, node: &Node<'_>, body: &[u8]) -> Result<(), Reject> {
+    pub fn frames(
+        &mut self,
+        desk: &mut Desk<'_>,
+        node: &Node<'_>,
+        body: &[u8],
+    ) -> Result<(), Reject> {
         let (Frames { after, checksum, gone }, entries) = control::take(body)?;
         let journal = &mut *desk.journal;
         let continues = journal.read(desk.entries, after).is_some_and(|(_, own)| own == checksum);
@@ -117,7 +124,12 @@ impl Follow {
         Ok(())
     }
 
-    pub fn transmit(&mut self, desk: &Desk<'_>, node: &Node<'_>, room: &mut [u8]) -> Option<(u8, usize)> {
+    pub fn transmit(
+        &mut self,
+        desk: &Desk<'_>,
+        node: &Node<'_>,
+        room: &mut [u8],
+    ) -> Option<(u8, usize)> {
         if !core::mem::take(&mut self.request_due) {
             return None;
         }
@@ -129,7 +141,10 @@ impl Follow {
         // Joining without a link to every member would only end in another drop.
         let unlinked = node.players().without(node.settings.cabinet) - node.lobby.linked;
         let ticket = (unlinked.is_empty() && !node.is_spectator()).then(|| ticket(node));
-        Some((topic::WANT_FRAMES, control::put(&WantFrames { after, checksum, ticket }, room)?.len()))
+        Some((
+            topic::WANT_FRAMES,
+            control::put(&WantFrames { after, checksum, ticket }, room)?.len(),
+        ))
     }
 }
 

@@ -49,7 +49,12 @@ impl<'s, G: Game> Gathered<'s, G> {
     }
 }
 
-fn write_case(mut writer: Writer<'_>, book: &Casebook, bytes: &mut [u8], own: Cabinet) -> Result<(), Error> {
+fn write_case(
+    mut writer: Writer<'_>,
+    book: &Casebook,
+    bytes: &mut [u8],
+    own: Cabinet,
+) -> Result<(), Error> {
     let Some(case) = &book.case else { return Ok(()) };
     let (shelves, shape, checkpoint) = (book.shelves(bytes), book.journal.shape, case.checkpoint);
     let parse = |testimony| {

@@ -41,9 +41,11 @@ impl Shape {
     }
 
     pub fn read(self, entry: &[u8]) -> (FrameInputs, Checksum) {
-        let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        let word =
+            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
         let (present, mut inputs) = (SeatSet::from_bits(entry[4]), FrameInputs::EMPTY);
-        for (seat, slot) in (0..self.seats).map(Seat::new).zip(entry[5..].chunks(self.input_len())) {
+        for (seat, slot) in (0..self.seats).map(Seat::new).zip(entry[5..].chunks(self.input_len()))
+        {
             if present.contains(seat) {
                 inputs.set_packed(seat, word(slot) & u32::MAX >> (32 - self.input_bits));
             }

@@ -64,7 +64,11 @@ impl<B: AsMut<[u8]>> Transfer<B> {
         Self { courier: Courier::new(Journal::NONE, 0), buffer }
     }
 
-    pub(crate) fn prepare(&mut self, node: &Node<'_>, state_bytes: usize) -> Result<(), ConfigError> {
+    pub(crate) fn prepare(
+        &mut self,
+        node: &Node<'_>,
+        state_bytes: usize,
+    ) -> Result<(), ConfigError> {
         let (shape, len) = (Shape::of(node), self.buffer.as_mut().len());
         let (needed, image_room) = (needed(state_bytes, shape), MAX_IMAGE_HEADER + state_bytes);
         if len < needed {
@@ -144,7 +148,12 @@ impl Courier {
         }
     }
 
-    fn transmit(&mut self, bytes: &mut [u8], node: &Node<'_>, room: &mut [u8]) -> Option<(Envelope, usize)> {
+    fn transmit(
+        &mut self,
+        bytes: &mut [u8],
+        node: &Node<'_>,
+        room: &mut [u8],
+    ) -> Option<(Envelope, usize)> {
         let (desk, feed, follow) = self.parts(bytes);
         let (peer, topic, left) = match node.phase {
             Phase::Member => feed.transmit(&desk, node, room)?,

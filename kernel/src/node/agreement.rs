@@ -154,7 +154,9 @@ impl Node<'_> {
             }
             return Ok(());
         }
-        if !(theirs.closed - self.roster.members.without(from).without(self.settings.cabinet)).is_empty() {
+        if !(theirs.closed - self.roster.members.without(from).without(self.settings.cabinet))
+            .is_empty()
+        {
             return Err(Reject::Malformed);
         }
         self.adopt_verdict(machine, report.verdict);
@@ -177,7 +179,11 @@ impl Node<'_> {
         Ok(())
     }
 
-    pub(super) fn receive_decided(&mut self, machine: &mut dyn Machine, body: &[u8]) -> Result<(), Reject> {
+    pub(super) fn receive_decided(
+        &mut self,
+        machine: &mut dyn Machine,
+        body: &[u8],
+    ) -> Result<(), Reject> {
         let (Report { view, proposal, .. }, _) = control::take(body)?;
         if view != self.agreement.view.0 as u32 {
             return Ok(());
@@ -255,6 +261,7 @@ impl Node<'_> {
         let ends = roster.departing.iter().map(|cabinet| self.peer(cabinet).have);
         let eve = (!roster.arriving.is_empty()).then(|| roster.arrival - 1);
         let pause = ends.chain(eve).chain(roster.pause).reduce(Frame::later);
-        self.roster.pause = pause.filter(|_| roster.members.len() < self.settings.min_cabinets.into());
+        self.roster.pause =
+            pause.filter(|_| roster.members.len() < usize::from(self.settings.min_cabinets));
     }
 }

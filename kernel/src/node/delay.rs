@@ -33,11 +33,6 @@ impl Delays {
     pub fn restart(&mut self) {
         self.ahead = [0; Seat::COUNT];
     }
-
-    #[inline]
-    pub fn is_automatic(&self) -> bool {
-        !self.automatic.is_empty()
-    }
 }
 
 impl Node<'_> {
@@ -106,7 +101,8 @@ impl Node<'_> {
             let target = due + u32::from(self.delay.of(seat));
             let mut filled = head + u32::from(self.delay.ahead[seat.index()]);
             if target.is_after(filled)
-                && let Some(bits) = machine.input(seat, target, staleness)
+                && let Some(bits) =
+                    machine.input(seat, target, target.since(filled) as u8, staleness)
             {
                 while filled != target {
                     filled = filled + 1;

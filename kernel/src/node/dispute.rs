@@ -67,7 +67,9 @@ impl Node<'_> {
 
     fn compare_kept(&mut self, cabinet: Cabinet) {
         let confirmed = self.timeline.confirmed;
-        if let Some(claim) = self.peer_mut(cabinet).claim.take_if(|claim| !claim.0.is_after(confirmed)) {
+        if let Some(claim) =
+            self.peer_mut(cabinet).claim.take_if(|claim| !claim.0.is_after(confirmed))
+        {
             self.compare_confirmed(cabinet, claim);
         }
     }
@@ -143,7 +145,8 @@ impl Node<'_> {
         let all = open.with(self.settings.cabinet);
         let mut majority = CabinetSet::EMPTY;
         for cabinet in all.iter() {
-            let side: CabinetSet = all.iter().filter(|&c| checksum(c) == checksum(cabinet)).collect();
+            let side: CabinetSet =
+                all.iter().filter(|&c| checksum(c) == checksum(cabinet)).collect();
             if side.len() > majority.len() {
                 majority = side;
             }
@@ -153,7 +156,11 @@ impl Node<'_> {
 
     /// Reports what is known of a dispute whose whole other side is about to be closed. Returns
     /// whether that has dealt with all of `closing`.
-    pub(super) fn concede_dispute(&mut self, machine: &mut dyn Machine, closing: CabinetSet) -> bool {
+    pub(super) fn concede_dispute(
+        &mut self,
+        machine: &mut dyn Machine,
+        closing: CabinetSet,
+    ) -> bool {
         (closing - self.dispute.with).iter().for_each(|cabinet| self.compare_kept(cabinet));
         let Dispute { with, located, .. } = self.dispute;
         (self.dispute.with, self.dispute.located) = (with - closing, located - closing);
@@ -202,7 +209,12 @@ impl Node<'_> {
         }
     }
 
-    pub(crate) fn announce_recovery(&mut self, machine: &mut dyn Machine, cabinet: Cabinet, frame: Frame) {
+    pub(crate) fn announce_recovery(
+        &mut self,
+        machine: &mut dyn Machine,
+        cabinet: Cabinet,
+        frame: Frame,
+    ) {
         if self.dispute.recovering.contains(cabinet) {
             self.dispute.recovering = self.dispute.recovering.without(cabinet);
             machine.event(Event::Recovered { cabinet, frame });

@@ -21,7 +21,8 @@ impl Node<'_> {
     /// last frame coded and the length.
     #[inline]
     fn write_inputs(&self, cabinet: Cabinet, base: Frame, out: &mut [u8]) -> (Frame, usize) {
-        let (columns, have) = (columns(self.settings.layout.seats(cabinet)), self.peer(cabinet).have);
+        let (columns, have) =
+            (columns(self.settings.layout.seats(cabinet)), self.peer(cabinet).have);
         let mut writer = BitWriter::new(out);
         let mut frame = base;
         let mut before = &self.timeline.row(frame)[columns.clone()];
@@ -45,10 +46,16 @@ impl Node<'_> {
     }
 
     /// Takes those of the `count` frames after `base` that are new and have room.
-    fn read_inputs(&mut self, cabinet: Cabinet, base: Frame, count: u32, bytes: &[u8]) -> Option<()> {
+    fn read_inputs(
+        &mut self,
+        cabinet: Cabinet,
+        base: Frame,
+        count: u32,
+        bytes: &[u8],
+    ) -> Option<()> {
         let columns = columns(self.settings.layout.seats(cabinet));
         let (code, mut reader) = (self.settings.code, BitReader::new(bytes));
-        let mut next_toggles = |changed: bool, reader: &mut BitReader<'_>| {
+        let next_toggles = |changed: bool, reader: &mut BitReader<'_>| {
             let toggled = changed && (columns.len() == 1 || reader.take(1)? == 1);
             if toggled { code.read(reader) } else { Some(0) }
         };
@@ -66,7 +73,8 @@ impl Node<'_> {
             }
             let changed = reader.take(1)? == 1;
             for column in columns.clone() {
-                let input = self.timeline.input(frame - 1, column) ^ next_toggles(changed, &mut reader)?;
+                let input =
+                    self.timeline.input(frame - 1, column) ^ next_toggles(changed, &mut reader)?;
                 if core::mem::replace(self.timeline.input_mut(frame, column), input) != input {
                     self.timeline.spoil(frame);
                 }

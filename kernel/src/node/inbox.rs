@@ -57,7 +57,8 @@ impl Node<'_> {
         }
         let (salt, now) = (self.channel_mut(from, kind).salt, self.clock.now);
         // Outside a match each side renews the link on its own, so a wrong tag is no fault there.
-        let excuse = |reject| if open && kind == Kind::Member { reject } else { Reject::Unexpected };
+        let excuse =
+            |reject| if open && kind == Kind::Member { reject } else { Reject::Unexpected };
         let checked = self.settings.seal.open(salt, 0, whole).map_err(excuse)?;
         let (header, body) =
             checked.split_first_chunk::<{ control::HEADER_LEN }>().ok_or(Reject::Malformed)?;

@@ -93,7 +93,9 @@ impl Node<'_> {
         }
         let playing = self.phase == Phase::Member;
         let missing = self.settings.seated - self.roster.members - self.lobby.linked;
-        if !missing.without(me).is_empty() && (!playing || self.lobby.round % BEACON_ROUNDS == 0) {
+        if !missing.without(me).is_empty()
+            && (!playing || self.lobby.round.is_multiple_of(BEACON_ROUNDS))
+        {
             self.outbox.owe_one(Errand::Beacon, me);
         }
         for cabinet in self.lobby.heard.iter() {
@@ -175,12 +177,17 @@ impl Node<'_> {
         if !self.is_sociable() || from == me && same_boot(prefix.nonce, self.lobby.nonce) {
             return Ok(());
         }
-        let fits = |details: Details| from.index() < self.peers.len() && me.number() < details.capacity;
+        let fits =
+            |details: Details| from.index() < self.peers.len() && me.number() < details.capacity;
         match details {
             Err(mismatch) => self.refuse(machine, kind, from, prefix, mismatch),
             Ok(_) if from == me => self.refuse(machine, kind, from, prefix, Mismatch::Number),
-            Ok(details) if !fits(details) => self.refuse(machine, kind, from, prefix, Mismatch::Capacity),
-            Ok(details) if kind == Kind::Hello => self.greet(machine, from, Hello { prefix, details }),
+            Ok(details) if !fits(details) => {
+                self.refuse(machine, kind, from, prefix, Mismatch::Capacity)
+            }
+            Ok(details) if kind == Kind::Hello => {
+                self.greet(machine, from, Hello { prefix, details })
+            }
             Ok(_) => {}
         }
         Ok(())
@@ -226,7 +233,8 @@ impl Node<'_> {
         }
         // A beacon goes to all, so it lacks the epoch of this link.
         let beacon = prefix.echo == 0;
-        let nonce = if beacon && same && self.lobby.heard.contains(from) { known } else { prefix.nonce };
+        let nonce =
+            if beacon && same && self.lobby.heard.contains(from) { known } else { prefix.nonce };
         let (period, me) = (self.pace.period, self.settings.cabinet);
         let peer = self.peer_mut(from);
         if !linked || renewed {

@@ -40,10 +40,17 @@ pub(crate) trait Machine {
     fn run(&mut self, run: Run, row: &mut [u32]) -> Digest;
     fn save(&mut self, slot: u8);
     fn load(&mut self, slot: u8);
-    fn confirm(&mut self, frame: Frame, seats: SeatSet, row: &[u32], sum: Checksum, at: Option<Place>);
+    fn confirm(
+        &mut self,
+        frame: Frame,
+        seats: SeatSet,
+        row: &[u32],
+        sum: Checksum,
+        at: Option<Place>,
+    );
     /// Cancels the effects of a frame that will never be confirmed.
     fn cancel(&mut self, frame: Frame);
-    fn input(&mut self, seat: Seat, frame: Frame, staleness: u8) -> Option<u32>;
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32>;
     fn event(&mut self, event: Event);
     fn digest(&self, place: Place) -> Digest;
     fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize>;

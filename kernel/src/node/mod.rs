@@ -86,7 +86,11 @@ pub(crate) struct Node<'a> {
 
 impl<'a> Node<'a> {
     #[inline]
-    pub fn new(memory: Memory<'a>, config: &Config<'_>, rules: &Rules) -> Result<Self, ConfigError> {
+    pub fn new(
+        memory: Memory<'a>,
+        config: &Config<'_>,
+        rules: &Rules,
+    ) -> Result<Self, ConfigError> {
         let Memory { columns, inputs, sums, seats, snapshot_frames, peers } = memory;
         let (history, snapshots) = (sums.len() as u8, snapshot_frames.len() as u8);
         let room = Capacity { seats: columns, history, snapshots, cabinets: peers.len() };

@@ -3,9 +3,9 @@
 
 use super::machine::Envelope;
 use super::{Node, Phase};
+use crate::wire::Kind;
 use crate::wire::control::{self, topic};
 use crate::wire::tag::Seal;
-use crate::wire::Kind;
 use crate::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
 
 /// In the order of sending.
@@ -86,7 +86,9 @@ impl Node<'_> {
                 _ => self.write_rare(errand, to, out),
             };
             match (errand, len) {
-                (Errand::Beacon | Errand::Refusal, Some(len)) => break (Destination::Everyone, len),
+                (Errand::Beacon | Errand::Refusal, Some(len)) => {
+                    break (Destination::Everyone, len);
+                }
                 (_, Some(len)) => break (Destination::Cabinet(to), len),
                 (_, None) => {}
             }
@@ -102,7 +104,9 @@ impl Node<'_> {
         let room = body_room(out);
         let open = self.phase == Phase::Member && self.open_peers().contains(to);
         let (kind, topic, left) = match errand {
-            Errand::Hello | Errand::Beacon | Errand::Refusal => return self.write_hello(errand, to, out),
+            Errand::Hello | Errand::Beacon | Errand::Refusal => {
+                return self.write_hello(errand, to, out);
+            }
             Errand::Farewell => (Kind::Member, topic::FAREWELL, self.write_farewell(to, room)?),
             _ if !open => return None,
             Errand::Founding => (Kind::Guest, topic::FOUNDING, self.write_founding(to, room)?),
@@ -125,7 +129,12 @@ impl Node<'_> {
     }
 
     /// Wraps a body that left `left` bytes of its room unused.
-    fn close_control(&mut self, envelope: Envelope, left: usize, out: &mut Buffer) -> Option<usize> {
+    fn close_control(
+        &mut self,
+        envelope: Envelope,
+        left: usize,
+        out: &mut Buffer,
+    ) -> Option<usize> {
         let channel = self.channel_mut(envelope.peer, envelope.kind);
         let (sequence, salt) = (channel.next_sequence(), channel.salt);
         out[0] = envelope.kind.first_byte(self.settings.cabinet);

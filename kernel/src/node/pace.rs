@@ -33,7 +33,7 @@ impl Period {
     /// Up to eight seconds as 1/256 frames.
     #[inline]
     pub fn frames(self, micros: i32) -> i32 {
-        ((micros.clamp(0, 8_000_000) >> 6) as u32 * u32::from(self.inverse) >> 10) as i32
+        (((micros.clamp(0, 8_000_000) >> 6) as u32 * u32::from(self.inverse)) >> 10) as i32
     }
 
     /// 1/256 frames as microseconds.

@@ -86,7 +86,8 @@ impl Node<'_> {
         let Parting { former, judged, recent, .. } = &mut self.parting;
         let (dispute, watch) = (&mut self.dispute, &mut self.watch);
         let (with, located) = (&mut dispute.with, &mut dispute.located);
-        for set in [former, judged, recent, with, located, &mut watch.silent, &mut watch.reporting] {
+        for set in [former, judged, recent, with, located, &mut watch.silent, &mut watch.reporting]
+        {
             *set = set.without(cabinet);
         }
     }

@@ -46,12 +46,14 @@ impl Node<'_> {
     }
 
     pub(crate) fn link(&self, cabinet: Cabinet) -> LinkStats {
-        let mut link = LinkStats { mismatch: self.lobby.mismatches[cabinet.index()], ..LinkStats::default() };
+        let mut link =
+            LinkStats { mismatch: self.lobby.mismatches[cabinet.index()], ..LinkStats::default() };
         let heard = self.open_peers() - self.watch.silent - self.watch.unheard;
         if (heard | self.lobby.linked).contains(cabinet) {
             let timing = &self.peer(cabinet).timing;
             link.connected = true;
-            link.round_trip = Duration::from_micros(self.pace.period.duration(timing.round_trip()) as u64);
+            link.round_trip =
+                Duration::from_micros(self.pace.period.duration(timing.round_trip()) as u64);
             link.loss_percent = if heard.contains(cabinet) { timing.loss_percent() } else { 0 };
         }
         link
@@ -62,7 +64,8 @@ impl Node<'_> {
     }
 
     pub(crate) fn guessed_frames(&self, seat: Seat) -> u8 {
-        let owner = self.roster.members.iter().find(|&c| self.settings.layout.seats(c).contains(seat));
+        let owner =
+            self.roster.members.iter().find(|&c| self.settings.layout.seats(c).contains(seat));
         owner.map_or(0, |owner| self.timeline.current.since(self.peer(owner).have).max(0) as u8)
     }
 

@@ -36,7 +36,7 @@ impl Node<'_> {
             }
             let (place, base) = self.timeline.base();
             // With few slots and right guesses the oldest snapshot would fall ever further back.
-            if frame.since(base) > self.settings.window.into() {
+            if frame.since(base) > i32::from(self.settings.window) {
                 self.timeline.spoil(frame);
                 break;
             }
@@ -56,7 +56,8 @@ impl Node<'_> {
     fn free_old_frames(&mut self) {
         self.retire_changes();
         let confirmed = self.timeline.confirmed;
-        let wanted = core::mem::take(&mut self.cramped) || !self.changes_before(confirmed).is_empty();
+        let wanted =
+            core::mem::take(&mut self.cramped) || !self.changes_before(confirmed).is_empty();
         if wanted && self.timeline.base().1 != confirmed {
             self.timeline.spoil(confirmed + 1);
         }

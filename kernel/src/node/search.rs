@@ -23,8 +23,8 @@ impl Node<'_> {
         let seated = !self.local_seats().is_empty();
         let searching = self.phase == Phase::Searching && seated && !self.has_twin();
         let flags = u8::from(searching) * Standing::SEARCHING
-            | u8::from(self.overdue() >= 0) * Standing::IMPATIENT
-            | u8::from(self.transfers) * Standing::TRANSFERS;
+            + u8::from(self.overdue() >= 0) * Standing::IMPATIENT
+            + u8::from(self.transfers) * Standing::TRANSFERS;
         Standing::new(flags, self.roster.members - self.roster.closed)
     }
 
@@ -42,7 +42,8 @@ impl Node<'_> {
         let members = |cabinet| self.peer(cabinet).standing.members;
         let playing = among.iter().filter(|&cabinet| members(cabinet).contains(cabinet));
         let best = playing.clone().max_by_key(|&cabinet| seniority(members(cabinet)))?;
-        let stay = |&kept: &Cabinet| members(best).contains(kept) && playing.clone().any(|c| c == kept);
+        let stay =
+            |&kept: &Cabinet| members(best).contains(kept) && playing.clone().any(|c| c == kept);
         Some(favourite.filter(stay).unwrap_or(best))
     }
 
@@ -56,7 +57,8 @@ impl Node<'_> {
             // Held here, so that a search of any length stays within the clock's range.
             self.searching_since = self.clock.now.plus(-self.settings.countdown - LINK_TIMEOUT);
         }
-        let welcome = if self.transfers && !self.has_twin() { self.lobby.linked } else { CabinetSet::EMPTY };
+        let welcome =
+            if self.transfers && !self.has_twin() { self.lobby.linked } else { CabinetSet::EMPTY };
         let feeder = self.most_senior(self.with_standing(welcome, Standing::TRANSFERS), favourite);
         self.phase = feeder.map_or(Phase::Searching, Phase::Guest);
         if feeder.is_some() {
@@ -65,7 +67,10 @@ impl Node<'_> {
             let nonces = members.without(self.settings.cabinet).iter();
             let id = nonces.fold(self.lobby.nonce(), |id, c| id.with(self.peer(c).guest.salt.0));
             let (settings, first_frame) = (self.settings.game, self.settings.first_frame);
-            self.found(machine, Founding { id: id.with(self.agreement.view.0), members, settings, first_frame });
+            self.found(
+                machine,
+                Founding { id: id.with(self.agreement.view.0), members, settings, first_frame },
+            );
             self.watch.founding = true;
             self.outbox.owe(Errand::Founding, self.open_peers());
             // The others start when they hear of it.
@@ -81,7 +86,8 @@ impl Node<'_> {
     /// The members of the match that this cabinet should found now, if any.
     fn founders(&self) -> Option<CabinetSet> {
         let me = self.settings.cabinet;
-        let others = self.with_standing(self.lobby.linked & self.settings.seated, Standing::SEARCHING);
+        let others =
+            self.with_standing(self.lobby.linked & self.settings.seated, Standing::SEARCHING);
         let members = others.with(me);
         let out_of_time =
             self.overdue() >= 0 || !self.with_standing(others, Standing::IMPATIENT).is_empty();
@@ -90,7 +96,8 @@ impl Node<'_> {
         let patient = !half_linked.is_empty() && self.overdue() < LINK_TIMEOUT;
         let ready = members == self.settings.seated || out_of_time && !patient;
         let entitled = self.standing().has(Standing::SEARCHING) && members.first() == Some(me);
-        (ready && entitled && members.len() >= self.settings.min_cabinets.into()).then_some(members)
+        (ready && entitled && members.len() >= usize::from(self.settings.min_cabinets))
+            .then_some(members)
     }
 
     pub(super) fn write_founding(&self, to: Cabinet, room: &mut [u8]) -> Option<usize> {
@@ -112,7 +119,9 @@ impl Node<'_> {
     ) -> Result<(), Reject> {
         let (founding, _) = control::take::<Founding>(body)?;
         let both = CabinetSet::EMPTY.with(from).with(self.settings.cabinet);
-        if !(founding.members - self.settings.seated).is_empty() || !(both - founding.members).is_empty() {
+        if !(founding.members - self.settings.seated).is_empty()
+            || !(both - founding.members).is_empty()
+        {
             return Err(Reject::Malformed);
         }
         if matches!(self.phase, Phase::Searching | Phase::Guest(_)) && !self.has_twin() {
@@ -165,7 +174,8 @@ impl Node<'_> {
     pub(crate) fn sit_down(&mut self, admission: &Admission) {
         let Admission { view, members, arriving, arrival, .. } = *admission;
         self.enter(view, members);
-        (self.roster.arriving, self.roster.arrival, self.watch.newcomer) = (arriving, arrival, true);
+        (self.roster.arriving, self.roster.arrival, self.watch.newcomer) =
+            (arriving, arrival, true);
         arriving.iter().for_each(|cabinet| self.peer_mut(cabinet).have = arrival - 1);
         members.iter().for_each(|cabinet| self.peer_mut(cabinet).acked = arrival - 1);
         self.timeline.clear_columns(self.settings.layout.seats_of(arriving));
@@ -174,7 +184,13 @@ impl Node<'_> {
 
     /// Opens the link to a member, under a key made from the present view. Its inputs are known up
     /// to `have`, and it needs this cabinet's from `floor` on.
-    pub(crate) fn welcome(&mut self, cabinet: Cabinet, have: Frame, floor: Frame, heard_at: Moment) {
+    pub(crate) fn welcome(
+        &mut self,
+        cabinet: Cabinet,
+        have: Frame,
+        floor: Frame,
+        heard_at: Moment,
+    ) {
         let pair = CabinetSet::EMPTY.with(cabinet).with(self.settings.cabinet);
         let channel = Channel::new(self.agreement.view.with(pair.bits().into()), heard_at);
         let peer = self.peer_mut(cabinet);

@@ -69,7 +69,7 @@ impl Settings {
         let (layout, seated) = (config.layout, config.layout.cabinets());
         let history = room.history.min(config.max_history);
         let snapshots = room.snapshots.min(config.max_snapshots);
-        if layout.seats_of(seated).len() > room.seats.into() {
+        if layout.seats_of(seated).len() > usize::from(room.seats) {
             return Err(ConfigError::Seats);
         }
         if u32::from(seated.with(config.cabinet).bits()) >> room.cabinets != 0 {

@@ -88,7 +88,7 @@ impl Timing {
         self.samples = self.samples.wrapping_add(1);
         self.frames_expected += gained as u16;
         self.frames_missed += gained as u16 - 1;
-        if mean - slack + (gained as i32 - 1) * FRAME > self.spread.into() {
+        if mean - slack + (gained as i32 - 1) * FRAME > i32::from(self.spread) {
             self.spread = self.spread.saturating_add((FRAME / 4) as u16);
         }
         if self.samples.is_multiple_of(4) {

@@ -140,8 +140,9 @@ impl Node<'_> {
                     && self.peer(witness).cut_off_from.contains(cabinet))
             })
         };
-        let silent_for =
-            |micros| self.watch.silent.iter().filter(move |&cabinet| self.silence(cabinet) >= micros);
+        let silent_for = |micros| {
+            self.watch.silent.iter().filter(move |&cabinet| self.silence(cabinet) >= micros)
+        };
         if silent_for(timeout).any(|c| c < self.settings.cabinet && has_witness(c)) {
             return open;
         }

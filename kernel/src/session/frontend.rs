@@ -55,8 +55,10 @@ impl<G: Game, F: FnMut(Seat) -> G::Input> Frontend<G> for F {
 pub struct Prompt<'a, G> {
     /// Whose input is wanted.
     pub seat: Seat,
-    /// The frame that the input is for. After a rise in delay it fills the frames skipped too.
+    /// The frame that the input is for.
     pub frame: Frame,
+    /// How many frames up to `frame` it fills: more than one at the start or after a rise in delay.
+    pub span: u8,
     /// The state that the player is looking at.
     pub state: &'a G,
     /// How many of that state's frames rest on guesses.

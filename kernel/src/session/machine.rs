@@ -22,7 +22,9 @@ impl<G: Game> Codec<G> {
         decode: |slot, bytes| {
             let mut sound = true;
             slot.write(
-                |state| sound = state.restore(&mut postcard::Deserializer::from_bytes(bytes)).is_ok(),
+                |state| {
+                    sound = state.restore(&mut postcard::Deserializer::from_bytes(bytes)).is_ok()
+                },
                 || postcard::from_bytes(bytes).ok(),
             );
             sound
@@ -129,7 +131,14 @@ impl<G: Game, F: Frontend<G> + ?Sized> Machine for Bound<'_, '_, G, F> {
         }
     }
 
-    fn confirm(&mut self, frame: Frame, seats: SeatSet, row: &[u32], sum: Checksum, at: Option<Place>) {
+    fn confirm(
+        &mut self,
+        frame: Frame,
+        seats: SeatSet,
+        row: &[u32],
+        sum: Checksum,
+        at: Option<Place>,
+    ) {
         let inputs = FrameInputs::from_row(seats, row);
         let state = at.and_then(|place| self.game.state(place));
         self.frontend.confirmed(&Confirmed { frame, inputs, checksum: sum, state });
@@ -140,9 +149,9 @@ impl<G: Game, F: Frontend<G> + ?Sized> Machine for Bound<'_, '_, G, F> {
         self.settle_effects(frame, Stage::Cancelled);
     }
 
-    fn input(&mut self, seat: Seat, frame: Frame, staleness: u8) -> Option<u32> {
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
         let state = self.game.states.live.get()?;
-        self.frontend.input(&Prompt { seat, frame, state, staleness }).map(packed)
+        self.frontend.input(&Prompt { seat, frame, span, state, staleness }).map(packed)
     }
 
     fn event(&mut self, event: Event) {

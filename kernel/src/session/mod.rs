@@ -70,7 +70,12 @@ impl<'a, G: Game> Session<'a, G> {
     /// # Errors
     /// If the settings are out of range or need more than the storage has.
     #[inline]
-    pub fn new<const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>(
+    pub fn new<
+        const SEATS: usize,
+        const SNAPSHOTS: usize,
+        const HISTORY: usize,
+        const CABINETS: usize,
+    >(
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
     ) -> Result<Self, ConfigError> {
@@ -83,10 +88,14 @@ impl<'a, G: Game> Session<'a, G> {
     ///
     /// # Errors
     /// If the buffer is too small.
-    pub fn lend_transfer<B: AsMut<[u8]>>(&mut self, transfer: &'a mut Transfer<B>) -> Result<(), ConfigError> {
+    pub fn lend_transfer<B: AsMut<[u8]>>(
+        &mut self,
+        transfer: &'a mut Transfer<B>,
+    ) -> Result<(), ConfigError> {
         transfer.prepare(&self.node, G::MAX_STATE_BYTES)?;
         self.game.codec = Some(Codec::POSTCARD);
-        (self.node.transfer, self.node.transfers) = (Some(transfer), true);
+        self.node.transfer = Some(transfer);
+        self.node.transfers = true;
         Ok(())
     }
 
@@ -94,7 +103,10 @@ impl<'a, G: Game> Session<'a, G> {
     ///
     /// # Errors
     /// If the buffer is too small.
-    pub fn lend_evidence<B: AsMut<[u8]>>(&mut self, evidence: &'a mut Evidence<B>) -> Result<(), ConfigError> {
+    pub fn lend_evidence<B: AsMut<[u8]>>(
+        &mut self,
+        evidence: &'a mut Evidence<B>,
+    ) -> Result<(), ConfigError> {
         evidence.prepare(&self.node, G::MAX_STATE_BYTES)?;
         self.game.codec = Some(Codec::POSTCARD);
         self.node.evidence = Some(evidence);
@@ -113,7 +125,12 @@ impl<'a, G: Game> Session<'a, G> {
     /// Takes a datagram from any cabinet. Bad ones are counted in [`stats`](Self::stats) and dropped.
     /// Call [`advance`](Self::advance) after the last one that has arrived.
     #[inline]
-    pub fn handle_datagram(&mut self, now: Instant, datagram: &[u8], frontend: &mut (impl Frontend<G> + ?Sized)) {
+    pub fn handle_datagram(
+        &mut self,
+        now: Instant,
+        datagram: &[u8],
+        frontend: &mut (impl Frontend<G> + ?Sized),
+    ) {
         self.node.receive(&mut Bound { game: &mut self.game, frontend }, now, datagram);
     }
 
@@ -121,7 +138,11 @@ impl<'a, G: Game> Session<'a, G> {
     /// Returns how many frames further the state is.
     #[inline]
     pub fn advance(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
-        if self.node.wake(now) { self.node.advance(&mut Bound { game: &mut self.game, frontend }) } else { 0 }
+        if self.node.wake(now) {
+            self.node.advance(&mut Bound { game: &mut self.game, frontend })
+        } else {
+            0
+        }
     }
 
     /// Ticks a [display-locked](Config::display_locked) cabinet: call it once for each refresh.
@@ -132,7 +153,10 @@ impl<'a, G: Game> Session<'a, G> {
 
     /// The next datagram to send, written into `buffer`. Call it until there is none.
     #[inline]
-    pub fn poll_transmit<'b>(&mut self, buffer: &'b mut [u8; MAX_DATAGRAM]) -> Option<(Destination, &'b [u8])> {
+    pub fn poll_transmit<'b>(
+        &mut self,
+        buffer: &'b mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, &'b [u8])> {
         if !self.node.may_transmit() {
             return None;
         }

@@ -95,8 +95,13 @@ pub(super) struct States<'a, G: Game> {
     pub effects: &'a mut [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME]],
 }
 
-impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>
-    Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
+impl<
+    G: Game,
+    const SEATS: usize,
+    const SNAPSHOTS: usize,
+    const HISTORY: usize,
+    const CABINETS: usize,
+> Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
 {
     /// Storage that no session has used yet.
     pub const fn new() -> Self {
@@ -139,8 +144,13 @@ impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, 
     }
 }
 
-impl<G: Game, const SEATS: usize, const SNAPSHOTS: usize, const HISTORY: usize, const CABINETS: usize>
-    Default for Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
+impl<
+    G: Game,
+    const SEATS: usize,
+    const SNAPSHOTS: usize,
+    const HISTORY: usize,
+    const CABINETS: usize,
+> Default for Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>
 {
     fn default() -> Self {
         Self::new()

@@ -2,8 +2,8 @@
 //!
 //! The first [`PREFIX_LEN`] bytes, and the check in the last four, are the same in every version.
 
-use super::tag::{Salt, Seal, check};
 use super::Reject;
+use super::tag::{Salt, Seal, check};
 use crate::{Cabinet, CabinetSet, Layout, MAX_DATAGRAM, Mismatch};
 
 const MAGIC: [u8; 2] = *b"TS";
@@ -57,7 +57,7 @@ impl Terms {
 
     fn mismatch(&self, other: &[u8]) -> Option<Mismatch> {
         let at = self.0.iter().zip(other).position(|(ours, theirs)| ours != theirs)?;
-        Self::FIELDS.iter().find(|&&(end, _)| at < end.into()).map(|&(_, mismatch)| mismatch)
+        Self::FIELDS.iter().find(|&&(end, _)| at < usize::from(end)).map(|&(_, mismatch)| mismatch)
     }
 }
 
@@ -189,7 +189,14 @@ mod tests {
         let standing = Standing::new(Standing::TRANSFERS, CabinetSet::from_bits(3));
         let hello = Hello {
             prefix: Prefix { wants_answer: true, nonce: 0x11, echo: 0x22 },
-            details: Details { sequence: 5, stamp: 6, stamp_echo: 7, standing, reach: 8, capacity: 2 },
+            details: Details {
+                sequence: 5,
+                stamp: 6,
+                stamp_echo: 7,
+                standing,
+                reach: 8,
+                capacity: 2,
+            },
         };
         let terms = Terms::new(&PONG, b"rom", &Layout::uniform(2, 1).unwrap(), 32);
         let mut bytes = [0; LEN];

@@ -1,0 +1,221 @@
+//! A cabinet on the test rig, as `tickstep sim` and `tickstep boards` run it. The host's tools and
+//! the emulated board share this; it is not part of the stable interface.
+#![allow(missing_docs)]
+
+mod flip;
+mod messages;
+mod player;
+
+pub use flip::flip;
+pub use messages::*;
+
+use core::time::Duration;
+use player::{Player, Watched, send_file};
+use tickstep::recording::{Recorder, View};
+use tickstep::{
+    Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Session, SharedKey, Stage,
+    Storage, Transfer, evidence_bytes, transfer_bytes,
+};
+use tickstep_hal::{Link, Playable};
+
+pub const MAX_SNAPSHOTS: usize = 16;
+pub const MAX_HISTORY: usize = 128;
+/// How often a running cabinet reports its condition.
+pub const CONDITION_INTERVAL: Duration = Duration::from_millis(250);
+
+/// Where a cabinet's reports go.
+pub trait Observer<G: Game> {
+    fn report(&mut self, report: Report<'_>);
+
+    /// Effects cannot be serialised, so only an observer in the same process sees them.
+    fn effect(&mut self, frame: Frame, effect: G::Effect, stage: Stage) {
+        let _ = (frame, effect, stage);
+    }
+}
+
+/// Room for the largest match.
+pub struct Memory<G: Game, B> {
+    storage: Storage<G, 8, MAX_SNAPSHOTS, MAX_HISTORY, 16>,
+    transfer: Transfer<B>,
+    evidence: Evidence<B>,
+    scratch: B,
+}
+
+impl<G: Game, B: AsMut<[u8]>> Memory<G, B> {
+    /// `buffer` supplies so many bytes.
+    pub fn new(plan: &Plan, mut buffer: impl FnMut(usize) -> B) -> Self {
+        let seats = usize::from(plan.cabinets) * usize::from(plan.seats);
+        Self {
+            storage: Storage::new(),
+            transfer: Transfer::new(buffer(transfer_bytes::<G>(seats))),
+            evidence: Evidence::new(buffer(evidence_bytes::<G>(seats, plan.history.into()))),
+            scratch: buffer(G::MAX_STATE_BYTES),
+        }
+    }
+}
+
+pub struct Rig<'a, G: Game> {
+    session: Session<'a, G>,
+    player: Player<'a, G>,
+    idle_until: Instant,
+    next_condition: Instant,
+    next_refresh: Instant,
+    shown: Frame,
+}
+
+fn config<'a>(plan: &Plan, assets: &'a [u8]) -> Result<Config<'a>, ConfigError> {
+    let layout = Layout::uniform(plan.cabinets, plan.seats).ok_or(ConfigError::Seats)?;
+    let mut config = Config::new(plan.cabinet, layout, plan.nonce);
+    config.window = plan.window;
+    config.delay = plan.delay;
+    config.timeout = plan.timeout;
+    config.countdown = plan.countdown;
+    config.on_desync = plan.on_desync;
+    config.display_locked = plan.refresh.is_some();
+    config.key = plan.key.map(SharedKey::new);
+    config.settings = plan.settings;
+    config.assets = assets;
+    config.max_snapshots = plan.snapshots;
+    config.max_history = plan.history;
+    config.first_frame = plan.first_frame;
+    Ok(config)
+}
+
+impl<'a, G: Playable> Rig<'a, G> {
+    pub fn new<B: AsMut<[u8]>>(
+        plan: Plan,
+        memory: &'a mut Memory<G, B>,
+        upload: &'a [u8],
+        now: Instant,
+        observer: &mut dyn Observer<G>,
+    ) -> Result<Self, ConfigError> {
+        let needed = plan.assets_len as usize;
+        let (assets, trace) =
+            upload.split_at_checked(needed).ok_or(ConfigError::Buffer { needed })?;
+        let mut session = Session::new(&mut memory.storage, &config(&plan, assets)?)?;
+        session.lend_transfer(&mut memory.transfer)?;
+        session.lend_evidence(&mut memory.evidence)?;
+        let seats = session.layout().seats(plan.cabinet);
+        let mut player = Player::new(plan, seats, trace, memory.scratch.as_mut());
+        if plan.record {
+            let begin = |sink: &mut dyn tickstep::file::Sink| {
+                Recorder::new(sink, assets, &player.metadata())
+            };
+            player.recorder = send_file(observer, FileKind::Recording, begin).ok();
+        }
+        Ok(Self {
+            session,
+            player,
+            idle_until: now,
+            next_condition: now,
+            next_refresh: now,
+            shown: Frame::ZERO,
+        })
+    }
+
+    pub fn session(&self) -> &Session<'a, G> {
+        &self.session
+    }
+
+    /// Like [`tickstep_hal::poll`].
+    pub fn poll(
+        &mut self,
+        link: &mut dyn Link,
+        now: Instant,
+        observer: &mut dyn Observer<G>,
+    ) -> Instant {
+        self.player.idle = now < self.idle_until;
+        let (session, plan) = (&mut self.session, self.player.plan);
+        let frontend = &mut Watched { player: &mut self.player, observer };
+        if let Some(period) = plan.refresh.filter(|_| now >= self.next_refresh) {
+            session.vblank(now, frontend);
+            self.next_refresh = (self.next_refresh + period).max(now);
+        }
+        if plan.eager && session.other_match().is_some_and(|other| other.senior) {
+            session.restart(frontend);
+        }
+        tickstep_hal::join_senior_match(session, frontend);
+        let deadline = tickstep_hal::poll(session, link, now, frontend);
+        if plan.record_view && session.state().is_some() && self.shown != session.frame() {
+            self.shown = session.frame();
+            frontend.record(|recorder, sink| recorder.view(sink, view(session)));
+        }
+        self.hand_over_capture(false, observer);
+        if now >= self.next_condition {
+            self.next_condition = now + CONDITION_INTERVAL;
+            self.report_condition(observer);
+        }
+        plan.refresh.map_or(deadline, |_| deadline.min(self.next_refresh))
+    }
+
+    /// Poll afterwards, to send what the command made.
+    pub fn obey(
+        &mut self,
+        command: Command<'_>,
+        now: Instant,
+        observer: &mut dyn Observer<G>,
+    ) -> Result<(), ConfigError> {
+        let frontend = &mut Watched { player: &mut self.player, observer };
+        match command {
+            Command::Upload(_) | Command::Boot(_) => {}
+            Command::Leave => self.session.leave(frontend),
+            Command::Restart => self.session.restart(frontend),
+            Command::SetDelay(delay) => self.session.set_delay(self.player.seats, delay)?,
+            Command::Idle(time) => self.idle_until = now + time,
+            Command::Flip { lasting } => self.player.arm(lasting),
+            Command::Flush => {
+                frontend.record(Recorder::flush);
+                self.report_condition(observer);
+            }
+            Command::Finish => {
+                if let Some(recorder) = self.player.recorder.take() {
+                    // Ending stores no state, which is all that can fail.
+                    send_file(observer, FileKind::Recording, |sink| recorder.finish(sink)).ok();
+                }
+                self.hand_over_capture(true, observer);
+                self.report_condition(observer);
+                observer.report(Report::Finished);
+            }
+        }
+        Ok(())
+    }
+
+    fn hand_over_capture(&mut self, even_half: bool, observer: &mut dyn Observer<G>) {
+        if let Some(mut gathered) = self.session.gathered().filter(|g| even_half || g.is_complete())
+        {
+            if self.player.plan.record {
+                let metadata = self.player.metadata();
+                // The metadata is short and fixed, and nothing else can fail.
+                send_file(observer, FileKind::Capture, |sink| gathered.write(sink, &metadata)).ok();
+            }
+            gathered.release();
+        }
+    }
+
+    fn report_condition(&self, observer: &mut dyn Observer<G>) {
+        let session = &self.session;
+        observer.report(Report::Condition(Condition {
+            status: session.status(),
+            players: session.players(),
+            stats: session.stats(),
+            delay: self.player.seats.first().map_or(0, |seat| session.delay(seat)),
+            round_trip: round_trip(session),
+        }));
+    }
+}
+
+fn round_trip<G: Game>(session: &Session<'_, G>) -> Duration {
+    session
+        .players()
+        .iter()
+        .map(|cabinet| session.link(cabinet).round_trip)
+        .max()
+        .unwrap_or_default()
+}
+
+fn view<G: Game>(session: &Session<'_, G>) -> View {
+    let seats = session.layout().seats_of(session.players()).iter();
+    seats.fold(View::new(session.frame(), 0, round_trip(session)), |view, seat| {
+        view.with_seat(seat, session.guessed_frames(seat))
+    })
+}
