@@ -50,7 +50,8 @@ impl<F: NorFlash> Ring<F> {
             return Err(Error::Layout);
         }
         let config = QueueConfig::try_new(range).map_err(|_| Error::Layout)?;
-        let queue = QueueStorage::new(NoErase(flash), config, Cache::new_uncached());
+        let queue =
+            QueueStorage::new(NoErase { flash, pushing: false }, config, Cache::new_uncached());
         let mut ring = Self { queue, start, pages, headroom, has_room: false };
         // This also finishes an interrupted erase, which can only have been in the headroom.
         for _ in 0..=headroom {
@@ -70,6 +71,7 @@ impl<F: NorFlash> Ring<F> {
         let mut aligned = Aligned([0; MAX_ITEM]);
         aligned.0[..item.len()].copy_from_slice(item);
         self.has_room = false;
+        self.queue.flash().pushing = true;
         now(self.queue.push(&aligned.0[..item.len()], false))
     }
 
@@ -79,6 +81,7 @@ impl<F: NorFlash> Ring<F> {
         visit: &mut dyn FnMut(Chunk<'_>) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let mut buffer = Aligned([0; MAX_ITEM]);
+        self.queue.flash().pushing = false;
         let mut items = now(self.queue.iter())?;
         while let Some(item) = now(items.next(&mut buffer.0))? {
             if Chunk::decode(&item).is_some_and(|chunk| visit(chunk).is_break()) {
@@ -146,7 +149,7 @@ impl<F: NorFlash> Ring<F> {
 
     fn word(&mut self, address: u32) -> Result<[u8; MAX_WORD], Error> {
         let mut word = Aligned([0; MAX_WORD]);
-        self.queue.flash().0.read(address, &mut word.0).map_err(|_| Error::Device)?;
+        self.queue.flash().flash.read(address, &mut word.0).map_err(|_| Error::Device)?;
         Ok(word.0)
     }
 
@@ -174,7 +177,7 @@ impl<F: NorFlash> Ring<F> {
 
     fn erase(&mut self, page: u32) -> Result<(), Error> {
         let address = self.address(page);
-        self.queue.flash().0.erase(address, address + Self::PAGE).map_err(|_| Error::Device)
+        self.queue.flash().flash.erase(address, address + Self::PAGE).map_err(|_| Error::Device)
     }
 }
 
@@ -193,7 +196,12 @@ fn now<T>(
 }
 
 /// A blocking flash as the queue wants it, less the erasing.
-struct NoErase<F>(F);
+struct NoErase<F> {
+    flash: F,
+    /// A push needs the page that it erases, so it must fail. A scan only tidies away pages that
+    /// hold nothing but damaged items, and may believe that it did.
+    pushing: bool,
+}
 
 #[derive(Debug)]
 struct Refusal(Error);
@@ -212,11 +220,11 @@ impl<F: NorFlash> asynchronous::ReadNorFlash for NoErase<F> {
     const READ_SIZE: usize = F::READ_SIZE;
 
     async fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Refusal> {
-        self.0.read(offset, bytes).map_err(|_| Refusal(Error::Device))
+        self.flash.read(offset, bytes).map_err(|_| Refusal(Error::Device))
     }
 
     fn capacity(&self) -> usize {
-        self.0.capacity()
+        self.flash.capacity()
     }
 }
 
@@ -225,10 +233,10 @@ impl<F: NorFlash> asynchronous::NorFlash for NoErase<F> {
     const ERASE_SIZE: usize = F::ERASE_SIZE;
 
     async fn erase(&mut self, _: u32, _: u32) -> Result<(), Refusal> {
-        Err(Refusal(Error::Full))
+        if self.pushing { Err(Refusal(Error::Full)) } else { Ok(()) }
     }
 
     async fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Refusal> {
-        self.0.write(offset, bytes).map_err(|_| Refusal(Error::Device))
+        self.flash.write(offset, bytes).map_err(|_| Refusal(Error::Device))
     }
 }
