@@ -50,6 +50,7 @@ use std::path::PathBuf;
 use tickstep::{Frame, FrameInputs, Game, GameSettings, Input};
 
 const DEFAULT_CASES: u32 = 32;
+const DEFAULT_SEATS: u8 = 2;
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_SEED: u64 = 1;
 
@@ -60,6 +61,9 @@ pub struct Args {
     /// How many matches to play, of about 600 frames each
     #[arg(long, default_value_t = DEFAULT_CASES, value_parser = clap::value_parser!(u32).range(1..))]
     pub cases: u32,
+    /// How many seats the game has, 1 to 8; any of them may be absent
+    #[arg(long, default_value_t = DEFAULT_SEATS, value_parser = clap::value_parser!(u8).range(1..=8))]
+    pub seats: u8,
     /// Roll back by every depth up to this one
     #[arg(long, default_value_t = DEFAULT_DEPTH)]
     pub depth: u8,
@@ -76,8 +80,9 @@ pub struct Args {
 
 impl Default for Args {
     fn default() -> Self {
-        let (cases, depth, seed) = (DEFAULT_CASES, DEFAULT_DEPTH, DEFAULT_SEED);
-        Self { cases, depth, seed, settings: GameSettings::default(), assets: None }
+        let (cases, seats, depth, seed) =
+            (DEFAULT_CASES, DEFAULT_SEATS, DEFAULT_DEPTH, DEFAULT_SEED);
+        Self { cases, seats, depth, seed, settings: GameSettings::default(), assets: None }
     }
 }
 
@@ -168,7 +173,7 @@ fn search<G: Game>(
     });
     // Kept as it happens, since a game with hidden state need not fail the same way twice.
     let last = RefCell::new(None);
-    let outcome = runner.run(&Script::strategy(packed), |script| {
+    let outcome = runner.run(&Script::strategy(args.seats, packed), |script| {
         trial::play::<G>(&script, args, assets).map_err(|failure| {
             last.replace(Some(failure));
             TestCaseError::fail("not deterministic")

@@ -21,8 +21,12 @@ struct Hold {
 }
 
 impl Script {
-    pub(super) fn strategy(packed: impl Strategy<Value = u32>) -> impl Strategy<Value = Self> {
-        let seats = || prop_oneof![Just(0b11), 1..=u8::MAX].prop_map(SeatSet::from_bits);
+    pub(super) fn strategy(
+        seats: u8,
+        packed: impl Strategy<Value = u32>,
+    ) -> impl Strategy<Value = Self> {
+        let all = u8::MAX >> (8 - seats.clamp(1, 8));
+        let seats = || prop_oneof![Just(all), 1..=all].prop_map(SeatSet::from_bits);
         let hold = (1..=12_usize, option::weighted(0.02, seats()), array::uniform(packed))
             .prop_map(|(frames, new_seats, packed)| Hold { frames, new_seats, packed });
         // The holds come first, so that the match is short before the rest is shrunk.

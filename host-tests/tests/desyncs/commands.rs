@@ -36,6 +36,7 @@ fn verdicts_tell_a_failed_check_from_a_passed_one() {
     assert_eq!(run("verify FILE", &faulty), Ok(false));
     assert_eq!(run("diagnose FILE", &diagnose::sample()), Ok(true));
     assert_eq!(run("synctest --cases 2 --depth 0 --settings 30,2", &[]), Ok(true));
+    assert_eq!(run("synctest --seats 3", &[]), Ok(false), "the game has two fighters");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn assert_caught<G: Game<Input = u8>>(check: Check, paths: &[&str], frames: usiz
 #[test]
 fn brawl_is_deterministic() {
     let mut args = Args::default();
-    args.cases = 6;
+    (args.cases, args.seats) = (6, 8);
     let controls = any::<u32>().prop_map(tickstep_hal::Controls::unpack);
     synctest::check::<brawl::Brawl>(&args, &[], controls).unwrap();
 }
