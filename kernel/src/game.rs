@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 ///
 /// Only the two types, [`ID`](Self::ID), [`start`](Self::start) and [`step`](Self::step) are
 /// required.
-pub trait Game: Clone + Serialize + DeserializeOwned {
+pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// One seat's input for one frame.
     type Input: Input;
 

@@ -12,6 +12,7 @@ mod interrupt;
 mod lan9118;
 mod network;
 mod register;
+mod rig;
 mod serial;
 mod time;
 
@@ -32,6 +33,11 @@ pub struct Board {
     pub console: Serial,
     /// Starts further tasks.
     pub spawner: embassy_executor::Spawner,
+}
+
+/// The whole firmware for the game `G`, as `tickstep boards` runs it.
+pub fn main<G: tickstep_hal::Playable>() -> ! {
+    run(rig::run::<G>)
 }
 
 /// Starts the board and runs `main`. If that returns, the emulator exits with status 0.

@@ -158,7 +158,10 @@ impl<'a, G: Playable> Rig<'a, G> {
         let frontend = &mut Watched { player: &mut self.player, observer };
         match command {
             Command::Upload(_) | Command::Boot(_) => {}
-            Command::Leave => self.session.leave(frontend),
+            Command::Leave => {
+                self.session.leave(frontend);
+                self.report_condition(observer);
+            }
             Command::Restart => self.session.restart(frontend),
             Command::SetDelay(delay) => self.session.set_delay(self.player.seats, delay)?,
             Command::Idle(time) => self.idle_until = now + time,

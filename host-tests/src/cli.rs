@@ -1,0 +1,94 @@
+//! The command line, for any game.
+
+use crate::scenario::{Options, Scenario};
+use crate::sim::Simulation;
+use crate::{crosscheck, diagnose, files, progress, swarm, synctest, verify};
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use std::process::ExitCode;
+use std::time::Duration;
+use tickstep_hal::Playable;
+
+/// Plays, checks and explains lockstep matches.
+///
+/// Exit status: 0 all well, 1 a check failed, 2 a wrong call or an unreadable file.
+#[derive(Parser)]
+#[command(name = "tickstep", version, args_override_self = true)]
+struct Line {
+    /// Prints one JSON object, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Plays a match in virtual time and checks every frame
+    Sim(Options),
+    /// Plays a match on emulated boards in real time and checks every frame
+    #[cfg(unix)]
+    Boards(crate::boards::Args),
+    /// Plays one random scenario of faults for each seed
+    Swarm(swarm::Args),
+    /// Works with a recording
+    #[command(subcommand)]
+    Replay(Replay),
+    /// Explains a capture: frame, cabinet, fields and values
+    Diagnose(diagnose::Args),
+    /// Runs a recording on emulated processors and compares every frame
+    Crosscheck(crosscheck::Args),
+    /// Looks for non-determinism in the game
+    Synctest(synctest::Args),
+}
+
+#[derive(Subcommand)]
+enum Replay {
+    /// Re-simulates a recording and compares its checksums
+    Verify(verify::Args),
+}
+
+/// The whole `tickstep` command, for the game `G`.
+///
+/// ```no_run
+/// # #[cfg(feature = "brawl")]
+/// fn main() -> std::process::ExitCode {
+///     tickstep_host::main::<brawl::Brawl>()
+/// }
+/// # #[cfg(not(feature = "brawl"))] fn main() {}
+/// ```
+pub fn main<G: Playable>() -> ExitCode {
+    let Line { json, command } = Line::parse();
+    match run::<G>(command, json) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(1),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run<G: Playable>(command: Command, json: bool) -> Result<bool> {
+    match command {
+        Command::Sim(options) => sim::<G>(&Scenario::new(options)?, json),
+        #[cfg(unix)]
+        Command::Boards(args) => crate::boards::run::<G>(args, json),
+        Command::Swarm(args) => swarm::run::<G>(args, json),
+        Command::Replay(Replay::Verify(args)) => verify::run::<G>(args, json),
+        Command::Diagnose(args) => diagnose::run::<G>(args, json),
+        Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
+        Command::Synctest(args) => synctest::run::<G>(args, json),
+    }
+}
+
+fn sim<G: Playable>(scenario: &Scenario, json: bool) -> Result<bool> {
+    let mut simulation = Simulation::<G>::new(scenario)?;
+    let seconds = scenario.options.seconds.as_secs();
+    for second in progress::bar(seconds).wrap_iter(1..=seconds) {
+        simulation.run_until(Duration::from_secs(second), &mut ())?;
+    }
+    let outcome = simulation.finish(&mut ())?;
+    files::print(&outcome, json)?;
+    Ok(outcome.ok)
+}

@@ -1,0 +1,7 @@
+//! A progress bar on standard error, shown only on a terminal.
+
+use indicatif::{ProgressBar, ProgressFinish};
+
+pub(crate) fn bar(steps: u64) -> ProgressBar {
+    ProgressBar::new(steps).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,197 @@
+//! Makes a scenario from a seed, as the options of `sim`.
+
+use fastrand::Rng;
+
+/// Faults begin in this many milliseconds, and are all over [`MAX_FAULT`] later.
+const STORM: u32 = 8000;
+const MAX_FAULT: u32 = 4000;
+/// Seconds for all cabinets to find into one match after that.
+const CALM: u32 = 14;
+
+/// Arguments that stand or fall together, such as a cut with its healing.
+type Ingredient = Vec<String>;
+
+#[derive(Clone)]
+pub(super) struct Recipe {
+    seed: u64,
+    cabinets: u8,
+    least_cabinets: u8,
+    ingredients: Vec<Ingredient>,
+}
+
+fn option(name: &str, value: impl ToString) -> Ingredient {
+    vec![format!("--{name}"), value.to_string()]
+}
+
+fn at(millis: u32, action: String) -> Ingredient {
+    option("at", format!("{} {action}", f64::from(millis) / 1000.0))
+}
+
+struct Cook {
+    rng: Rng,
+    cabinets: u8,
+    everyone: u8,
+    /// The most that window and delay may add up to.
+    lead: u8,
+    window: u8,
+    ingredients: Vec<Ingredient>,
+}
+
+impl Recipe {
+    pub fn new(seed: u64, least_cabinets: u8) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let cabinets = [1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8][rng.usize(..12)].max(least_cabinets);
+        let mut cook =
+            Cook { rng, cabinets, everyone: cabinets, lead: 0, window: 0, ingredients: Vec::new() };
+        cook.set_up();
+        cook.link();
+        cook.faults();
+        Self { seed, cabinets, least_cabinets, ingredients: cook.ingredients }
+    }
+
+    pub fn arguments(&self) -> Vec<String> {
+        let seconds = (STORM + MAX_FAULT) / 1000 + CALM;
+        let fixed = [
+            option("seed", self.seed),
+            option("cabinets", self.cabinets),
+            option("seconds", seconds),
+            at(STORM + MAX_FAULT, "link 40 5 1".into()),
+        ];
+        fixed.iter().chain(&self.ingredients).flatten().cloned().chain(["--eager".into()]).collect()
+    }
+
+    pub fn command(&self) -> String {
+        let quoted = |word: String| if word.contains(' ') { format!("\"{word}\"") } else { word };
+        format!(
+            "tickstep sim {}",
+            self.arguments().into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+        )
+    }
+
+    /// Each recipe that is one step smaller. Some may not be valid.
+    pub fn simpler(&self) -> Vec<Self> {
+        let without = |index| {
+            let mut smaller = self.clone();
+            smaller.ingredients.remove(index);
+            smaller
+        };
+        let fewer = (self.cabinets > self.least_cabinets)
+            .then(|| Self { cabinets: self.cabinets - 1, ..self.clone() });
+        (0..self.ingredients.len()).rev().map(without).chain(fewer).collect()
+    }
+}
+
+impl Cook {
+    fn one_in(&mut self, times: u32) -> bool {
+        self.rng.u32(..times) == 0
+    }
+
+    /// Adds an option one time in so many.
+    fn maybe<T: ToString>(&mut self, times: u32, name: &str, value: impl FnOnce(&mut Rng) -> T) {
+        if self.one_in(times) {
+            self.ingredients.push(option(name, value(&mut self.rng)));
+        }
+    }
+
+    fn delay(&mut self) -> String {
+        if self.one_in(4) {
+            "auto".into()
+        } else {
+            self.rng.u8(..=(self.lead - self.window).min(9)).to_string()
+        }
+    }
+
+    fn set_up(&mut self) {
+        let most_seats = 8 / self.cabinets;
+        self.maybe(4, "seats", |rng| rng.u8(1..=most_seats));
+        if self.one_in(3) {
+            let spectators = self.rng.u8(1..=2);
+            self.everyone += spectators;
+            self.ingredients.push(option("spectators", spectators));
+        }
+        let history = [8, 16, 32, 32, 32, 64, 128][self.rng.usize(..7)];
+        self.lead = (history / 2 - 2).min(47);
+        self.window = if self.one_in(4) { 0 } else { self.rng.u8(1..=self.lead.min(12)) };
+        let delay = self.delay();
+        self.ingredients.push(
+            [option("history", history), option("window", self.window), option("delay", delay)]
+                .concat(),
+        );
+        self.maybe(2, "snapshots", |rng| rng.u8(1..=4));
+        self.maybe(3, "timeout", |rng| rng.u32(700..=2500));
+        self.maybe(4, "key", |rng| format!("{:x}", rng.u16(..)));
+        self.maybe(3, "first-frame", |rng| {
+            [u32::MAX, u32::MAX / 2][rng.usize(..2)] - rng.u32(..600)
+        });
+        if self.one_in(6) {
+            self.ingredients.push(vec!["--same-nonce".into()]);
+        }
+        for cabinet in 0..self.everyone {
+            if self.one_in(10) {
+                self.ingredients.push(at(0, format!("display {cabinet} {}", self.rng.u8(55..=61))));
+            }
+        }
+    }
+
+    fn link(&mut self) {
+        let rtt = [0, 2, 20, 60, 100, 100, 200, 300][self.rng.usize(..8)];
+        self.ingredients.push(option("rtt", rtt));
+        self.maybe(2, "jitter", |rng| rng.u32(1..=40));
+        self.maybe(2, "loss", |rng| rng.u32(1..=30));
+        self.maybe(4, "duplicate", |rng| rng.u32(1..=30));
+        self.maybe(5, "damage", |rng| rng.u32(1..=10));
+        if self.one_in(4) {
+            self.ingredients.push(
+                [option("burst", 1), option("burst-length", self.rng.u32(30..=900))].concat(),
+            );
+        }
+    }
+
+    fn faults(&mut self) {
+        let kinds: Vec<_> = (0..10).filter(|_| self.rng.u8(..5) < 2).collect();
+        let mut time = self.rng.u32(..STORM);
+        for _ in 0..self.rng.u8(..=8) {
+            let Some(&kind) = self.rng.choice(&kinds) else { break };
+            // Faults that come close together, or a timeout apart, meet an agreement half done.
+            time = match self.rng.u8(..4) {
+                0 => time + self.rng.u32(..200),
+                1 => time + 1900 + self.rng.u32(..400),
+                _ => self.rng.u32(..STORM),
+            } % STORM;
+            let fault = self.fault(kind, time);
+            self.ingredients.push(fault);
+        }
+        if self.one_in(8) {
+            let flip = at(self.rng.u32(..STORM), format!("flip {}", self.rng.u8(..self.everyone)));
+            self.ingredients.push([option("on-desync", "recover"), flip].concat());
+        }
+    }
+
+    fn fault(&mut self, kind: u8, time: u32) -> Ingredient {
+        let (one, other) = (self.rng.u8(..self.everyone), self.rng.u8(..self.everyone));
+        let longest = if self.rng.bool() { MAX_FAULT } else { 500 };
+        let length = self.rng.u32(1..longest);
+        let spell = |begin: String, end: String| [at(time, begin), at(time + length, end)].concat();
+        let cut = |a: u8, b: u8| spell(format!("cut {a} {b}"), format!("heal {a} {b}"));
+        match kind {
+            0 => spell(format!("off {one}"), format!("on {one}")),
+            1 => spell(format!("leave {one}"), format!("on {one}")),
+            2 if one != other => cut(one, other),
+            3 => {
+                let (side, both_ways, everyone) =
+                    (self.rng.u16(..), self.rng.bool(), self.everyone);
+                let pairs = (0..everyone).flat_map(|a| (0..everyone).map(move |b| (a, b)));
+                let across = |&(a, b): &(u8, u8)| {
+                    side >> a & 1 != side >> b & 1 && (both_ways || side >> a & 1 == 1)
+                };
+                pairs.filter(across).flat_map(|(a, b)| cut(a, b)).collect()
+            }
+            4 => at(time, format!("freeze {one} {length}")),
+            5 => at(time, format!("idle {one} {length}")),
+            6 => at(time, format!("clock {one} {}", self.rng.i32(-20_000..=20_000))),
+            7 => at(time, format!("delay {one} {}", self.delay())),
+            8 => at(time, format!("restart {one}")),
+            _ => [at(0, format!("off {one}")), at(time, format!("on {one}"))].concat(),
+        }
+    }
+}

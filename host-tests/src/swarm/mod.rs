@@ -1,0 +1,121 @@
+//! Random scenarios of faults, one for each seed, with failures shrunk to a short command line.
+
+mod checks;
+mod generate;
+
+use crate::{files, progress};
+use anyhow::Result;
+use generate::Recipe;
+use serde::Serialize;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use tickstep_hal::Playable;
+
+/// Shrinking is slow, and many failures mostly have one cause.
+const MAX_SHRUNK: usize = 10;
+/// The simulator builds each cabinet's storage on the stack.
+const STACK_BYTES: usize = 256 << 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// From A up to, but without, B
+    #[arg(long, value_name = "A..B", default_value = "0..100", value_parser = seeds)]
+    seeds: Range<u64>,
+}
+
+fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
+    let bounds = text
+        .split_once("..")
+        .and_then(|(a, b)| Some(a.trim().parse().ok()?..b.trim().parse().ok()?));
+    bounds
+        .filter(|seeds| !seeds.is_empty())
+        .ok_or("expected a range such as 0..1000, with the lower seed first")
+}
+
+/// What a swarm found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// No run failed.
+    pub ok: bool,
+    /// How many seeds were run.
+    pub runs: u64,
+    /// By seed.
+    pub failures: Vec<Failure>,
+}
+
+/// A seed on which a promise was broken.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// Which.
+    pub seed: u64,
+    /// What went wrong.
+    pub problem: String,
+    /// The command line that repeats it; shrunk for the first ten failures.
+    pub command: String,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Failure { seed, problem, command } in self.failures.iter().take(MAX_SHRUNK) {
+            writeln!(f, "seed {seed}: {problem}\n  {command}")?;
+        }
+        write!(f, "{} runs, {} failed", self.runs, self.failures.len())
+    }
+}
+
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+    let report = explore::<G>(args.seeds);
+    files::print(&report, json)?;
+    Ok(report.ok)
+}
+
+/// Runs these seeds on all cores. Each picks cabinets, mode, capacities and some kinds of fault,
+/// checks the promises throughout, then ends the faults and requires one match that advances.
+pub fn explore<G: Playable>(seeds: Range<u64>) -> Report {
+    let runs = seeds.end.saturating_sub(seeds.start);
+    let (queue, failures) = (Mutex::new(seeds), Mutex::new(Vec::new()));
+    let (bar, shrunk) = (progress::bar(runs), AtomicUsize::new(0));
+    let next = || queue.lock().expect("no thread panics with the lock").next();
+    let work = || {
+        while let Some(seed) = next() {
+            let mut recipe = Recipe::new(seed, G::MIN_CABINETS);
+            if let Some(mut problem) = checks::problem::<G>(&recipe) {
+                if shrunk.fetch_add(1, Ordering::Relaxed) < MAX_SHRUNK {
+                    shrink::<G>(&mut recipe, &mut problem);
+                }
+                let failure =
+                    Failure { seed, problem: problem.to_string(), command: recipe.command() };
+                failures.lock().expect("no thread panics with the lock").push(failure);
+            }
+            bar.inc(1);
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, work)
+                .expect("a thread starts");
+        }
+    });
+    let mut failures = failures.into_inner().expect("no thread panics with the lock");
+    failures.sort_by_key(|failure| failure.seed);
+    Report { ok: failures.is_empty(), runs, failures }
+}
+
+/// Leaves out ingredients for as long as the same kind of problem remains.
+fn shrink<G: Playable>(recipe: &mut Recipe, problem: &mut checks::Problem) {
+    let kind = std::mem::discriminant(problem);
+    while let Some(smaller) = recipe.simpler().into_iter().find_map(|smaller| {
+        let again =
+            checks::problem::<G>(&smaller).filter(|again| std::mem::discriminant(again) == kind)?;
+        Some((smaller, again))
+    }) {
+        (*recipe, *problem) = smaller;
+    }
+}
