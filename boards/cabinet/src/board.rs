@@ -1,0 +1,57 @@
+//! What a board supplies.
+
+use crate::{Settings, Switches};
+use core::net::SocketAddr;
+use tickstep_hal::{AsyncLink, LanAddress};
+
+/// A board's devices, apart from its display and flash, which [`run`](crate::run) takes as they
+/// are. Only [`connect`](Self::connect) may wait.
+pub trait Board {
+    /// Carries the match. Its clock is the cabinet's.
+    type Link: AsyncLink;
+    /// Answers `tickstep status` and `tickstep pull`.
+    type Service: ServicePort;
+
+    /// Brings the network up. It is called once, and must not wait for a cable.
+    fn connect(&mut self, address: LanAddress)
+    -> impl Future<Output = (Self::Link, Self::Service)>;
+
+    /// The switches that are closed now, bounce and all. It is called about every 2 ms.
+    fn switches(&mut self) -> Switches;
+
+    /// Powers the coin meter's coil, or lets it go.
+    fn set_meter(&mut self, energised: bool);
+
+    /// Moves what was typed at the service console into `buffer`, and returns how many bytes.
+    fn read_console(&mut self, buffer: &mut [u8]) -> usize;
+
+    /// Sends as many of `bytes` to the service console as fit now, and returns how many.
+    fn write_console(&mut self, bytes: &[u8]) -> usize;
+
+    /// Feeds the watchdog, and starts it at the first call, which follows the slow work of
+    /// booting. Its period must outlast one erase of flash, and one reading of all the files.
+    fn feed_watchdog(&mut self);
+
+    /// 64 bits from the hardware's source of randomness. It is called a few times at boot.
+    fn entropy(&mut self) -> u64;
+
+    /// The game's read-only assets.
+    fn assets(&self) -> &'static [u8] {
+        &[]
+    }
+
+    /// The settings to use while the flash holds none.
+    fn factory_settings(&self) -> Settings {
+        Settings::default()
+    }
+}
+
+/// A UDP socket on [`SERVICE_PORT`](crate::SERVICE_PORT). Neither call waits.
+pub trait ServicePort {
+    /// Moves the next datagram into `buffer`, and returns its length and sender.
+    /// One that does not fit is cut short or skipped.
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
+
+    /// Sends `datagram`, or drops it. Up to four of 1,100 bytes come in a row.
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]);
+}

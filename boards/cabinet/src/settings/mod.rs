@@ -1,0 +1,139 @@
+//! What an operator sets, so that one image serves every cabinet.
+
+use core::fmt;
+use core::str::FromStr;
+use tickstep::{Cabinet, Config, Delay, Layout, OnDesync, Seat, SharedKey};
+
+/// The longest input delay that can be set, in frames.
+pub(crate) const MAX_DELAY: u8 = 15;
+const WINDOW: u8 = 8;
+
+/// A cabinet's settings. The default is cabinet 0 of two, with two seats each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// This cabinet's number, 0 to 7. From `cabinets` up it spectates.
+    pub number: u8,
+    /// Groups that share a switch do not hear each other.
+    pub group: u8,
+    /// How many cabinets play.
+    pub cabinets: u8,
+    /// The seats of each cabinet, 1 or 2. All together have 8 at most.
+    pub seats: u8,
+    /// How late input is dealt with.
+    pub mode: Mode,
+    /// The input delay, up to 15 frames.
+    pub delay: Delay,
+    /// With a key, only cabinets and service tools that have it are heard.
+    pub key: Option<Key>,
+}
+
+/// What a cabinet does when another's input is late.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Mode {
+    /// It guesses, for up to 8 frames, and corrects.
+    Rollback,
+    /// It waits.
+    Delay,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (mode, delay) = (Mode::Rollback, Delay::Auto);
+        Self { number: 0, group: 0, cabinets: 2, seats: 2, mode, delay, key: None }
+    }
+}
+
+impl Settings {
+    /// Whether a cabinet can run with these.
+    ///
+    /// # Errors
+    /// Names the setting that is out of range.
+    pub fn check(&self) -> Result<(), SettingsError> {
+        self.layout().map(drop)
+    }
+
+    fn layout(&self) -> Result<Layout, SettingsError> {
+        if usize::from(self.number) >= Seat::COUNT {
+            Err(SettingsError::Number)
+        } else if !(1..=2).contains(&self.seats) {
+            Err(SettingsError::Seats)
+        } else if matches!(self.delay, Delay::Frames(frames) if frames > MAX_DELAY) {
+            Err(SettingsError::Delay)
+        } else {
+            Layout::uniform(self.cabinets, self.seats).ok_or(SettingsError::Cabinets)
+        }
+    }
+
+    pub(crate) fn config(&self, nonce: u64) -> Result<Config<'static>, SettingsError> {
+        let layout = self.layout()?;
+        let mut config = Config::new(Cabinet::new(self.number), layout, nonce);
+        config.window = if self.mode == Mode::Rollback { WINDOW } else { 0 };
+        config.delay = self.delay;
+        config.key = self.key.map(|key| SharedKey::new(key.0));
+        config.on_desync = OnDesync::Recover;
+        Ok(config)
+    }
+}
+
+/// An operator's secret. It is written as 32 hexadecimal digits, with any spaces or dashes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Key(pub(crate) [u8; 16]);
+
+impl FromStr for Key {
+    type Err = SettingsError;
+
+    fn from_str(text: &str) -> Result<Self, SettingsError> {
+        let (mut value, mut digits) = (0_u128, 0_usize);
+        for letter in text.chars().filter(|&letter| !letter.is_whitespace() && letter != '-') {
+            value = value << 4 | u128::from(letter.to_digit(16).ok_or(SettingsError::Key)?);
+            digits += 1;
+        }
+        if digits == 32 { Ok(Self(value.to_be_bytes())) } else { Err(SettingsError::Key) }
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Key(..)")
+    }
+}
+
+/// Which setting cannot have the value that it was given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum SettingsError {
+    /// [`Settings::number`].
+    Number,
+    /// [`Settings::group`].
+    Group,
+    /// [`Settings::cabinets`], or there would be more than 8 seats.
+    Cabinets,
+    /// [`Settings::seats`].
+    Seats,
+    /// [`Settings::mode`].
+    Mode,
+    /// [`Settings::delay`].
+    Delay,
+    /// [`Settings::key`].
+    Key,
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Number => "give a number from 0 to 7",
+            Self::Group => "give a group from 0 to 255",
+            Self::Cabinets => "have 1 to 4 cabinets of two seats, or 1 to 8 of one seat",
+            Self::Seats => "give 1 or 2 seats",
+            Self::Mode => "give the mode rollback or delay",
+            Self::Delay => "give a delay from 0 to 15 frames, or auto",
+            Self::Key => "give a key of 32 hexadecimal digits",
+        })
+    }
+}
+
+impl core::error::Error for SettingsError {}
