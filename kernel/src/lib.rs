@@ -7,6 +7,7 @@
 mod array;
 pub mod capture;
 mod checksum;
+pub mod feel;
 pub mod file;
 mod frame;
 mod game;
