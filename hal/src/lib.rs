@@ -13,6 +13,7 @@ mod embassy;
 pub mod flash;
 mod link;
 mod playable;
+mod smoother;
 #[cfg(feature = "std")]
 mod udp;
 
@@ -24,5 +25,6 @@ pub use drive::{join_senior_match, poll, turn};
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
 pub use link::{AsyncLink, Clock, Link};
 pub use playable::Playable;
+pub use smoother::Smoother;
 #[cfg(feature = "std")]
 pub use udp::UdpLink;

@@ -3,6 +3,8 @@
 use crate::{Bot, Controls};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::{DrawTarget, Size};
+use tickstep::feel::Latch;
+use tickstep::math::Vec2;
 use tickstep::{Game, Seat};
 
 /// A game that can be played with a cabinet's controls and shown on its screen.
@@ -48,8 +50,34 @@ pub trait Playable: Game {
     /// One seat's input, from its controls.
     fn input(controls: Controls) -> Self::Input;
 
+    /// [`input`](Self::input), for a game that packs the player's
+    /// [staleness](tickstep::Prompt::staleness) into it. Cabinets call this one, on the state that
+    /// the player sees, and keep a `latch` for each seat.
+    fn stamped_input(&self, controls: Controls, staleness: u8, latch: &mut Latch) -> Self::Input {
+        let _ = (staleness, latch);
+        Self::input(controls)
+    }
+
     /// Paints every pixel of the picture, whose top left corner is the origin.
     fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error>;
+
+    /// Where in the picture `seat` is, in pixels, if anywhere. It is the point that a
+    /// [`Smoother`](crate::Smoother) eases, and that a ghost's path goes through.
+    fn locate(&self, seat: Seat) -> Option<Vec2> {
+        let _ = seat;
+        None
+    }
+
+    /// Moves `seat` to `place` in the picture. It is called on a copy that is only drawn.
+    fn relocate(&mut self, seat: Seat, place: Vec2) {
+        let _ = (seat, place);
+    }
+
+    /// Takes from a `confirmed` state what must never jump back, such as a camera or a score.
+    /// It is called on a copy that is only drawn.
+    fn steady(&mut self, confirmed: &Self) {
+        let _ = confirmed;
+    }
 
     /// Plays `seat` for one frame, in demos and tests. The state may be a prediction.
     /// The default mashes buttons.

@@ -9,7 +9,6 @@ use tickstep::math::{Angle, Fx, Vec2};
 use tickstep::{MAX_EFFECTS_PER_FRAME, Seat, SeatSet};
 
 const FIREBALL_SPEED: Fx = Fx::from_ratio(7, 2);
-const BLOCK_FRAMES: u8 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fireball {
@@ -29,6 +28,7 @@ impl Fireball {
 /// A move that has reached its victim.
 #[derive(Clone, Copy)]
 struct Blow {
+    attacker: Seat,
     victim: Seat,
     attack: Move,
     facing: Facing,
@@ -128,7 +128,7 @@ impl Brawl {
         let ball = self.fireballs[owner.index()]?;
         let victim = self.touched(ball.position, standing.without(owner))?;
         self.fireballs[owner.index()] = None;
-        Some(Blow { victim, attack: Move::Cast, facing: ball.facing })
+        Some(Blow { attacker: owner, victim, attack: Move::Cast, facing: ball.facing })
     }
 
     fn body_blow(&mut self, seat: Seat, attack: Move, standing: SeatSet) -> Option<Blow> {
@@ -140,23 +140,29 @@ impl Brawl {
             return None;
         }
         self.fighters[seat.index()].landed = true;
-        Some(Blow { victim, attack, facing })
+        Some(Blow { attacker: seat, victim, attack, facing })
     }
 
-    fn land(&mut self, Blow { victim, attack, facing }: Blow) -> Effect {
+    fn land(&mut self, Blow { attacker, victim, attack, facing }: Blow) -> Effect {
         let fighter = &mut self.fighters[victim.index()];
         let guards = matches!(fighter.action, Action::Guard | Action::Blocking);
-        if guards && fighter.facing != facing && attack != Move::Grab {
-            (fighter.action, fighter.timer) = (Action::Blocking, BLOCK_FRAMES);
-            fighter.velocity = facing.turn(Vec2::from_ints(2, 0));
+        let guardable = fighter.facing != facing && attack != Move::Grab;
+        if guards && guardable {
+            fighter.block();
             return Effect::Guard(victim);
         }
+        // A fireball has been in sight for longer than any lag.
+        let sudden = guardable && attack != Move::Cast && fighter.is_at_leisure();
+        let health = fighter.health;
         let data = attack.data();
         let (angle, speed) = data.launch;
         let luck = self.rng.below(3) as u8;
         fighter.health = fighter.health.saturating_sub(data.damage + luck);
         (fighter.action, fighter.timer) = (Action::Stunned, data.stun);
         fighter.velocity = facing.turn(Vec2::from_angle(angle) * speed);
+        if sudden && fighter.health == 0 {
+            self.reprieve(attacker, victim, health);
+        }
         if attack == Move::Grab { Effect::Throw(victim) } else { Effect::Hit(victim) }
     }
 }

@@ -38,6 +38,18 @@ fn project(place: Vec2) -> Point {
     Point::new(WIDTH / 2 + near(place.x), FLOOR - near(place.y))
 }
 
+/// The middle of a fighter who stands at the ring's origin.
+const CHEST: Vec2 = Vec2::from_ints(WIDTH as i16 / 2, FLOOR as i16 - 30);
+
+/// Where on the screen the middle of a fighter at `place` is, to a fraction of a pixel.
+pub(crate) fn to_screen(place: Vec2) -> Vec2 {
+    Vec2::new(CHEST.x + place.x, CHEST.y - place.y)
+}
+
+pub(crate) fn to_ring(point: Vec2) -> Vec2 {
+    Vec2::new(point.x - CHEST.x, CHEST.y - point.y)
+}
+
 /// Shorthand for the few shapes that the picture is made of.
 trait Canvas: DrawTarget<Color = Rgb565> + Sized {
     fn block(&mut self, [x, y, width, height]: [i32; 4], colour: Rgb565) -> Drawn<Self> {

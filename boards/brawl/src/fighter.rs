@@ -12,6 +12,7 @@ pub(crate) const FULL_HEALTH: u8 = 100;
 pub(crate) const WALL: Fx = Fx::from_int(146);
 pub(crate) const HALF_WIDTH: Fx = Fx::from_int(10);
 
+const BLOCK_FRAMES: u8 = 9;
 const WALK: Fx = Fx::from_ratio(7, 4);
 const JUMP: Fx = Fx::from_ratio(15, 2);
 const GRAVITY: Fx = Fx::from_ratio(2, 5);
@@ -87,6 +88,23 @@ impl Fighter {
 
     pub fn presses(&self, controls: Controls, button: Button) -> bool {
         controls.holds(button) && !Controls::from_bits(self.held).holds(button)
+    }
+
+    /// Whether it could have been guarding instead.
+    pub fn is_at_leisure(&self) -> bool {
+        matches!(self.action, Action::Free | Action::Crouch) && !self.is_airborne()
+    }
+
+    /// For how long it has been rising, as far as its speed tells.
+    pub fn frames_since_jump(&self) -> Option<u8> {
+        let rising = self.is_airborne() && self.velocity.y > Fx::ZERO;
+        rising.then(|| ((JUMP - self.velocity.y) / GRAVITY).round() as u8)
+    }
+
+    /// Takes a blow from the front on its guard.
+    pub fn block(&mut self) {
+        (self.action, self.timer) = (Action::Blocking, BLOCK_FRAMES);
+        self.velocity = self.facing.turn(Vec2::from_ints(-2, 0));
     }
 
     /// The move that can land in this frame.

@@ -13,7 +13,13 @@
 //! Play is free. A seat that comes in mid-round drops in at once, and a lone seat gets a sparring
 //! partner. A round goes to the last fighter standing, or to the healthiest when time is up;
 //! after ten seconds fences close in, so that nobody can keep away.
-//! Byte 0 of the settings is a round's seconds (60 if zero), byte 1 the rounds to win (2 if zero).
+//!
+//! | settings byte | meaning | if zero |
+//! |---|---|---|
+//! | 0 | a round's seconds | 60 |
+//! | 1 | the rounds to win | 2 |
+//! | 2 | grace: up to so many frames of lag, 15 at most, are forgiven a guard against a lethal blow | none |
+//! | 3 | late input is guessed from the state | it is repeated |
 //!
 //! ```
 //! use brawl::{Brawl, Effect};
@@ -38,17 +44,24 @@ mod bot;
 mod combat;
 mod draw;
 mod fighter;
+mod grace;
+mod guess;
 mod moves;
+mod pad;
 mod round;
 #[cfg(test)]
 mod tests;
+
+pub use pad::Pad;
 
 use combat::Fireball;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
 use fighter::Fighter;
+use grace::Reprieve;
 use round::{Phase, Round};
 use serde::{Deserialize, Serialize};
+use tickstep::feel::Latch;
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, SeatSet, Start, Step};
 use tickstep_hal::{Bot, Button, Controls, Playable};
@@ -59,6 +72,7 @@ pub struct Brawl {
     fighters: [Fighter; Seat::COUNT],
     /// Each fighter has at most one in flight.
     fireballs: [Option<Fireball>; Seat::COUNT],
+    reprieve: Option<Reprieve>,
     round: Round,
     rng: Rng,
 }
@@ -131,7 +145,7 @@ impl Brawl {
 
     /// Counts coins and sells health.
     fn take_money(&mut self, step: &mut Step<'_, Self>) {
-        for (seat, controls) in step.inputs() {
+        for (seat, Pad { controls, .. }) in step.inputs() {
             let fighter = &mut self.fighters[seat.index()];
             if fighter.presses(controls, Button::Coin) {
                 fighter.credits = fighter.credits.saturating_add(1);
@@ -141,7 +155,7 @@ impl Brawl {
         if self.round.phase != Phase::Fight {
             return;
         }
-        for (seat, controls) in step.inputs() {
+        for (seat, Pad { controls, .. }) in step.inputs() {
             let fighter = &mut self.fighters[seat.index()];
             if fighter.presses(controls, Button::Start) && fighter.can_refill() {
                 fighter.refill();
@@ -154,7 +168,8 @@ impl Brawl {
         let standing = self.standing();
         // All decide before any moves, so that no seat has an edge.
         for seat in cast.iter() {
-            let controls = step.input(seat).unwrap_or_else(|| self.spar(seat, step.frame()));
+            let pressed = step.input(seat).map(|pad| pad.controls);
+            let controls = pressed.unwrap_or_else(|| self.spar(seat, step.frame()));
             let rival = self.way_to_rival(seat, standing).map(|(_, way)| way.x);
             let obeyed = if self.round.phase == Phase::Fight { controls } else { Controls::NONE };
             let can_cast = self.fireballs[seat.index()].is_none();
@@ -171,7 +186,7 @@ impl Brawl {
 }
 
 impl Game for Brawl {
-    type Input = Controls;
+    type Input = Pad;
     type Effect = Effect;
 
     const ID: GameId = GameId::new("brawl", 1);
@@ -180,6 +195,7 @@ impl Game for Brawl {
         let mut game = Self {
             fighters: Default::default(),
             fireballs: Default::default(),
+            reprieve: None,
             round: Round::first(start.settings()),
             rng: Rng::new(start.seed()),
         };
@@ -191,27 +207,61 @@ impl Game for Brawl {
     fn step(&mut self, step: &mut Step<'_, Self>) {
         let cast = self.cast(step.seats());
         self.take_money(step);
+        self.hear_plea(step);
         self.move_fighters(cast, step);
         let noises = self.fight();
+        let pardon = self.judge_reprieve();
         for seat in cast.iter() {
-            if self.fighters[seat.index()].collapse() {
+            if !self.is_reprieved(seat) && self.fighters[seat.index()].collapse() {
                 step.emit(Effect::KnockOut(seat));
             }
         }
         self.referee(cast, step);
-        for noise in noises {
+        for noise in pardon.into_iter().chain(noises) {
             step.emit(noise);
+        }
+    }
+
+    fn predict(&self, seat: Seat, last: Pad) -> Pad {
+        if self.round.guesses {
+            Pad { controls: self.guess(seat, last.controls), ..last }
+        } else {
+            last
         }
     }
 }
 
 impl Playable for Brawl {
-    fn input(controls: Controls) -> Controls {
-        controls
+    fn input(controls: Controls) -> Pad {
+        Pad { controls, staleness: 0 }
+    }
+
+    fn stamped_input(&self, controls: Controls, staleness: u8, latch: &mut Latch) -> Pad {
+        let guard = controls.holds(Button::Guard).into();
+        Pad {
+            controls,
+            staleness: latch.hold(guard, staleness.min(self.round.grace).min(pad::MAX_STALENESS)),
+        }
     }
 
     fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error> {
         draw::picture(self, screen)
+    }
+
+    fn locate(&self, seat: Seat) -> Option<Vec2> {
+        let fighter = &self.fighters[seat.index()];
+        fighter.is_present().then(|| draw::to_screen(fighter.position))
+    }
+
+    fn relocate(&mut self, seat: Seat, place: Vec2) {
+        self.fighters[seat.index()].position = draw::to_ring(place);
+    }
+
+    /// A health bar never refills, nor a win vanishes, because a guess was wrong.
+    fn steady(&mut self, confirmed: &Self) {
+        for (fighter, sure) in self.fighters.iter_mut().zip(&confirmed.fighters) {
+            (fighter.health, fighter.wins) = (sure.health, sure.wins);
+        }
     }
 
     fn bot(&self, seat: Seat, bot: &mut Bot) -> Controls {

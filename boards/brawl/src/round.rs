@@ -1,6 +1,7 @@
 //! Rounds: the clock, who won, and lining up again.
 
 use crate::fighter::WALL;
+use crate::pad::MAX_STALENESS;
 use crate::{Brawl, Effect};
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Fx, Vec2};
@@ -26,13 +27,19 @@ pub(crate) struct Round {
     pub number: u8,
     pub seconds: u8,
     pub wins_needed: u8,
+    /// For how many frames a lethal blow is held open.
+    pub grace: u8,
+    /// Late input is guessed from the state.
+    pub guesses: bool,
 }
 
 impl Round {
     pub fn first(settings: GameSettings) -> Self {
         let or = |setting, default| if setting == 0 { default } else { setting };
         let (seconds, wins_needed) = (or(settings[0], 60), or(settings[1], 2));
-        Self { phase: Phase::Ready, clock: READY_FRAMES, number: 1, seconds, wins_needed }
+        let (grace, guesses) = (settings[2].min(MAX_STALENESS), settings[3] != 0);
+        let (phase, clock) = (Phase::Ready, READY_FRAMES);
+        Self { phase, clock, number: 1, seconds, wins_needed, grace, guesses }
     }
 
     /// For how many frames the fight has gone on; zero between rounds.
@@ -74,6 +81,7 @@ impl Brawl {
                 self.round.enter(Phase::Fight, u16::from(self.round.seconds) * SECOND);
                 step.emit(Effect::RoundStart);
             }
+            Phase::Fight if self.reprieve.is_some() => {}
             Phase::Fight if time_up || self.standing().len() <= 1 => self.end_round(step),
             Phase::Won(_) | Phase::Drawn if time_up => self.next_round(cast),
             _ => {}

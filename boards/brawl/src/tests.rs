@@ -2,6 +2,8 @@
 
 extern crate std;
 
+mod feel;
+
 use crate::fighter::{Action, Facing};
 use crate::moves::Move;
 use crate::round::{OVER_FRAMES, Phase, READY_FRAMES};
@@ -40,7 +42,7 @@ impl Ring {
         ring
     }
 
-    fn step(&mut self, controls: impl IntoIterator<Item = Controls>) -> Vec<Effect> {
+    fn step(&mut self, controls: impl IntoIterator<Item: tickstep::Input>) -> Vec<Effect> {
         let mut inputs = FrameInputs::EMPTY;
         (0..).zip(controls).for_each(|(seat, controls)| inputs.set(Seat::new(seat), controls));
         self.frame = self.frame + 1;

@@ -21,7 +21,7 @@ struct Match {
 impl Match {
     fn new(seed: u64, seats: u8) -> Self {
         let seats = SeatSet::from_bits(u8::MAX >> (8 - seats));
-        let game = Brawl::start(&Start::new(seed, [0; 8], seats, &[]));
+        let game = Brawl::start(&Start::new(seed, [0, 0, 8, 1, 0, 0, 0, 0], seats, &[]));
         let bots = std::array::from_fn(|seat| Bot::new(seed << 8 | seat as u64));
         Self { game, seats, bots, frame: Frame::ZERO }
     }
@@ -106,7 +106,7 @@ fn the_picture_covers_the_screen() {
 
 #[test]
 fn the_state_is_small_and_begins_with_the_first_fighters_health() {
-    assert!((256..=350).contains(&size_of::<Brawl>()), "{} bytes", size_of::<Brawl>());
+    assert!((256..=384).contains(&size_of::<Brawl>()), "{} bytes", size_of::<Brawl>());
     let mut buffer = [0; Brawl::MAX_STATE_BYTES];
     let bytes = postcard::to_slice(&Match::new(1, 2).game, &mut buffer).unwrap();
     bytes[0] = 37;
@@ -143,6 +143,7 @@ fn damaged_states_are_stepped_and_drawn_without_a_panic() {
                 Screen::of(&play.game);
                 play.seats = SeatSet::from_bits(rng.next_u32() as u8);
             }
+            play.seats.iter().for_each(|seat| _ = play.game.predict(seat, Default::default()));
             play.step();
         }
     }
@@ -162,6 +163,6 @@ fn the_rules_are_those_of_their_version() {
     });
     assert_eq!(
         (Brawl::ID.rules(), checksums.join(" ").as_str()),
-        (1, "98f89be2 934a4ecb e7ada1a7")
+        (1, "5bd5e2ba 58d10c24 0a7de930")
     );
 }

@@ -1,6 +1,7 @@
 //! The rig's frontend: it presses buttons, plants faults, records, and tells the host everything.
 
 use super::{FileKind, MAX_PIECE, Observer, Plan, Report, flip};
+use tickstep::feel::Latch;
 use tickstep::file::Meta;
 use tickstep::recording::Recorder;
 use tickstep::{
@@ -22,6 +23,7 @@ pub(super) struct Player<'a, G> {
     trace: &'a [u8],
     scratch: &'a mut [u8],
     bots: [Bot; Seat::COUNT],
+    latches: [Latch; Seat::COUNT],
     pub idle: bool,
     newest: Frame,
     fault: Fault,
@@ -37,6 +39,7 @@ impl<'a, G> Player<'a, G> {
             trace,
             scratch,
             bots: core::array::from_fn(|seat| Bot::new(plan.nonce.wrapping_add(seat as u64))),
+            latches: [Latch::new(); Seat::COUNT],
             idle: false,
             newest: Frame::ZERO,
             fault: Fault::None,
@@ -107,14 +110,16 @@ impl<G: Playable> Watched<'_, '_, G> {
 
 impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
     fn input(&mut self, prompt: &Prompt<'_, G>) -> Option<G::Input> {
-        let Prompt { seat, frame, span, state, .. } = *prompt;
+        let Prompt { seat, frame, span, state, staleness, .. } = *prompt;
         if self.player.idle {
             return None;
         }
         let traced = self.player.traced(seat, frame);
         let controls =
             traced.unwrap_or_else(|| state.bot(seat, &mut self.player.bots[seat.index()]));
-        let (input, mut pressed) = (G::input(controls), FrameInputs::EMPTY);
+        let latch = &mut self.player.latches[seat.index()];
+        let input = state.stamped_input(controls, staleness, latch);
+        let mut pressed = FrameInputs::EMPTY;
         pressed.set(seat, input);
         self.observer.report(Report::Pressed { seat, frame, span, bits: pressed.packed(seat)? });
         Some(input)
