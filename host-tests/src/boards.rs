@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Game, Instant};
-use tickstep_cabinet::rig::{Command, MAX_PIECE, MAX_UPLOAD, Plan, Report, VERSION};
+use tickstep_cabinet::rig::{Command, MAX_UPLOAD, Plan, Report, VERSION};
 
 /// How long a board may take to answer, on a busy host.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -82,6 +82,7 @@ pub fn play<G: Game>(
         lan: Lan::new(firmware, scenario.link(), scenario.options.seed),
         plans: scenario.everyone().iter().map(|cabinet| scenario.plan(cabinet)).collect(),
         unread: vec![Vec::new(); Cabinet::COUNT],
+        uploads: tempfile::tempdir().context("cannot make a temporary directory")?,
         tally: Tally::new::<G>(scenario),
         origin: None,
         unanswered: CabinetSet::EMPTY,
@@ -103,6 +104,8 @@ struct Room<'r, G> {
     plans: Vec<Plan>,
     /// The start of each board's next report.
     unread: Vec<Vec<u8>>,
+    /// The files from which boards read their assets and traces.
+    uploads: tempfile::TempDir,
     tally: Tally,
     origin: Option<Instant>,
     /// Boards whose `Ready` or `Finished` is awaited.
@@ -196,7 +199,7 @@ impl<G: Game> Room<'_, G> {
         Ok(())
     }
 
-    fn send(&mut self, cabinet: Cabinet, command: Command<'_>) -> Result<()> {
+    fn send(&mut self, cabinet: Cabinet, command: Command) -> Result<()> {
         if self.lan.powered().contains(cabinet) {
             self.lan.write(cabinet, Uart::Control, &postcard::to_allocvec_cobs(&command)?)?;
         }
@@ -204,12 +207,14 @@ impl<G: Game> Room<'_, G> {
     }
 
     fn power_on(&mut self, cabinet: Cabinet) -> Result<()> {
-        self.lan.power_on(cabinet, &["rig=1".into()])?;
+        let upload = self.uploads.path().join(cabinet.to_string());
+        std::fs::write(&upload, self.scenario.upload::<G>(cabinet))
+            .context("cannot write a temporary file")?;
+        self.lan.power_on(cabinet, &["rig=1".into(), format!("upload={}", upload.display())])?;
         self.unread[cabinet.index()].clear();
         self.unanswered = self.unanswered.with(cabinet);
         self.tally.power(cabinet, true);
-        let upload = self.scenario.upload::<G>(cabinet);
-        upload.chunks(MAX_PIECE).try_for_each(|piece| self.send(cabinet, Command::Upload(piece)))
+        Ok(())
     }
 
     fn boot(&mut self, cabinet: Cabinet) -> Result<()> {

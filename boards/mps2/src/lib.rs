@@ -46,10 +46,10 @@ pub fn main<G: tickstep_hal::Playable>() -> ! {
 /// If called a second time.
 pub fn run(main: impl AsyncFnOnce(Board) + 'static) -> ! {
     executor::run(|spawner| async move {
-        // QEMU notices that a UART has begun to listen only at its next event, and starting the
-        // timers is one.
         let (control, console) = (serial::CONTROL.start(), serial::CONSOLE.start());
         time::start();
+        // QEMU notices that a UART has begun to listen only at its next event, such as an alarm.
+        embassy_time::Timer::after_millis(1).await;
         main(Board { network: NetworkPort::new(spawner), control, console, spawner }).await;
         exit(0);
     })

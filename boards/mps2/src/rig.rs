@@ -1,7 +1,9 @@
 //! The board on the test rig of `tickstep boards`, which commands it over the control UART.
 
-use crate::{Board, Serial};
+use crate::io::Read;
+use crate::{Board, Serial, argument, fs};
 use embassy_futures::select::{Either, select};
+use heapless::{CString, String};
 use postcard::accumulator::{CobsAccumulator, FeedResult};
 use static_cell::ConstStaticCell;
 use tickstep::Game;
@@ -29,30 +31,32 @@ impl<G: Game> Observer<G> for Reporter<'_> {
 
 impl Host {
     /// Waits for a byte, and returns the command that it completes. Safe to cancel.
-    async fn listen(&mut self) -> Option<(Command<'_>, Reporter<'_>)> {
+    async fn listen(&mut self) -> Option<(Command, Reporter<'_>)> {
         let mut byte = [0];
         self.uart.read(&mut byte).await;
-        match self.unread.feed_ref(&byte) {
+        match self.unread.feed(&byte) {
             FeedResult::Consumed => None,
             FeedResult::Success { data, .. } => Some((data, Reporter(&mut self.uart))),
             _ => panic!("the host sent a command that cannot be read"),
         }
     }
 
-    /// Fills `upload`, and returns the plan and how much was filled.
-    async fn await_boot(&mut self, upload: &mut [u8]) -> (Plan, usize) {
-        let mut len = 0;
+    async fn await_boot(&mut self) -> Plan {
         loop {
-            match self.listen().await {
-                Some((Command::Boot(plan), _)) => return (plan, len),
-                Some((Command::Upload(piece), _)) => {
-                    upload[len..][..piece.len()].copy_from_slice(piece);
-                    len += piece.len();
-                }
-                _ => {}
+            if let Some((Command::Boot(plan), _)) = self.listen().await {
+                return plan;
             }
         }
     }
+}
+
+/// Reads the host file that the argument `upload` names, and returns its length.
+fn read_upload(pool: &mut [u8]) -> Option<usize> {
+    let mut name = CString::<256>::new();
+    name.extend_from_bytes(argument::<String<255>>("upload")?.as_bytes()).ok()?;
+    let mut file = fs::File::open(name.as_c_str()).ok()?;
+    let len = file.metadata().ok()?.len() as usize;
+    file.read_exact(pool.get_mut(..len)?).ok().map(|()| len)
 }
 
 pub(crate) async fn run<G: Playable>(board: Board) {
@@ -60,7 +64,8 @@ pub(crate) async fn run<G: Playable>(board: Board) {
     let ready = Report::Ready { version: VERSION, game: G::ID.name(), rules: G::ID.rules() };
     Observer::<G>::report(&mut Reporter(&mut host.uart), ready);
     let pool = POOL.take();
-    let (plan, len) = host.await_boot(pool).await;
+    let len = read_upload(pool).expect("the host's upload can be read");
+    let plan = host.await_boot().await;
     let (upload, mut spare) = pool.split_at_mut(len);
     let mut memory = Memory::<G, _>::new(&plan, |len| {
         spare.split_off_mut(..len).expect("the state is too large")

@@ -61,7 +61,7 @@ pub(crate) enum Order {
 
 impl Order {
     /// Notes in `plan` what is to outlast a reboot, and returns what to tell a running cabinet.
-    pub fn amend(self, plan: &mut Plan) -> Option<Command<'static>> {
+    pub fn amend(self, plan: &mut Plan) -> Option<Command> {
         match self {
             Self::Delay(delay) => plan.delay = delay,
             Self::Window(window) => plan.window = window,

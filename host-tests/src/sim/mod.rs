@@ -191,7 +191,7 @@ impl<'s, G: Playable> Simulation<'s, G> {
     fn command(
         &mut self,
         cabinet: Cabinet,
-        command: Command<'_>,
+        command: Command,
         watcher: &mut dyn Watcher<G>,
     ) -> Result<()> {
         let (now, simulated) = (self.now, &mut self.cabinets[cabinet.index()]);

@@ -1,7 +1,7 @@
 //! A member's side of a transfer. It only ever answers, so a guest cannot slow the match.
 
 use super::chunks::Want;
-use super::transfer::{Desk, Frames, ImageHeader, WantFrames};
+use super::transfer::{Desk, Frames, ImageHeader, WantFrames, WantState};
 use crate::node::{Machine, Node};
 use crate::wire::Reject;
 use crate::wire::control::{self, Admission, Applicant, topic};
@@ -62,11 +62,14 @@ impl Feed {
         guest: Cabinet,
         body: &[u8],
     ) -> Result<(), Reject> {
-        let (want, _) = control::take::<Want>(body)?;
+        let (WantState { chunks: want, desync }, _) = control::take(body)?;
         let confirmed = node.timeline.confirmed;
         let usable = |image: &Image| {
             let young = confirmed.since(image.frame) < desk.journal.capacity as i32 / 2;
-            want.id == Some(image.id) || young && confirmed.since(image.wanted_at) < IMAGE_PATIENCE
+            let in_use = young && confirmed.since(image.wanted_at) < IMAGE_PATIENCE;
+            let spoilt =
+                desync.is_some_and(|at| at.is_after(image.frame) && !at.is_after(confirmed));
+            (want.id == Some(image.id) || in_use) && !spoilt
         };
         self.image = self.image.filter(usable).or_else(|| take_image(desk.image, node, machine));
         if let Some(image) = &mut self.image {

@@ -1,7 +1,7 @@
 //! A guest's side of a transfer: fetch a state, follow the confirmed frames, and perhaps sit down.
 
 use super::chunks::Download;
-use super::transfer::{Desk, Frames, ImageHeader, WantFrames};
+use super::transfer::{Desk, Frames, ImageHeader, WantFrames, WantState};
 use crate::node::{Machine, Node, Pass, Phase, Place, Run};
 use crate::wire::Reject;
 use crate::wire::control::{self, Admission, topic};
@@ -134,7 +134,9 @@ impl Follow {
             return None;
         }
         if let Some(download) = &mut self.download {
-            return Some((topic::WANT_STATE, control::put(&download.want(), room)?.len()));
+            let desync = node.dispute.last.map(|desync| desync.frame);
+            let want = WantState { chunks: download.want(), desync };
+            return Some((topic::WANT_STATE, control::put(&want, room)?.len()));
         }
         let after = desk.journal.last;
         let (_, checksum) = desk.journal.read(desk.entries, after)?;

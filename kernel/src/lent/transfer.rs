@@ -1,5 +1,6 @@
 //! Memory for sending a match's state to newcomers, and for being one.
 
+use super::chunks::Want;
 use super::feed::Feed;
 use super::follow::Follow;
 use super::journal::{Journal, Shape};
@@ -20,6 +21,13 @@ pub(super) struct ImageHeader {
 }
 
 const MAX_IMAGE_HEADER: usize = 56;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct WantState {
+    pub chunks: Want,
+    /// The guest's last desync. Running on from an older image, it might only meet that again.
+    pub desync: Option<Frame>,
+}
 
 /// Followed by journal entries. `checksum` is that of `after`, and tells histories apart.
 #[derive(Clone, Copy, Serialize, Deserialize)]

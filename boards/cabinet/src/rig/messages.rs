@@ -46,8 +46,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Command<'a> {
-    Upload(&'a [u8]),
+pub enum Command {
     Boot(Plan),
     Leave,
     Restart,

@@ -11,7 +11,7 @@ pub use messages::*;
 
 use core::time::Duration;
 use player::{Player, Watched, send_file};
-use tickstep::recording::{Recorder, View};
+use tickstep::recording::Recorder;
 use tickstep::{
     Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Session, SharedKey, Stage,
     Storage, Transfer, evidence_bytes, transfer_bytes,
@@ -22,6 +22,8 @@ pub const MAX_SNAPSHOTS: usize = 16;
 pub const MAX_HISTORY: usize = 128;
 /// How often a running cabinet reports its condition.
 pub const CONDITION_INTERVAL: Duration = Duration::from_millis(250);
+/// By then the estimate of the round trip is worth recording.
+const SETTLING_TICKS: u64 = 120;
 
 /// Where a cabinet's reports go.
 pub trait Observer<G: Game> {
@@ -60,7 +62,9 @@ pub struct Rig<'a, G: Game> {
     idle_until: Instant,
     next_condition: Instant,
     next_refresh: Instant,
-    shown: Frame,
+    /// The frame, and the counts of ticks and rollbacks, when the view was last noted.
+    shown: (Frame, u64, u64),
+    link_noted: bool,
 }
 
 fn config<'a>(plan: &Plan, assets: &'a [u8]) -> Result<Config<'a>, ConfigError> {
@@ -109,7 +113,8 @@ impl<'a, G: Playable> Rig<'a, G> {
             idle_until: now,
             next_condition: now,
             next_refresh: now,
-            shown: Frame::ZERO,
+            shown: Default::default(),
+            link_noted: false,
         })
     }
 
@@ -136,13 +141,16 @@ impl<'a, G: Playable> Rig<'a, G> {
         }
         tickstep_hal::join_senior_match(session, frontend);
         let deadline = tickstep_hal::poll(session, link, now, frontend);
-        if plan.record_view && session.state().is_some() && self.shown != session.frame() {
-            self.shown = session.frame();
-            frontend.record(|recorder, sink| recorder.view(sink, view(session)));
+        if plan.record_view {
+            self.note_view(observer);
         }
         self.hand_over_capture(false, observer);
         if now >= self.next_condition {
             self.next_condition = now + CONDITION_INTERVAL;
+            if self.session.stats().ticks >= SETTLING_TICKS && !round_trip(&self.session).is_zero()
+            {
+                self.note_link(observer);
+            }
             self.report_condition(observer);
         }
         plan.refresh.map_or(deadline, |_| deadline.min(self.next_refresh))
@@ -151,13 +159,13 @@ impl<'a, G: Playable> Rig<'a, G> {
     /// Poll afterwards, to send what the command made.
     pub fn obey(
         &mut self,
-        command: Command<'_>,
+        command: Command,
         now: Instant,
         observer: &mut dyn Observer<G>,
     ) -> Result<(), ConfigError> {
         let frontend = &mut Watched { player: &mut self.player, observer };
         match command {
-            Command::Upload(_) | Command::Boot(_) => {}
+            Command::Boot(_) => {}
             Command::Leave => {
                 self.session.leave(frontend);
                 self.report_condition(observer);
@@ -171,6 +179,7 @@ impl<'a, G: Playable> Rig<'a, G> {
                 self.report_condition(observer);
             }
             Command::Finish => {
+                self.note_link(observer);
                 if let Some(recorder) = self.player.recorder.take() {
                     // Ending stores no state, which is all that can fail.
                     send_file(observer, FileKind::Recording, |sink| recorder.finish(sink)).ok();
@@ -181,6 +190,23 @@ impl<'a, G: Playable> Rig<'a, G> {
             }
         }
         Ok(())
+    }
+
+    /// Notes each new frame, each tick that had none, and each correction in between.
+    fn note_view(&mut self, observer: &mut dyn Observer<G>) {
+        let (session, stats) = (&self.session, self.session.stats());
+        let shown = (session.frame(), stats.ticks, stats.rollbacks);
+        if session.state().is_some() && core::mem::replace(&mut self.shown, shown) != shown {
+            let frontend = &mut Watched { player: &mut self.player, observer };
+            frontend.record(|recorder, sink| recorder.view(sink, session.view()));
+        }
+    }
+
+    fn note_link(&mut self, observer: &mut dyn Observer<G>) {
+        if !core::mem::replace(&mut self.link_noted, true) {
+            let frontend = &mut Watched { player: &mut self.player, observer };
+            frontend.record(|recorder, sink| recorder.note(sink, self.session.link_note()));
+        }
     }
 
     fn hand_over_capture(&mut self, even_half: bool, observer: &mut dyn Observer<G>) {
@@ -214,11 +240,4 @@ fn round_trip<G: Game>(session: &Session<'_, G>) -> Duration {
         .map(|cabinet| session.link(cabinet).round_trip)
         .max()
         .unwrap_or_default()
-}
-
-fn view<G: Game>(session: &Session<'_, G>) -> View {
-    let seats = session.layout().seats_of(session.players()).iter();
-    seats.fold(View::new(session.frame(), 0, round_trip(session)), |view, seat| {
-        view.with_seat(seat, session.guessed_frames(seat))
-    })
 }
