@@ -35,6 +35,12 @@ pub trait Board {
     /// 64 bits from the hardware's source of randomness. It is called a few times at boot.
     fn entropy(&mut self) -> u64;
 
+    /// Whether to leave the match, finish the recording and return from [`run`](crate::run), as
+    /// when a window is closed. A cabinet that just loses power comes to no harm either.
+    fn is_switching_off(&mut self) -> bool {
+        false
+    }
+
     /// The game's read-only assets.
     fn assets(&self) -> &'static [u8] {
         &[]

@@ -1,18 +1,34 @@
 //! The part of a cabinet's firmware that is the same on every board, for any game.
+//!
+//! A board implements [`Board`] and calls [`run`] with its display, its [`Flash`] and a
+//! [`memory!`] for the game.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod archive;
+mod attract;
 mod board;
+mod console;
 #[cfg(feature = "embassy-net")]
 mod embassy;
+#[doc(hidden)]
+pub mod emulated;
 mod jamma;
+mod link_page;
 mod memory;
+mod menu;
+mod panel;
+mod player;
 #[doc(hidden)]
 pub mod rig;
 mod run;
 mod screen;
+#[doc(hidden)]
+pub mod service;
 mod settings;
+mod slack;
+mod view;
 
 pub use board::{Board, ServicePort};
 #[cfg(feature = "embassy-net")]

@@ -1,5 +1,10 @@
 //! What an operator sets, so that one image serves every cabinet.
 
+mod field;
+pub(crate) mod stored;
+
+pub(crate) use field::Field;
+
 use core::fmt;
 use core::str::FromStr;
 use tickstep::{Cabinet, Config, Delay, Layout, OnDesync, Seat, SharedKey};

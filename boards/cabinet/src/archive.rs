@@ -1,0 +1,141 @@
+//! Recordings and captures, on their way into flash and out again.
+
+use crate::service::{File, LISTED};
+use core::ops::ControlFlow;
+use core::time::Duration;
+use embedded_storage::nor_flash::NorFlash;
+use tickstep::file::{Error, Meta, Sink};
+use tickstep::recording::Recorder;
+use tickstep::{Cabinet, Confirmed, Game, Gathered, Instant, Loaded};
+use tickstep_hal::flash::{FileKind, Store};
+
+/// A power cut loses this much of a recording at most.
+const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
+/// Leaves the switches and the link most of the time while room is made.
+const ERASE_INTERVAL: Duration = Duration::from_secs(1);
+/// An erase would shift the offsets of a file that a tool is reading.
+const READER_GRACE: Duration = Duration::from_secs(10);
+
+/// A cabinet whose flash is too small or broken plays on, and keeps nothing.
+pub(crate) struct Archive<'a, G, F: NorFlash> {
+    store: Option<Store<'a, F>>,
+    recorder: Option<Recorder<G>>,
+    cabinet: Cabinet,
+    assets: &'a [u8],
+    flush_at: Instant,
+    erase_at: Instant,
+}
+
+impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
+    pub fn mount(flash: F, backlog: &'a mut [u8], cabinet: Cabinet, assets: &'a [u8]) -> Self {
+        let pages = (flash.capacity() / F::ERASE_SIZE) as u32;
+        // A quarter is kept erased, for play that goes on without a pause.
+        let (range, headroom) = (0..pages * F::ERASE_SIZE as u32, (pages / 4).max(1));
+        let store = Store::mount(flash, range, headroom, backlog).ok();
+        let start = Instant::default();
+        Self { store, recorder: None, cabinet, assets, flush_at: start, erase_at: start }
+    }
+
+    pub fn works(&self) -> bool {
+        self.store.is_some()
+    }
+
+    fn metadata(&self, now: Instant) -> [Meta<'static>; 3] {
+        let uptime = Meta::Uptime(now.as_micros() / 1_000_000);
+        [Meta::Cabinet(self.cabinet), Meta::Build(env!("CARGO_PKG_VERSION")), uptime]
+    }
+
+    /// A state that cannot be stored ends the recording; what came before still plays.
+    fn record(&mut self, write: impl FnOnce(&mut Recorder<G>, &mut dyn Sink) -> Result<(), Error>) {
+        if let (Some(store), Some(recorder)) = (&mut self.store, &mut self.recorder)
+            && write(recorder, &mut store.sink(FileKind::Recording)).is_err()
+        {
+            self.recorder = None;
+        }
+    }
+
+    /// Every start, join and recovery begins a file.
+    pub fn loaded(&mut self, loaded: &Loaded<'_, G>, now: Instant) {
+        self.end_recording();
+        let metadata = self.metadata(now);
+        let Some(store) = &mut self.store else { return };
+        store.create(FileKind::Recording);
+        self.recorder =
+            Recorder::new(&mut store.sink(FileKind::Recording), self.assets, &metadata).ok();
+        let Loaded { frame, checksum, state, start, .. } = *loaded;
+        self.record(|recorder, sink| recorder.loaded(sink, frame, checksum, state, start));
+    }
+
+    pub fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
+        let Confirmed { frame, ref inputs, checksum, state, .. } = *confirmed;
+        self.record(|recorder, sink| recorder.confirmed(sink, frame, inputs, checksum, state));
+    }
+
+    pub fn capture(&mut self, mut gathered: Gathered<'_, G>, now: Instant) {
+        let metadata = self.metadata(now);
+        if let Some(store) = &mut self.store {
+            store.create(FileKind::Capture);
+            // The metadata is short and fixed, and nothing else can fail.
+            gathered.write(&mut store.sink(FileKind::Capture), &metadata).ok();
+        }
+        gathered.release();
+    }
+
+    /// Programs a little, and returns whether more waits. The store retries after a failure.
+    pub fn program(&mut self, now: Instant) -> bool {
+        if now >= self.flush_at {
+            self.flush_at = now + FLUSH_INTERVAL;
+            self.record(Recorder::flush);
+        }
+        self.store.as_mut().is_some_and(|store| store.poll() == Ok(true))
+    }
+
+    /// May erase a page, and so stop the processor for seconds.
+    pub fn make_room(&mut self, now: Instant) {
+        if let Some(store) = self.store.as_mut().filter(|_| now >= self.erase_at) {
+            self.erase_at = now + ERASE_INTERVAL;
+            store.make_room().ok();
+        }
+    }
+
+    pub fn close(&mut self, now: Instant) {
+        self.end_recording();
+        while self.program(now) {}
+    }
+
+    fn end_recording(&mut self) {
+        if let (Some(store), Some(recorder)) = (&mut self.store, self.recorder.take()) {
+            // Ending stores no state, which is all that can fail.
+            recorder.finish(&mut store.sink(FileKind::Recording)).ok();
+        }
+    }
+
+    /// The lowest-numbered files from `from` up, with all that has been played so far.
+    pub fn list(&mut self, from: u32, now: Instant) -> Option<heapless::Vec<File, LISTED>> {
+        (self.flush_at, self.erase_at) = (now, now + READER_GRACE);
+        while self.program(now) {}
+        let mut files = heapless::Vec::<File, LISTED>::new();
+        let listed = self.store.as_mut()?.list(|info| {
+            let place = files.partition_point(|file| file.number < info.number);
+            if info.number >= from && place < LISTED {
+                let (number, length, overwritten) = (info.number, info.length, info.overwritten);
+                let capture = info.kind == FileKind::Capture;
+                files.truncate(LISTED - 1);
+                files.insert(place, File { number, capture, length, overwritten }).ok();
+            }
+        });
+        listed.ok().map(|()| files)
+    }
+
+    /// Returns whether the file could be read.
+    pub fn read(
+        &mut self,
+        number: u32,
+        offset: u32,
+        now: Instant,
+        each: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> bool {
+        self.erase_at = now + READER_GRACE;
+        self.store.as_mut().is_some_and(|store| store.read(number, offset, each).is_ok())
+    }
+}

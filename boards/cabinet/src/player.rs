@@ -1,0 +1,121 @@
+//! The session's frontend: the panel goes in, and the meter and the files come out.
+
+use crate::archive::Archive;
+use crate::panel::Panel;
+use core::time::Duration;
+use embedded_storage::nor_flash::NorFlash;
+use tickstep::{Confirmed, Frame, FrameInputs, Frontend, Instant, Loaded, Prompt, SeatSet, Stage};
+use tickstep_hal::{Bot, Button, Controls, Playable};
+
+/// A match in which no seat of any cabinet has moved for this long has been walked away from.
+const LULL: Duration = Duration::from_secs(30);
+
+/// A desync that the operator has asked for, as a drill.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Drill {
+    None,
+    /// It strikes the next new frame.
+    Armed,
+    At(Frame),
+}
+
+pub(crate) struct Player<'a, G, F: NorFlash> {
+    pub panel: Panel,
+    pub archive: Archive<'a, G, F>,
+    /// They play in place of people, as a soak test.
+    pub bots: Option<[Bot; 2]>,
+    pub drill: Drill,
+    /// The stick is working the test page.
+    pub hands_off: bool,
+    pub now: Instant,
+    seats: SeatSet,
+    scratch: &'a mut [u8],
+    newest: Frame,
+    last_inputs: FrameInputs,
+    live_until: Instant,
+    record_until: Instant,
+}
+
+impl<'a, G, F: NorFlash> Player<'a, G, F> {
+    pub fn new(archive: Archive<'a, G, F>, seats: SeatSet, scratch: &'a mut [u8]) -> Self {
+        Self {
+            panel: Panel::default(),
+            archive,
+            bots: None,
+            drill: Drill::None,
+            hands_off: false,
+            now: Instant::default(),
+            seats,
+            scratch,
+            newest: Frame::ZERO,
+            last_inputs: FrameInputs::EMPTY,
+            live_until: Instant::default(),
+            record_until: Instant::default(),
+        }
+    }
+
+    /// Whether people are playing, here or at another cabinet of the match.
+    pub fn is_live(&self) -> bool {
+        self.now < self.live_until
+    }
+
+    pub fn note_activity(&mut self) {
+        (self.live_until, self.record_until) = (self.now + LULL, self.now + LULL);
+    }
+}
+
+impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
+    fn input(&mut self, prompt: &Prompt<'_, G>) -> Option<G::Input> {
+        let index = usize::from(self.seats.first() != Some(prompt.seat));
+        let pressed = self.panel.take_controls(index);
+        let controls = match &mut self.bots {
+            Some(bots) => prompt.state.bot(prompt.seat, &mut bots[index]).without(Button::Coin),
+            None if self.hands_off => Controls::NONE,
+            None => pressed,
+        };
+        let coin = self.panel.take_coin(index, prompt.frame, prompt.span);
+        Some(G::input(if coin { controls.with(Button::Coin) } else { controls }))
+    }
+
+    fn effect(&mut self, _: Frame, effect: G::Effect, stage: Stage) {
+        if stage == Stage::Confirmed && G::is_coin(effect) {
+            self.panel.coin_confirmed();
+        }
+    }
+
+    fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
+        let (before, inputs) = (self.last_inputs, confirmed.inputs);
+        let mut stayed = (before.seats() & inputs.seats()).iter();
+        if stayed.any(|seat| before.packed(seat) != inputs.packed(seat)) {
+            self.note_activity();
+        }
+        self.last_inputs = inputs;
+        self.panel.confirmed(confirmed.frame);
+        // Hours of an empty ring would push the matches out of the flash.
+        if self.now < self.record_until {
+            self.archive.confirmed(confirmed);
+        }
+    }
+
+    fn loaded(&mut self, loaded: &Loaded<'_, G>) {
+        (self.newest, self.record_until) = (loaded.frame, self.now + LULL);
+        self.last_inputs = FrameInputs::EMPTY;
+        if self.drill != Drill::Armed {
+            self.drill = Drill::None;
+        }
+        self.panel.reloaded();
+        self.archive.loaded(loaded, self.now);
+    }
+
+    fn after_step(&mut self, frame: Frame, state: &mut G) {
+        if frame.is_after(self.newest) {
+            self.newest = frame;
+            if self.drill == Drill::Armed {
+                self.drill = Drill::At(frame);
+            }
+        }
+        if self.drill == Drill::At(frame) {
+            crate::rig::flip(state, self.scratch);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Settings in two pages of flash. Each save goes to the page that does not hold the newest
+//! record, so a power cut leaves either the old settings or the new.
+
+use super::{Key, Mode, Settings};
+use embedded_storage::nor_flash::NorFlash;
+use tickstep::{Delay, Digest};
+
+const VERSION: u8 = 1;
+const AUTO: u8 = 0xff;
+const CHECKED: usize = 28;
+
+/// Some drivers read and program whole aligned words only.
+#[derive(PartialEq, Eq)]
+#[repr(align(4))]
+struct Record([u8; CHECKED + 4]);
+
+impl Record {
+    fn new(settings: &Settings, generation: u32) -> Self {
+        let Settings { number, group, cabinets, seats, mode, delay, key } = *settings;
+        let delay = if let Delay::Frames(frames) = delay { frames } else { AUTO };
+        let (mode, keyed) = (u8::from(mode == Mode::Delay), u8::from(key.is_some()));
+        let mut bytes = [0; _];
+        bytes[0] = VERSION;
+        bytes[1..5].copy_from_slice(&generation.to_le_bytes());
+        bytes[5..12].copy_from_slice(&[number, group, cabinets, seats, mode, delay, keyed]);
+        bytes[12..CHECKED].copy_from_slice(&key.map_or([0; 16], |key| key.0));
+        let mut record = Self(bytes);
+        let check = record.check();
+        record.0[CHECKED..].copy_from_slice(&check);
+        record
+    }
+
+    fn read<F: NorFlash>(flash: &mut F, page: u32) -> Option<Self> {
+        let mut record = Self([0; _]);
+        flash.read(page * F::ERASE_SIZE as u32, &mut record.0).ok()?;
+        (record.0[CHECKED..] == record.check()).then_some(record)
+    }
+
+    fn check(&self) -> [u8; 4] {
+        Digest::of_bytes(&self.0[..CHECKED]).bits().to_le_bytes()
+    }
+
+    fn generation(&self) -> u32 {
+        let [_, a, b, c, d, ..] = self.0;
+        u32::from_le_bytes([a, b, c, d])
+    }
+
+    fn settings(&self) -> Option<Settings> {
+        let [VERSION, _, _, _, _, number, group, cabinets, seats, mode, delay, keyed, ..] = self.0
+        else {
+            return None;
+        };
+        let mode = *[Mode::Rollback, Mode::Delay].get(usize::from(mode))?;
+        let delay = if delay == AUTO { Delay::Auto } else { Delay::Frames(delay) };
+        let key = (keyed != 0).then_some(Key(*self.0[..CHECKED].last_chunk()?));
+        let settings = Settings { number, group, cabinets, seats, mode, delay, key };
+        settings.check().is_ok().then_some(settings)
+    }
+}
+
+fn newest(flash: &mut impl NorFlash) -> Option<(u32, Record)> {
+    let records = (0..2).filter_map(|page| Some((page, Record::read(flash, page)?)));
+    records.max_by_key(|(_, record)| record.generation())
+}
+
+/// `None` if the flash is blank, or was last written by a release with another format.
+pub(crate) fn load(flash: &mut impl NorFlash) -> Option<Settings> {
+    newest(flash)?.1.settings()
+}
+
+/// Returns whether the settings read back as they were written.
+pub(crate) fn save<F: NorFlash>(flash: &mut F, settings: &Settings) -> bool {
+    let (page, generation) =
+        newest(flash).map_or((0, 0), |(page, record)| (1 - page, record.generation()));
+    let record = Record::new(settings, generation.wrapping_add(1));
+    let size = F::ERASE_SIZE as u32;
+    flash.capacity() >= 2 * F::ERASE_SIZE
+        && flash.erase(page * size, (page + 1) * size).is_ok()
+        && flash.write(page * size, &record.0).is_ok()
+        && Record::read(flash, page) == Some(record)
+}
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+
+    use super::*;
+    use crate::emulated::{PAGE, RamFlash};
+    use std::vec::Vec;
+
+    const GOLDEN: [u8; 32] = [
+        1, 1, 0, 0, 0, 3, 200, 5, 1, 1, 4, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+        0, 0, 0, 0,
+    ];
+
+    fn unusual() -> Settings {
+        let (mode, delay) = (Mode::Delay, Delay::Frames(4));
+        let key = Some(Key(core::array::from_fn(|index| index as u8)));
+        Settings { number: 3, group: 200, cabinets: 5, seats: 1, mode, delay, key }
+    }
+
+    fn flash(image: &mut [u8]) -> impl NorFlash {
+        RamFlash::new(image, |_, _| {})
+    }
+
+    #[test]
+    fn the_format_is_pinned() {
+        let mut image = [0xff; 2 * PAGE];
+        assert_eq!(load(&mut flash(&mut image)), None);
+        assert!(save(&mut flash(&mut image), &unusual()));
+        assert_eq!(image[..32], GOLDEN);
+        assert_eq!(load(&mut flash(&mut image)), Some(unusual()));
+    }
+
+    #[test]
+    fn a_power_cut_after_any_byte_leaves_the_old_settings_or_the_new() {
+        let mut image = [0xff; 2 * PAGE];
+        let mut old = None;
+        for number in 0..4 {
+            let new = Settings { number, ..unusual() };
+            let (mut torn, mut changes) = (image, Vec::new());
+            let note = |at: usize, bytes: &[u8]| changes.extend((at..).zip(bytes.iter().copied()));
+            assert!(save(&mut RamFlash::new(&mut image, note), &new));
+            for (at, byte) in changes {
+                for stage in [torn[at] ^ (torn[at] ^ byte) & 0x55, byte] {
+                    torn[at] = stage;
+                    assert!([old, Some(new)].contains(&load(&mut flash(&mut torn))));
+                }
+            }
+            old = load(&mut flash(&mut torn));
+            assert_eq!(old, Some(new));
+        }
+    }
+
+    #[test]
+    fn a_newer_format_or_a_wild_value_is_not_used_and_can_be_replaced() {
+        for (at, byte) in [(0, 2), (5, 8), (7, 0), (8, 3), (9, 2), (10, 16)] {
+            let mut record = Record::new(&unusual(), 9);
+            record.0[at] = byte;
+            let mut image = [0xff; 2 * PAGE];
+            image[..CHECKED].copy_from_slice(&record.0[..CHECKED]);
+            image[CHECKED..32].copy_from_slice(&record.check());
+            assert_eq!(load(&mut flash(&mut image)), None, "byte {at}");
+            assert!(save(&mut flash(&mut image), &unusual()));
+            assert_eq!(load(&mut flash(&mut image)), Some(unusual()));
+        }
+    }
+}
