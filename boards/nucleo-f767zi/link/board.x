@@ -1,0 +1,2 @@
+INCLUDE link.x
+INCLUDE defmt.x

@@ -1,0 +1,106 @@
+//! The board's devices, as the cabinet uses them.
+
+use crate::network::Port;
+use embassy_stm32::gpio::{AnyPin, Input, Output, Pull};
+use embassy_stm32::peripherals::{IWDG, PD8, PD9, RNG, USART3};
+use embassy_stm32::rng::{self, Rng};
+use embassy_stm32::usart::{BufferedInterruptHandler, BufferedUart, Config};
+use embassy_stm32::wdg::IndependentWatchdog;
+use embassy_stm32::{Peri, bind_interrupts};
+use static_cell::ConstStaticCell;
+use tickstep_cabinet::{Board, EmbassyService, Switch, Switches};
+use tickstep_hal::{EmbassyLink, LanAddress};
+use tickstep_parts::{console, switches};
+
+/// Erasing a sector of 256 KiB takes seconds, and the watchdog's own oscillator may run fast.
+const WATCHDOG_MICROS: u32 = 16_000_000;
+const SWITCHES: usize = switches::ALL.len();
+
+bind_interrupts!(struct Interrupts {
+    RNG => rng::InterruptHandler<RNG>;
+    USART3 => BufferedInterruptHandler<USART3>;
+});
+
+pub(crate) struct Devices {
+    pub(crate) network: Option<Port>,
+    pub(crate) switches: [(Switch, Input<'static>); SWITCHES],
+    pub(crate) meter: Output<'static>,
+    pub(crate) console: BufferedUart<'static>,
+    pub(crate) watchdog: IndependentWatchdog<'static, IWDG>,
+    pub(crate) watching: bool,
+    pub(crate) rng: Rng<'static, RNG>,
+    pub(crate) assets: &'static [u8],
+}
+
+/// `pins` are in the order of [`switches::ALL`].
+pub(crate) fn switches(
+    pins: [Peri<'static, AnyPin>; SWITCHES],
+) -> [(Switch, Input<'static>); SWITCHES] {
+    let mut names = switches::ALL.into_iter();
+    pins.map(|pin| (names.next().expect("the lengths are equal"), Input::new(pin, Pull::Up)))
+}
+
+pub(crate) fn console(
+    uart: Peri<'static, USART3>,
+    tx: Peri<'static, PD8>,
+    rx: Peri<'static, PD9>,
+) -> BufferedUart<'static> {
+    static BUFFERS: ConstStaticCell<[[u8; console::BUFFER]; 2]> = ConstStaticCell::new([[0; _]; 2]);
+    let [outgoing, incoming] = BUFFERS.take();
+    let mut config = Config::default();
+    config.baudrate = console::BAUD;
+    config.rx_pull = Pull::Up;
+    BufferedUart::new(uart, rx, tx, outgoing, incoming, Interrupts, config)
+        .expect("APB1 divides down to the console's speed")
+}
+
+/// The watchdog, not yet started.
+pub(crate) fn watchdog(watchdog: Peri<'static, IWDG>) -> IndependentWatchdog<'static, IWDG> {
+    IndependentWatchdog::new(watchdog, WATCHDOG_MICROS)
+}
+
+pub(crate) fn rng(rng: Peri<'static, RNG>) -> Rng<'static, RNG> {
+    Rng::new(rng, Interrupts)
+}
+
+impl Board for Devices {
+    type Link = EmbassyLink<'static>;
+    type Service = EmbassyService<'static>;
+
+    async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
+        self.network.take().expect("a cabinet connects once").start(address)
+    }
+
+    fn switches(&mut self) -> Switches {
+        Switches::from_pins(&mut self.switches)
+    }
+
+    fn set_meter(&mut self, energised: bool) {
+        self.meter.set_level(energised.into());
+    }
+
+    fn read_console(&mut self, buffer: &mut [u8]) -> usize {
+        console::read(&mut self.console, buffer)
+    }
+
+    fn write_console(&mut self, bytes: &[u8]) -> usize {
+        console::write(&mut self.console, bytes)
+    }
+
+    fn feed_watchdog(&mut self) {
+        if !core::mem::replace(&mut self.watching, true) {
+            self.watchdog.unleash();
+            // The period reaches the watchdog a few ticks of its own clock after that starts.
+            embassy_time::block_for(embassy_time::Duration::from_millis(1));
+        }
+        self.watchdog.pet();
+    }
+
+    fn entropy(&mut self) -> u64 {
+        self.rng.next_u64()
+    }
+
+    fn assets(&self) -> &'static [u8] {
+        self.assets
+    }
+}

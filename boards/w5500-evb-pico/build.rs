@@ -1,0 +1,9 @@
+//! Hands the linker scripts to every firmware that depends on this crate.
+
+fn main() {
+    println!("cargo::rerun-if-changed=link");
+    println!("cargo::rustc-link-search={}/link", env!("CARGO_MANIFEST_DIR"));
+    // Link arguments stop at this package, but libraries reach its dependants, and the linker
+    // reads a library that turns out to be text as a script.
+    println!("cargo::rustc-link-lib=static:-bundle,+verbatim=board.x");
+}

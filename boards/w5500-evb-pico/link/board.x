@@ -1,0 +1,3 @@
+INCLUDE link.x
+INCLUDE link-rp.x
+INCLUDE defmt.x

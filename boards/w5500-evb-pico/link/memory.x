@@ -1,0 +1,20 @@
+/* A firmware changes this by linking with --defsym=_stack_size=BYTES. */
+_stack_size = DEFINED(_stack_size) ? _stack_size : 48K;
+
+MEMORY
+{
+  BOOT2    : ORIGIN = 0x10000000, LENGTH = 256
+  FLASH    : ORIGIN = 0x10000100, LENGTH = 1784K - 256
+  SETTINGS : ORIGIN = 0x101BE000, LENGTH = 8K
+  FILES    : ORIGIN = 0x101C0000, LENGTH = 256K
+  /* The stack is lowest, so that it faults if it overflows. */
+  RAM      : ORIGIN = 0x20000000 + _stack_size, LENGTH = 264K - _stack_size
+}
+
+_stack_start = ORIGIN(RAM);
+_stack_end = ORIGIN(RAM) - _stack_size;
+
+_settings_start = ORIGIN(SETTINGS);
+_settings_end = ORIGIN(SETTINGS) + LENGTH(SETTINGS);
+_files_start = ORIGIN(FILES);
+_files_end = ORIGIN(FILES) + LENGTH(FILES);
