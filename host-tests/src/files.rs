@@ -50,6 +50,9 @@ pub(crate) fn describe(meta: Meta<'_>) -> String {
         Meta::Uptime(seconds) => format!("up {seconds} s"),
         Meta::Date(seconds) => format!("Unix time {seconds}"),
         Meta::Field { name, value } => format!("{} {value:?}", name.escape_debug()),
+        Meta::Link { round_trip_ms, delay, .. } => {
+            format!("round trip {round_trip_ms} ms, delay {delay}")
+        }
         other => format!("{other:?}"),
     }
 }

@@ -103,10 +103,19 @@ pub enum Meta<'a> {
         /// Its value.
         value: &'a str,
     },
+    /// How the cabinet was linked, from which the players' views can be estimated.
+    Link {
+        /// Its longest round trip, in milliseconds.
+        round_trip_ms: u16,
+        /// Its input delay, in frames.
+        delay: u8,
+        /// How many seats each cabinet has, as for [`Layout::new`](crate::Layout::new).
+        seats: [u8; 8],
+    },
 }
 
 impl Meta<'_> {
-    const KNOWN_TAGS: u8 = 6;
+    const KNOWN_TAGS: u8 = 7;
 
     pub(crate) fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
         if record::size_of(self)? > usize::from(u8::MAX) {

@@ -14,12 +14,15 @@ pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
 pub use status::{LinkStats, Stats, Status};
 pub use storage::Storage;
 
+use crate::file::Meta;
 use crate::math::Fx;
 use crate::node::{Node, Phase, Place, Rules};
+use crate::recording::View;
 use crate::{
     Cabinet, CabinetSet, Checksum, Destination, Evidence, Frame, Game, Gathered, Instant,
     MAX_DATAGRAM, Seat, SeatSet, Transfer,
 };
+use core::time::Duration;
 use machine::{Bound, Codec, GameSide};
 
 /// One cabinet's part in a match. Datagrams and the time go in; datagrams and a deadline come out.
@@ -254,6 +257,29 @@ impl<G: Game> Session<'_, G> {
     /// For how many frames up to [`frame`](Self::frame) the input of `seat` is still to come.
     pub fn guessed_frames(&self, seat: Seat) -> u8 {
         self.node.guessed_frames(seat)
+    }
+
+    /// What is on show now, for [`Recorder::view`](crate::recording::Recorder::view).
+    pub fn view(&self) -> View {
+        let seats = self.layout().seats_of(self.players()).iter();
+        seats.fold(View::new(self.frame(), 0, self.longest_round_trip()), |view, seat| {
+            view.with_seat(seat, self.guessed_frames(seat))
+        })
+    }
+
+    /// How this cabinet is linked now, for [`Recorder::note`](crate::recording::Recorder::note).
+    pub fn link_note(&self) -> Meta<'static> {
+        let seats_of = |number| self.layout().seats(Cabinet::new(number as u8));
+        Meta::Link {
+            round_trip_ms: self.longest_round_trip().as_millis().try_into().unwrap_or(u16::MAX),
+            delay: self.node.delay.longest(),
+            seats: core::array::from_fn(|number| seats_of(number).len() as u8),
+        }
+    }
+
+    fn longest_round_trip(&self) -> Duration {
+        let trips = self.players().iter().map(|cabinet| self.link(cabinet).round_trip);
+        trips.max().unwrap_or_default()
     }
 
     /// What this cabinet is doing.

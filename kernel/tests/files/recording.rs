@@ -184,6 +184,7 @@ fn metadata_comes_back_unless_it_is_too_long() {
         Meta::Uptime(4),
         Meta::Date(1 << 40),
         Meta::Field { name: "p1", value: "Zoë" },
+        Meta::Link { round_trip_ms: 300, delay: 1, seats: [2, 1, 0, 0, 0, 0, 0, 0] },
     ];
     let mut recorder = Recorder::<Mix>::new(&mut file, ASSETS, &all).unwrap();
     assert_eq!(recorder.note(&mut file, Meta::Build(&long)), Err(Error::TooLong));
