@@ -2,7 +2,7 @@
 
 use crate::scenario::{Options, Scenario};
 use crate::sim::Simulation;
-use crate::{crosscheck, diagnose, files, progress, swarm, synctest, verify};
+use crate::{crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use std::process::ExitCode;
@@ -40,12 +40,18 @@ enum Command {
     Crosscheck(crosscheck::Args),
     /// Looks for non-determinism in the game
     Synctest(synctest::Args),
+    /// Compares delays and windows for a trace and a link
+    Tune(tune::Args),
 }
 
 #[derive(Subcommand)]
 enum Replay {
     /// Re-simulates a recording and compares its checksums
     Verify(verify::Args),
+    /// Writes a web page that plays a recording or a capture
+    View(view::Args),
+    /// Exports a clip as an animated GIF
+    Gif(view::gif::Args),
 }
 
 /// The whole `tickstep` command, for the game `G`.
@@ -76,6 +82,9 @@ fn run<G: Playable>(command: Command, json: bool) -> Result<bool> {
         Command::Boards(args) => crate::boards::run::<G>(args, json),
         Command::Swarm(args) => swarm::run::<G>(args, json),
         Command::Replay(Replay::Verify(args)) => verify::run::<G>(args, json),
+        Command::Replay(Replay::View(args)) => view::run::<G>(args, json),
+        Command::Replay(Replay::Gif(args)) => view::gif::run::<G>(args, json),
+        Command::Tune(args) => tune::run::<G>(args, json),
         Command::Diagnose(args) => diagnose::run::<G>(args, json),
         Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
         Command::Synctest(args) => synctest::run::<G>(args, json),

@@ -16,7 +16,7 @@ mod tree;
 use serde::Serialize;
 use std::collections::HashMap;
 use std::fmt;
-use tree::{Key, Node};
+pub(crate) use tree::{Key, Node};
 
 /// Stands for the value of a field that only the other state has.
 const ABSENT: &str = "nothing";

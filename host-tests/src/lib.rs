@@ -11,12 +11,18 @@ mod files;
 pub mod lan;
 pub mod link;
 pub mod outcome;
+pub mod pov;
 mod progress;
 mod scenario;
 pub mod sim;
 pub mod swarm;
 pub mod synctest;
+pub mod tune;
 pub mod verify;
+pub mod view;
 
 pub use cli::main;
 pub use scenario::Scenario;
+// For the benchmarks; no part of the interface.
+#[doc(hidden)]
+pub use scenario::Trace;

@@ -6,7 +6,7 @@ use std::fmt;
 use tickstep::math::Fx;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Node {
+pub(crate) enum Node {
     Leaf(String),
     Some(Box<Node>),
     Variant(&'static str, Box<Node>),
@@ -14,7 +14,7 @@ pub(super) enum Node {
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Key {
+pub(crate) enum Key {
     Name(&'static str),
     Index(usize),
     Entry(String),
@@ -22,7 +22,7 @@ pub(super) enum Key {
 
 impl Key {
     /// The path of this member of what is at `path`.
-    pub(super) fn after(&self, path: &str) -> String {
+    pub(crate) fn after(&self, path: &str) -> String {
         match self {
             Self::Name(name) if path.is_empty() => (*name).into(),
             Self::Name(name) => format!("{path}.{name}"),
@@ -33,7 +33,7 @@ impl Key {
 }
 
 impl Node {
-    pub(super) fn of<T: Serialize + ?Sized>(value: &T) -> Self {
+    pub(crate) fn of<T: Serialize + ?Sized>(value: &T) -> Self {
         value.serialize(Builder).unwrap_or_else(|error| Self::Leaf(format!("<{error}>")))
     }
 }

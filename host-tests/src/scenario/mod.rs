@@ -5,8 +5,8 @@ mod options;
 mod trace;
 
 pub(crate) use action::{Act, Action, Order};
-pub(crate) use options::{Mode, Options, Policy};
-pub(crate) use trace::Trace;
+pub(crate) use options::{LinkOptions, Mode, Options, Policy};
+pub use trace::Trace;
 
 use crate::files;
 use crate::link::LinkModel;

@@ -9,7 +9,7 @@ use tickstep::SeatSet;
 const REUSE_OFFSET: usize = 997;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Trace {
+pub struct Trace {
     columns: usize,
     cells: Vec<u16>,
 }
