@@ -1,0 +1,8 @@
+//! The whole cabinet, as its operator and its players meet it.
+
+mod arcade;
+mod console;
+mod lcd;
+mod money;
+mod screen;
+mod service;
