@@ -6,6 +6,7 @@
 
 #![no_std]
 
+mod cabinet;
 mod executor;
 mod host;
 mod interrupt;
@@ -35,9 +36,10 @@ pub struct Board {
     pub spawner: embassy_executor::Spawner,
 }
 
-/// The whole firmware for the game `G`, as `tickstep boards` runs it.
+/// The whole firmware for the game `G`: an arcade cabinet, as `tickstep cabinets` runs it, or
+/// with the argument `rig=1` a board on the test rig of `tickstep boards`.
 pub fn main<G: tickstep_hal::Playable>() -> ! {
-    run(rig::run::<G>)
+    if argument("rig") == Some(1) { run(rig::run::<G>) } else { run(cabinet::run::<G>) }
 }
 
 /// Starts the board and runs `main`. If that returns, the emulator exits with status 0.
