@@ -8,6 +8,7 @@ use tickstep::SeatSet;
 /// Seats beyond the trace's columns play them again this many frames further on.
 const REUSE_OFFSET: usize = 997;
 
+/// A column of buttons for each player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trace {
     columns: usize,
@@ -15,6 +16,7 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// Reads a trace file. An error names the file and the line.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = files::read(path)?;
         Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)

@@ -1,0 +1,98 @@
+//! Measures tickstep beside ggrs and fortress-rollback, and on emulated microcontrollers.
+//! docs/performance.md has the method and the results. It needs Linux.
+
+mod arena;
+mod case;
+mod check;
+mod clock;
+mod host;
+mod mcu;
+mod meter;
+mod ours;
+mod pads;
+mod peers;
+mod plot;
+mod report;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand};
+use pads::Pads;
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// Measures tickstep beside its peers under callgrind, and on microcontrollers under QEMU
+#[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// A pad trace: a line for each frame, a hexadecimal value for each player [default: a bot]
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// Prints one JSON object instead of tables
+    #[arg(long)]
+    json: bool,
+    /// Also draws the instruction counts as an SVG picture
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fails if an exact count has grown by over 5% against benches/figures.json
+    Check {
+        /// Rewrites that file instead
+        #[arg(long)]
+        update: bool,
+    },
+    /// Plays one match and prints nothing: the thing to run under a profiler
+    Once {
+        /// A number of cabinets and a link, such as 2C
+        case: case::Case,
+        library: host::Library,
+        /// A pad trace [default: a bot]
+        #[arg(long, value_name = "FILE")]
+        inputs: Option<PathBuf>,
+    },
+}
+
+fn pads(inputs: Option<&PathBuf>) -> Result<Pads> {
+    inputs.map_or_else(|| Ok(Pads::bot()), |path| Pads::read(path))
+}
+
+/// Returns whether all is well.
+fn run(arguments: Arguments) -> Result<bool> {
+    match arguments.command {
+        Some(Command::Check { update: false }) => return check::check(),
+        Some(Command::Check { update: true }) => check::update()?,
+        Some(Command::Once { case, library, inputs }) => {
+            library.play(case, host::SEED, &pads(inputs.as_ref())?, false)?;
+        }
+        None => {
+            let pads = pads(arguments.inputs.as_ref())?;
+            ensure!(!cfg!(debug_assertions), "a debug build would mislead; add `--release`");
+            let report = report::Report::measure(&pads, arguments.inputs.as_deref())?;
+            match arguments.json {
+                true => println!("{}", serde_json::to_string(&report)?),
+                false => println!("{report}"),
+            }
+            if let Some(path) = arguments.plot {
+                fs::write(&path, plot::svg(&report.host))
+                    .with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+    }
+    Ok(true)
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

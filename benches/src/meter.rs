@@ -1,0 +1,135 @@
+//! Tells a library's work from the game's and the harness's.
+//!
+//! Callgrind switches its count on or off at the entry and exit of [`counted`] and [`aside`], which
+//! it knows by name. The allocator's count follows the same two.
+
+use anyhow::{Context, Result, bail, ensure};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ffi::OsStr;
+use std::hint::black_box;
+use std::io::ErrorKind;
+use std::process::Command;
+use std::{env, fs};
+use workload::Part;
+
+thread_local! {
+    static IN_LIBRARY: Cell<bool> = const { Cell::new(false) };
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Does `work`, which is a library's.
+pub fn library<R>(work: impl FnOnce() -> R) -> R {
+    IN_LIBRARY.set(true);
+    let result = counted(work);
+    IN_LIBRARY.set(false);
+    result
+}
+
+#[inline(never)]
+fn counted<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// Within [`library`], does `work` that is the game's or the network's. It must not nest.
+#[inline(never)]
+pub fn aside<R>(work: impl FnOnce() -> R) -> R {
+    let before = IN_LIBRARY.replace(false);
+    let result = work();
+    IN_LIBRARY.set(before);
+    result
+}
+
+/// Forgets all that has been counted so far.
+#[inline(never)]
+pub fn begin() {
+    ALLOCATIONS.set(black_box(0));
+}
+
+/// The libraries' allocations and reallocations since [`begin`].
+pub fn allocations() -> u64 {
+    ALLOCATIONS.get()
+}
+
+/// Sets aside the parts of a game that the library itself calls.
+#[derive(Clone)]
+pub struct Aside;
+
+impl workload::Meter for Aside {
+    fn aside<R>(_: Part, work: impl FnOnce() -> R) -> R {
+        aside(work)
+    }
+}
+
+struct CountingAllocator;
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+fn note_allocation() {
+    ALLOCATIONS.set(ALLOCATIONS.get() + u64::from(IN_LIBRARY.get()));
+}
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for CountingAllocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        note_allocation();
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        note_allocation();
+        unsafe { System.realloc(block, layout, size) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// Runs this program with `arguments` under callgrind, and returns the instructions counted.
+pub fn instructions(arguments: &[&OsStr]) -> Result<u64> {
+    // Callgrind would count `rep movsb` once for every byte.
+    const TUNABLES: &str = "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
+                            glibc.cpu.x86_rep_stosb_threshold=1000000000";
+    let (directory, module) = (tempfile::tempdir()?, module_path!());
+    let output = Command::new("valgrind")
+        .args(["--quiet", "--tool=callgrind", "--callgrind-out-file=counts"])
+        .arg(format!("--toggle-collect={module}::counted*"))
+        .arg(format!("--toggle-collect={module}::aside*"))
+        .arg(format!("--zero-before={module}::begin*"))
+        .arg(env::current_exe()?)
+        .args(arguments)
+        .env("GLIBC_TUNABLES", TUNABLES)
+        .current_dir(&directory)
+        .output();
+    let output = match output {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            bail!("valgrind is not on the path; install it, or run `.ci/setup --valgrind`")
+        }
+        output => output.context("cannot start valgrind")?,
+    };
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "the run under callgrind failed: {errors}");
+    let counts = fs::read_to_string(directory.path().join("counts"))?;
+    let total = counts.lines().find_map(|line| line.strip_prefix("totals: ")?.trim().parse().ok());
+    total.filter(|&total| total > 0).context("callgrind counted nothing; are symbols stripped?")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_librarys_own_allocations_count() {
+        let allocate = || drop(black_box(Box::new(0)));
+        begin();
+        allocate();
+        library(|| {
+            allocate();
+            aside(allocate);
+            allocate();
+        });
+        assert_eq!(allocations(), 2);
+    }
+}
