@@ -48,9 +48,13 @@ pub fn join_senior_match<G: Playable>(
     frontend: &mut (impl Frontend<G> + ?Sized),
 ) {
     if session.other_match().is_some_and(|other| other.senior) {
-        let short = session.players().len() < usize::from(G::MIN_CABINETS);
-        let stuck = short && matches!(session.status(), Status::Waiting(_));
-        if stuck || session.confirmed_state().is_some_and(|(_, state)| state.at_break()) {
+        let ready = match session.status() {
+            // A cabinet that has no input to give would only hold the other match up too.
+            Status::Waiting(awaited) if awaited.contains(session.cabinet()) => false,
+            Status::Waiting(_) if session.players().len() < usize::from(G::MIN_CABINETS) => true,
+            _ => session.confirmed_state().is_some_and(|(_, state)| state.at_break()),
+        };
+        if ready {
             session.restart(frontend);
         }
     }

@@ -15,6 +15,7 @@ mod spectators;
 mod stalls;
 mod start_up;
 mod states;
+mod wire;
 
 use games::Mixer;
 use std::time::Duration;

@@ -38,7 +38,7 @@ fn play_resumes_within_two_round_trips_after_a_one_way_cut_fills_both_windows() 
 #[test]
 fn a_delay_that_covers_the_one_way_trip_settles_without_stalls_from_any_phase() {
     for phase in (0..17).step_by(2) {
-        let stalled = |end| {
+        let stalled = |end: u32| {
             let cabinets = play(&format!(
                 "--mode delay --delay 3 --rtt 90 --seconds {end}; 1 freeze 1 {}",
                 20 + phase

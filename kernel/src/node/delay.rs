@@ -76,7 +76,8 @@ impl Node<'_> {
         }
     }
 
-    /// Rises at once, and falls a frame at a time when there is half a frame to spare.
+    /// Rises at once, and falls a frame at a time when over half a frame would be to spare: more on
+    /// a slow link, whose estimates wander more.
     pub(super) fn follow_link(&mut self, afresh: bool) {
         let Some(seat) = self.delay.automatic.first() else { return };
         let reaches = self.open_peers().iter().map(|c| self.peer(c).timing.needed_reach());
@@ -85,7 +86,8 @@ impl Node<'_> {
         let frames = if afresh || needed > present * FRAME {
             (needed + FRAME - 1) / FRAME
         } else {
-            present - i32::from(needed + FRAME / 2 <= (present - 1) * FRAME)
+            let spare = FRAME / 2 + present * FRAME / 16;
+            present - i32::from(needed + spare <= (present - 1) * FRAME)
         };
         let frames = frames.clamp(0, self.longest_allowed_delay().into());
         self.apply_delay(self.delay.automatic, frames as u8);

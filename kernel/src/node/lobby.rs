@@ -228,7 +228,16 @@ impl Node<'_> {
         let renewed = same && prefix.nonce.wrapping_sub(known) as i16 > 0;
         // An unproven hello may be anybody's replay, so it never replaces a link.
         let fits_link = !linked || proven && (prefix.nonce == known || renewed);
-        if member && same || !fits_link || self.has_twin() && !playing {
+        // What is left of the handshake with a member needs no answer.
+        let needless = member && same && !self.watch.silent.contains(from);
+        if needless || self.has_twin() && !playing {
+            return;
+        }
+        if !fits_link {
+            // It may have given the link up, and from a match it would hear nothing unasked.
+            if same && playing && prefix.wants_answer {
+                self.outbox.owe_one(Errand::Hello, from);
+            }
             return;
         }
         // A beacon goes to all, so it lacks the epoch of this link.

@@ -17,7 +17,9 @@ impl Node<'_> {
     }
 
     pub(crate) fn status(&self) -> Status {
-        let stalled = self.clock.now.since(self.watch.progress_at) >= STALL;
+        let lacks_input = self.head() == self.timeline.current;
+        let moved_at = if lacks_input { self.watch.sampled_at } else { self.watch.progress_at };
+        let stalled = self.clock.now.since(moved_at) >= STALL;
         match self.phase {
             Phase::Searching => Status::Searching,
             Phase::Guest(_) if self.is_spectator() && self.has_state => Status::Spectating,
