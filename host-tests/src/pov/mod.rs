@@ -27,7 +27,7 @@ use tickstep::{Cabinet, CabinetSet, FrameInputs, Game, Layout, Seat, Start};
 pub struct Moment<G> {
     /// Its frame, and how much of it was guessed. During a stall the frame repeats.
     pub view: View,
-    /// The true inputs of that frame.
+    /// The true inputs of that frame; nothing pressed for a start or a reloaded state.
     pub inputs: FrameInputs,
     /// The true state of that frame.
     pub confirmed: G,

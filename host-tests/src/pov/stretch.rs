@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 64;
 pub(super) struct Stretch<G> {
     pub frame: Frame,
     state: G,
-    /// Of the frames after `frame`.
+    /// Of the frames after `frame`. A stretch without any is never walked.
     pub inputs: Vec<FrameInputs>,
     pub views: Vec<View>,
 }
@@ -25,9 +25,13 @@ impl<G> Stretch<G> {
         Self { frame, state, inputs: Vec::new(), views: Vec::new() }
     }
 
-    /// Frames are counted from the stretch's own state, which is 0 and has no inputs.
+    /// Frames are counted from the stretch's own state, which is 0 and whose inputs are not known.
     fn inputs_of(&self, index: usize) -> FrameInputs {
-        index.checked_sub(1).map_or(FrameInputs::EMPTY, |index| self.inputs[index])
+        index.checked_sub(1).map(|index| self.inputs[index]).unwrap_or_else(|| {
+            let mut idle = FrameInputs::EMPTY;
+            self.inputs[0].seats().iter().for_each(|seat| idle.set_packed(seat, 0));
+            idle
+        })
     }
 }
 

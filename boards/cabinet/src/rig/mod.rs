@@ -63,7 +63,7 @@ pub struct Rig<'a, G: Game> {
     next_condition: Instant,
     next_refresh: Instant,
     /// The frame, and the counts of ticks and rollbacks, when the view was last noted.
-    shown: (Frame, u64, u64),
+    shown: Option<(Frame, u64, u64)>,
     link_noted: bool,
 }
 
@@ -113,7 +113,7 @@ impl<'a, G: Playable> Rig<'a, G> {
             idle_until: now,
             next_condition: now,
             next_refresh: now,
-            shown: Default::default(),
+            shown: None,
             link_noted: false,
         })
     }
@@ -196,7 +196,7 @@ impl<'a, G: Playable> Rig<'a, G> {
     fn note_view(&mut self, observer: &mut dyn Observer<G>) {
         let (session, stats) = (&self.session, self.session.stats());
         let shown = (session.frame(), stats.ticks, stats.rollbacks);
-        if session.state().is_some() && core::mem::replace(&mut self.shown, shown) != shown {
+        if session.state().is_some() && self.shown.replace(shown) != Some(shown) {
             let frontend = &mut Watched { player: &mut self.player, observer };
             frontend.record(|recorder, sink| recorder.view(sink, session.view()));
         }

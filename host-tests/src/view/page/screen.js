@@ -1,6 +1,7 @@
 // The two screens.
 
-const GHOST_OPACITY = 0.45;
+const GHOST_OPACITY = 0.5;
+const SCENERY_SAMPLES = 21;
 /** How much of a ghost's path is marked, before and after the present. */
 const PATH_SECONDS = 1.5;
 
@@ -36,6 +37,36 @@ function paint(match, number) {
     }
   }
   return image;
+}
+
+/** @type {Uint32Array | undefined} */
+let ghostScenery;
+
+/**
+ * Lays the ghost over `image`, but for its scenery, which would only fade what is underneath.
+ * Scenery is the colour that a pixel has for most of the match.
+ * @param {ImageData} image
+ * @param {Match} match
+ * @param {number} moment
+ */
+function overlayGhost(image, match, moment) {
+  const words = (/** @type {ImageData} */ { data }) => new Uint32Array(data.buffer);
+  if (!ghostScenery) {
+    const samples = Array.from({ length: SCENERY_SAMPLES }, (_, index) =>
+      words(paint(match, match.ghost[Math.floor((index * match.ghost.length) / SCENERY_SAMPLES)])),
+    );
+    ghostScenery = samples[0].map(
+      (_, pixel) => Uint32Array.from(samples, (all) => all[pixel]).sort()[SCENERY_SAMPLES >> 1],
+    );
+  }
+  const scenery = ghostScenery;
+  const ghost = paint(match, match.ghost[moment]);
+  words(ghost).forEach((colour, pixel) => {
+    if (colour === scenery[pixel]) return;
+    for (let byte = 4 * pixel; byte < 4 * pixel + 3; byte++) {
+      image.data[byte] += (ghost.data[byte] - image.data[byte]) * GHOST_OPACITY;
+    }
+  });
 }
 
 /**
@@ -74,11 +105,7 @@ function showScreens(match, moment, withGhost) {
   const left = penOf(byId("left", HTMLCanvasElement));
   const image = paint(match, match.left[moment][0]);
   const haunted = withGhost && moment < match.ghost.length;
-  if (haunted) {
-    paint(match, match.ghost[moment]).data.forEach((value, index) => {
-      image.data[index] += (value - image.data[index]) * GHOST_OPACITY;
-    });
-  }
+  if (haunted) overlayGhost(image, match, moment);
   left.putImageData(image, 0, 0);
   if (haunted) markGhostPaths(left, match, moment);
 

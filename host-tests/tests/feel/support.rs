@@ -1,0 +1,61 @@
+//! Recorded matches, and the commands that take them.
+
+use brawl::Brawl;
+use clap::Parser;
+use embedded_graphics::framebuffer::{Framebuffer, buffer_size};
+use embedded_graphics::image::GetPixel;
+use embedded_graphics::pixelcolor::raw::{LittleEndian, RawU16};
+use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
+use embedded_graphics::prelude::*;
+use tempfile::TempDir;
+use tickstep_hal::Playable;
+use tickstep_host::sim::{Simulation, Watcher};
+use tickstep_host::{Scenario, view};
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+enum Command {
+    View(view::Args),
+    Gif(view::gif::Args),
+}
+
+/// The files of a match of brawl.
+pub struct Recorded(pub TempDir);
+
+impl Recorded {
+    /// `options` are those of `sim`, with each action after an `@`.
+    pub fn new(options: &str, watcher: &mut dyn Watcher<Brawl>) -> Self {
+        let (directory, mut parts) = (TempDir::new().unwrap(), options.split('@'));
+        let mut line: Vec<_> = parts.next().unwrap().split_whitespace().map(String::from).collect();
+        line.extend(parts.map(|action| format!("--at={}", action.trim())));
+        line.push(format!("--record={}", directory.path().display()));
+        Simulation::new(&Scenario::parse(line).unwrap()).unwrap().finish(watcher).unwrap();
+        Self(directory)
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    /// Runs a subcommand of `replay`, in which `./` stands for this match's directory, and returns
+    /// what it wrote.
+    pub fn export(&self, line: &str) -> Result<Vec<u8>, String> {
+        let directory = format!("{}/", self.0.path().display());
+        let words =
+            line.split(' ').chain(["-o", "./out"]).map(|word| word.replace("./", &directory));
+        let verdict = match Command::try_parse_from(words).map_err(|error| error.to_string())? {
+            Command::View(args) => view::run::<Brawl>(args, false),
+            Command::Gif(args) => view::gif::run::<Brawl>(args, true),
+        };
+        verdict.map(|_| self.read("out")).map_err(|error| format!("{error:#}"))
+    }
+}
+
+/// The game's picture as red, green, blue and alpha, drawn by embedded-graphics alone.
+pub fn rgba(state: &Brawl) -> Vec<u8> {
+    const BYTES: usize = buffer_size::<Rgb565>(320, 240);
+    let mut screen = Framebuffer::<Rgb565, RawU16, LittleEndian, 320, 240, BYTES>::new();
+    let Ok(()) = state.draw(&mut screen);
+    let colours = screen.bounding_box().points().map(|at| Rgb888::from(screen.pixel(at).unwrap()));
+    colours.flat_map(|colour| [colour.r(), colour.g(), colour.b(), 255]).collect()
+}
