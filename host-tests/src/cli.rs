@@ -1,5 +1,6 @@
 //! The command line, for any game.
 
+use crate::cabinet::{play, pull, status};
 use crate::scenario::{Options, Scenario};
 use crate::sim::Simulation;
 use crate::{crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view};
@@ -42,6 +43,15 @@ enum Command {
     Synctest(synctest::Args),
     /// Compares delays and windows for a trace and a link
     Tune(tune::Args),
+    /// Runs a cabinet in a desktop window
+    Play(play::Args),
+    /// Runs emulated cabinets, with their consoles here
+    #[cfg(unix)]
+    Cabinets(crate::cabinet::emulate::Args),
+    /// Shows the link pages of running cabinets
+    Status(status::Args),
+    /// Fetches recordings and captures from running cabinets
+    Pull(pull::Args),
 }
 
 #[derive(Subcommand)]
@@ -85,6 +95,11 @@ fn run<G: Playable>(command: Command, json: bool) -> Result<bool> {
         Command::Replay(Replay::View(args)) => view::run::<G>(args, json),
         Command::Replay(Replay::Gif(args)) => view::gif::run::<G>(args, json),
         Command::Tune(args) => tune::run::<G>(args, json),
+        Command::Play(args) => play::run::<G>(args, json),
+        #[cfg(unix)]
+        Command::Cabinets(args) => crate::cabinet::emulate::run::<G>(args, json),
+        Command::Status(args) => status::run(args, json),
+        Command::Pull(args) => pull::run(args, json),
         Command::Diagnose(args) => diagnose::run::<G>(args, json),
         Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
         Command::Synctest(args) => synctest::run::<G>(args, json),

@@ -3,6 +3,7 @@
 //! Each board is wired to this process by socket pairs, so nothing it sends can leave the machine.
 
 mod board;
+mod bridge;
 mod firmware;
 mod log;
 mod qemu;
@@ -19,6 +20,7 @@ use tickstep::{Cabinet, CabinetSet, Instant};
 
 use crate::link::LinkModel;
 use board::Board;
+use bridge::Bridge;
 pub use firmware::Firmware;
 pub use log::LogLine;
 use switch::Switch;
@@ -55,6 +57,7 @@ pub struct Lan {
     firmware: Firmware,
     boards: [Option<Board>; Cabinet::COUNT],
     switch: Switch,
+    bridge: Option<Bridge>,
     events: VecDeque<Result<(Cabinet, Event)>>,
     origin: std::time::Instant,
     /// Boards are killed when the thread that started them ends, so this has to stay on it.
@@ -68,10 +71,18 @@ impl Lan {
             firmware,
             boards: Default::default(),
             switch: Switch::new(model, seed),
+            bridge: None,
             events: VecDeque::new(),
             origin: std::time::Instant::now(),
             _not_send: PhantomData,
         }
+    }
+
+    /// Lets desktop cabinets and service tools on loopback reach boards that run the cabinet's
+    /// firmware, at [`Places::local(port)`](crate::cabinet::Places::local). The bridge takes the
+    /// place of board 15.
+    pub fn bridge(&mut self, port: u16) {
+        self.bridge = Some(Bridge::new(port));
     }
 
     /// The time since the LAN was made.
@@ -161,6 +172,7 @@ impl Lan {
             boards().filter_map(Board::frozen_until).chain(self.switch.network.next_arrival());
         let timeout = Timespec::try_from(alarms.fold(deadline, Ord::min).since(self.now()))?;
         let mut interests: Vec<_> = boards().flat_map(Board::interests).collect();
+        interests.extend(self.bridge.iter().flat_map(Bridge::interests));
         match poll(&mut interests, Some(&timeout)) {
             Ok(_) | Err(Errno::INTR) => Ok(()),
             Err(error) => Err(error).context("cannot wait for the boards"),
@@ -169,10 +181,14 @@ impl Lan {
 
     fn serve(&mut self) -> Result<()> {
         let (now, powered) = (self.now(), self.powered());
+        let up = if self.bridge.is_some() { powered.with(bridge::PORT) } else { powered };
+        if let Some(bridge) = &mut self.bridge {
+            bridge.take_frames(|frame| self.switch.forward(now, bridge::PORT, up, frame));
+        }
         for cabinet in powered.iter() {
             let Some(board) = &mut self.boards[cabinet.index()] else { continue };
             board.thaw_if_due(now)?;
-            board.take_frames(|frame| self.switch.forward(now, cabinet, powered, frame));
+            board.take_frames(|frame| self.switch.forward(now, cabinet, up, frame));
             board.exchange(&self.firmware, |event| self.events.push_back(Ok((cabinet, event))));
             if board.has_ended() {
                 self.power_off(cabinet);
@@ -181,6 +197,8 @@ impl Lan {
         while let Some(delivery) = self.switch.network.pop_due(now) {
             if let Some(board) = &self.boards[delivery.to.index()] {
                 board.give_frame(&delivery.payload);
+            } else if let (bridge::PORT, Some(bridge)) = (delivery.to, &mut self.bridge) {
+                bridge.give_frame(delivery.from, &delivery.payload)?;
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 pub mod boards;
+pub mod cabinet;
 mod cli;
 pub mod crosscheck;
 pub mod diagnose;

@@ -47,7 +47,7 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
 
     /// The length of a canvas that holds `rows` rows of the picture, or all if there are fewer.
     pub const fn canvas_len(rows: u32) -> usize {
-        screen::canvas_len(screen::picture_size::<G>(), rows)
+        screen::canvas_len(screen::picture_size(G::SCREEN), rows)
     }
 
     /// Memory from anywhere, such as the heap of a desktop.

@@ -12,6 +12,7 @@ use crate::settings::stored;
 use crate::slack::Slack;
 use crate::view::{Subject, View};
 use crate::{Board, Memory, Settings, SettingsError};
+use core::ops::ControlFlow::{self, Break, Continue};
 use core::time::Duration;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
@@ -57,16 +58,26 @@ pub struct Flash<S, F> {
 pub async fn run<G: Playable, const SNAPSHOTS: usize>(
     board: &mut impl Board,
     display: &mut impl DrawTarget<Color = Rgb565>,
+    flash: Flash<impl NorFlash, impl NorFlash>,
+    memory: Memory<'_, G, SNAPSHOTS>,
+) -> Result<(), SettingsError> {
+    run_to_last_page(board, display, flash, memory).await.map(drop)
+}
+
+/// As [`run`], and returns the link page as it was when the cabinet left its match.
+pub async fn run_to_last_page<G: Playable, const SNAPSHOTS: usize>(
+    board: &mut impl Board,
+    display: &mut impl DrawTarget<Color = Rgb565>,
     mut flash: Flash<impl NorFlash, impl NorFlash>,
     mut memory: Memory<'_, G, SNAPSHOTS>,
-) -> Result<(), SettingsError> {
+) -> Result<LinkPage, SettingsError> {
     let saved = stored::load(&mut flash.settings);
     let settings = saved.unwrap_or_else(|| board.factory_settings());
     let mut config = settings.config(board.entropy())?;
     config.assets = board.assets();
     let archive = Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets);
     let demo = Demo::new(&mut memory.states.demo, config.assets, board.entropy());
-    let screen = Screen::new(display, picture_size::<G>(), memory.canvas);
+    let screen = Screen::new(display, picture_size(G::SCREEN), memory.canvas);
     let mut view = screen.map(|screen| View::new(screen, demo));
     let (link, port) = board.connect(LanAddress::new(settings.group, config.cabinet)).await;
     let mut cabinet = Cabinet {
@@ -86,14 +97,16 @@ pub async fn run<G: Playable, const SNAPSHOTS: usize>(
     cabinet.session.lend_transfer(&mut memory.transfer).expect(SIZED);
     cabinet.session.lend_evidence(&mut memory.evidence).expect(SIZED);
     cabinet.greet(saved.is_some());
-    while let Some(wake_at) = cabinet.turn(view.as_mut()) {
-        cabinet.link.wait(wake_at).await;
+    loop {
+        match cabinet.turn(view.as_mut()) {
+            Continue(wake_at) => cabinet.link.wait(wake_at).await,
+            Break(page) => return Ok(page),
+        }
     }
-    Ok(())
 }
 
-#[derive(Clone, Copy)]
 struct Parting {
+    page: LinkPage,
     ends_at: Instant,
     /// The draft is still to be saved.
     save: bool,
@@ -129,11 +142,11 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         self.console.prompt();
     }
 
-    /// Returns when to call it again, or `None` when the cabinet has stopped.
+    /// Returns when to call it again, until the cabinet has stopped.
     fn turn(
         &mut self,
         view: Option<&mut View<'_, G, impl DrawTarget<Color = Rgb565>>>,
-    ) -> Option<Instant> {
+    ) -> ControlFlow<LinkPage, Instant> {
         let now = self.link.now();
         self.player.now = now;
         self.board.feed_watchdog();
@@ -141,11 +154,11 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         let deadline = self.play(now);
         self.console.send(self.board);
         let wake_at = deadline.min(now + SAMPLING);
-        if let Some(parting) = self.parting {
-            return self.part(parting, now).then_some(wake_at);
+        if self.parting.is_some() {
+            return self.part(now).map_or(Continue(wake_at), Break);
         }
         if let Some(opening) = self.slack.opens_after(self.link.now()) {
-            return Some(wake_at.min(opening));
+            return Continue(wake_at.min(opening));
         }
         let beginning = self.slack.take_beginning();
         if beginning {
@@ -153,7 +166,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         }
         self.serve(now);
         let more = view.is_some_and(|view| self.draw(view, beginning));
-        Some(if more { now } else { wake_at })
+        Continue(if more { now } else { wake_at })
     }
 
     fn work_panel(&mut self, now: Instant) {
@@ -235,27 +248,27 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
 
     fn leave(&mut self, save: bool, now: Instant) {
         if self.parting.is_none() {
+            self.parting = Some(Parting { page: self.page(), ends_at: now + FAREWELL, save });
             self.session.leave(&mut self.player);
-            self.parting = Some(Parting { ends_at: now + FAREWELL, save });
         }
     }
 
-    /// Returns whether there is more to do before stopping.
-    fn part(&mut self, Parting { ends_at, save }: Parting, now: Instant) -> bool {
-        if now < ends_at || !self.player.panel.meter_rests() {
-            return true;
-        }
-        if save {
+    /// Returns the last page when all is done.
+    fn part(&mut self, now: Instant) -> Option<LinkPage> {
+        let due =
+            |parting: &&mut Parting| now >= parting.ends_at && self.player.panel.meter_rests();
+        let parting = self.parting.as_mut().filter(due)?;
+        if core::mem::take(&mut parting.save) {
             // Only now, since the erase would hold up the match that this cabinet was in.
             let kept = stored::save(&mut self.settings_flash, &self.draft);
             self.console.say(if kept { "saved\n" } else { "error: the flash failed; not saved\n" });
-            self.parting = Some(Parting { ends_at: self.link.now() + FAREWELL / 5, save: false });
-            return true;
+            parting.ends_at = self.link.now() + FAREWELL / 5;
+            return None;
         }
         if let Some(gathered) = self.session.gathered() {
             self.player.archive.capture(gathered, now);
         }
         self.player.archive.close(now);
-        false
+        self.parting.take().map(|parting| parting.page)
     }
 }

@@ -12,14 +12,14 @@ use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::pixelcolor::raw::RawU16;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
-use tickstep_hal::Playable;
 
 const TILE: Size = Size::new(32, 8);
 /// The test page needs this much.
 const SMALLEST_PICTURE: Size = Size::new(320, 240);
 
-pub(crate) const fn picture_size<G: Playable>() -> Size {
-    let (game, least) = (G::SCREEN, SMALLEST_PICTURE);
+/// The size of a cabinet's picture, for a game whose own has this size.
+pub const fn picture_size(game: Size) -> Size {
+    let least = SMALLEST_PICTURE;
     Size::new(
         if game.width > least.width { game.width } else { least.width },
         if game.height > least.height { game.height } else { least.height },

@@ -64,7 +64,7 @@ fn newest(flash: &mut impl NorFlash) -> Option<(u32, Record)> {
 }
 
 /// `None` if the flash is blank, or was last written by a release with another format.
-pub(crate) fn load(flash: &mut impl NorFlash) -> Option<Settings> {
+pub fn load(flash: &mut impl NorFlash) -> Option<Settings> {
     newest(flash)?.1.settings()
 }
 

@@ -1,0 +1,204 @@
+//! A desktop as a board.
+
+use super::Args;
+use crate::cabinet::{image, places, typed_lines};
+use crate::files;
+use anyhow::{Context, Result};
+use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
+use embedded_graphics::prelude::*;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+use tickstep::Cabinet;
+use tickstep_cabinet::emulated::{self, RamFlash, SETTINGS_BYTES};
+use tickstep_cabinet::service::LinkPage;
+use tickstep_cabinet::{Board, Flash, Memory, ServicePort, Settings, States, Switches};
+use tickstep_hal::{LanAddress, Playable, UdpLink};
+
+/// What the cabinet's thread and the window's have in common.
+pub(super) struct Shared {
+    pub size: Size,
+    /// Row after row, as `0x00RRGGBB`.
+    pub pixels: Mutex<Vec<u32>>,
+    pub switches: Mutex<Switches>,
+    pub closed: AtomicBool,
+}
+
+impl Shared {
+    pub fn new(game: Size, visible: bool) -> Self {
+        let size = if visible { emulated::picture_size(game) } else { Size::zero() };
+        let pixels = Mutex::new(vec![0; (size.width * size.height) as usize]);
+        Self { size, pixels, switches: Mutex::default(), closed: AtomicBool::new(false) }
+    }
+}
+
+/// Pixels and switches are whole at any moment, so a panic elsewhere cannot spoil them.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl OriginDimensions for &Shared {
+    fn size(&self) -> Size {
+        self.size
+    }
+}
+
+impl DrawTarget for &Shared {
+    type Color = Rgb565;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb565>>>(
+        &mut self,
+        new: I,
+    ) -> Result<(), Infallible> {
+        let (mut pixels, area) = (lock(&self.pixels), self.bounding_box());
+        for Pixel(point, colour) in new.into_iter().filter(|pixel| area.contains(pixel.0)) {
+            let index = point.y as usize * self.size.width as usize + point.x as usize;
+            pixels[index] = Rgb888::from(colour).into_storage();
+        }
+        Ok(())
+    }
+}
+
+struct Service(UdpSocket);
+
+impl ServicePort for Service {
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
+        self.0.recv_from(buffer).ok()
+    }
+
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        // A failure is loss, and the tool asks again.
+        self.0.send_to(datagram, to).ok();
+    }
+}
+
+struct Desktop<'a> {
+    args: &'a Args,
+    shared: &'a Shared,
+    assets: &'static [u8],
+    sockets: Option<(UdpLink, Service)>,
+    lines: Receiver<Vec<u8>>,
+    typed: VecDeque<u8>,
+    began: Instant,
+}
+
+impl Board for Desktop<'_> {
+    type Link = UdpLink;
+    type Service = Service;
+
+    async fn connect(&mut self, _: LanAddress) -> (UdpLink, Service) {
+        self.sockets.take().expect("the sockets are bound before each boot")
+    }
+
+    fn switches(&mut self) -> Switches {
+        *lock(&self.shared.switches)
+    }
+
+    fn set_meter(&mut self, energised: bool) {
+        if energised {
+            self.write_console(b"(the coin meter clicks)\r\n");
+        }
+    }
+
+    fn read_console(&mut self, buffer: &mut [u8]) -> usize {
+        if let Some(line) = self.typed.is_empty().then(|| self.lines.try_recv().ok()).flatten() {
+            self.typed.extend(line.into_iter().chain(*b"\n"));
+        }
+        self.typed.read(buffer).unwrap_or(0)
+    }
+
+    fn write_console(&mut self, bytes: &[u8]) -> usize {
+        // A cabinet plays on with nobody at its console.
+        io::stderr().write_all(bytes).ok();
+        bytes.len()
+    }
+
+    fn feed_watchdog(&mut self) {}
+
+    fn entropy(&mut self) -> u64 {
+        // The standard library keys this from the operating system's randomness.
+        RandomState::new().hash_one(())
+    }
+
+    fn is_switching_off(&mut self) -> bool {
+        self.shared.closed.load(Ordering::Relaxed)
+            || self.args.seconds.is_some_and(|seconds| self.began.elapsed() >= seconds)
+    }
+
+    fn assets(&self) -> &'static [u8] {
+        self.assets
+    }
+
+    fn factory_settings(&self) -> Settings {
+        self.args.settings()
+    }
+}
+
+fn bind(places: &places::Places, own: Cabinet) -> Result<(UdpLink, Service)> {
+    let (mut game, mut service) = (places.game(own), places.service(own));
+    // Only a socket on every interface hears other machines and their broadcasts.
+    if places::everyone().any(|cabinet| !places.game(cabinet).ip().is_loopback()) {
+        game.set_ip(Ipv4Addr::UNSPECIFIED.into());
+        service.set_ip(Ipv4Addr::UNSPECIFIED.into());
+    }
+    let taken = |at| format!("cannot listen at {at}; is another cabinet {own} running here?");
+    let mut link = UdpLink::bind(game).with_context(|| taken(game))?;
+    let socket = UdpSocket::bind(service).with_context(|| taken(service))?;
+    socket.set_nonblocking(true)?;
+    for cabinet in places::everyone().filter(|&cabinet| cabinet != own) {
+        link.set_address(cabinet, places.game(cabinet));
+    }
+    Ok((link, Service(socket)))
+}
+
+/// The states are made on the stack, with copies in a debug build.
+pub(super) fn stack_bytes<G: Playable>() -> usize {
+    (8 << 20) + 4 * size_of::<States<G>>()
+}
+
+/// Boots the cabinet, and again after each restart. Returns its last link page.
+pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkPage> {
+    let opened = args.flash.as_deref().map(image::open).transpose()?;
+    let (file, mut image) = opened.map_or((None, image::blank()), |(file, it)| (Some(file), it));
+    let (assets, lines) = (files::assets(&args.assets)?.leak(), typed_lines());
+    let typed = if args.bot { b"bot on\n".to_vec().into() } else { VecDeque::new() };
+    let began = Instant::now();
+    let mut desktop = Desktop { args, shared, assets, sockets: None, lines, typed, began };
+    let (mut states, mut bytes) = (States::<G>::new(), vec![0; Memory::<G>::BYTES]);
+    let mut canvas = vec![0; Memory::<G>::canvas_len(u32::MAX)];
+    let written = RefCell::new(Ok(()));
+    let keep = |at: usize, bytes: &[u8]| {
+        if let Some(Err(error)) = file.as_ref().map(|file| write_at(file, at, bytes)) {
+            *written.borrow_mut() = Err(error);
+        }
+    };
+    loop {
+        let (settings, files) = image.split_at_mut(SETTINGS_BYTES);
+        let files = RamFlash::new(files, |at, bytes: &[u8]| keep(SETTINGS_BYTES + at, bytes));
+        let mut flash = Flash { settings: RamFlash::new(settings, keep), files };
+        let saved = emulated::saved_settings(&mut flash.settings);
+        let own = saved.map_or(args.number, |settings| Cabinet::new(settings.number));
+        desktop.sockets = Some(bind(&args.places, own)?);
+        let memory = Memory::new(&mut states, &mut bytes, &mut canvas);
+        let cabinet = emulated::run(&mut desktop, &mut shared, flash, memory);
+        let page = futures_lite::future::block_on(cabinet)?;
+        written.replace(Ok(())).context("cannot write to the flash file")?;
+        if desktop.is_switching_off() {
+            return Ok(page);
+        }
+    }
+}
+
+fn write_at(mut file: &File, at: usize, bytes: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(at as u64))?;
+    file.write_all(bytes)
+}
