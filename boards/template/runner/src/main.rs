@@ -1,0 +1,6 @@
+//! Pong, for `tickstep crosscheck`.
+
+#![no_std]
+#![no_main]
+
+tickstep_runner::main!(pong::Pong);

@@ -1,0 +1,115 @@
+//! Pong for two seats, with analog paddles.
+
+#![no_std]
+
+use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_10X20};
+use embedded_graphics::pixelcolor::Rgb565;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::Rectangle;
+use embedded_graphics::text::Text;
+use serde::{Deserialize, Serialize};
+use tickstep::math::{Axis, Fx, Rng, Vec2};
+use tickstep::{Game, GameId, Seat, Start, Step};
+use tickstep_hal::{Bot, Button, Controls, Playable};
+
+// In pixels from the middle of the court.
+const GOAL: Fx = Fx::from_int(150);
+const WALL: Fx = Fx::from_int(116);
+const HALF_PADDLE: Fx = Fx::from_int(20);
+
+/// The whole state. Checksums, snapshots and field names come from these derives.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pong {
+    ball: Vec2,
+    velocity: Vec2,
+    paddles: [Fx; 2],
+    scores: [u8; 2],
+    rng: Rng,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Sound {
+    Bounce,
+    Goal,
+}
+
+impl Pong {
+    fn serve(&mut self) {
+        let across = if self.rng.chance(1, 2) { Fx::from_int(3) } else { Fx::from_int(-3) };
+        self.velocity = Vec2::new(across, self.rng.fraction() * 4 - Fx::from_int(2));
+        self.ball = Vec2::ZERO;
+    }
+}
+
+impl Game for Pong {
+    type Input = Axis;
+    type Effect = Sound;
+    const ID: GameId = GameId::new("pong", 1);
+
+    fn start(start: &Start) -> Self {
+        let (ball, velocity, rng) = (Vec2::ZERO, Vec2::ZERO, Rng::new(start.seed()));
+        let mut pong = Self { ball, velocity, paddles: [Fx::ZERO; 2], scores: [0; 2], rng };
+        pong.serve();
+        pong
+    }
+
+    fn step(&mut self, step: &mut Step<'_, Self>) {
+        for (seat, stick) in step.inputs() {
+            let paddle = &mut self.paddles[seat.index() % 2];
+            *paddle = (*paddle + stick.to_fx() * 4).clamp(HALF_PADDLE - WALL, WALL - HALF_PADDLE);
+        }
+        self.ball += self.velocity;
+        if self.ball.y.abs() >= WALL {
+            self.ball.y = self.ball.y.clamp(-WALL, WALL);
+            self.velocity.y = -self.velocity.y;
+            step.emit(Sound::Bounce);
+        }
+        if self.ball.x.abs() >= GOAL {
+            let defender = usize::from(self.ball.x > Fx::ZERO);
+            let offset = self.ball.y - self.paddles[defender];
+            if offset.abs() <= HALF_PADDLE {
+                self.ball.x = self.ball.x.clamp(-GOAL, GOAL);
+                self.velocity = Vec2::new(-self.velocity.x * 17 / 16, offset / 5);
+                step.emit(Sound::Bounce);
+            } else {
+                self.scores[1 - defender] = (self.scores[1 - defender] % 10 + 1) % 10;
+                self.serve();
+                step.emit(Sound::Goal);
+            }
+        }
+    }
+}
+
+impl Playable for Pong {
+    fn input(controls: Controls) -> Axis {
+        // A cabinet with a digital stick can play too.
+        match (controls.holds(Button::Up), controls.holds(Button::Down)) {
+            (true, false) => Axis::new(-127),
+            (false, true) => Axis::new(127),
+            _ => controls.axes[1],
+        }
+    }
+
+    fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error> {
+        let at = |x: Fx, y: Fx| Point::new(160 + x.round(), 120 + y.round());
+        let font = MonoTextStyle::new(&FONT_10X20, Rgb565::CYAN);
+        screen.clear(Rgb565::BLACK)?;
+        for (side, x) in [-GOAL, GOAL].into_iter().enumerate() {
+            let paddle = Rectangle::with_center(at(x, self.paddles[side]), Size::new(4, 40));
+            screen.fill_solid(&paddle, Rgb565::WHITE)?;
+            let digit = usize::from(self.scores[side] % 10);
+            Text::new(&"0123456789"[digit..=digit], at(x / 4, -WALL / 4 * 3), font).draw(screen)?;
+        }
+        let ball = Rectangle::with_center(at(self.ball.x, self.ball.y), Size::new(6, 6));
+        screen.fill_solid(&ball, Rgb565::YELLOW)
+    }
+
+    /// Leans the stick towards the ball.
+    fn bot(&self, seat: Seat, bot: &mut Bot) -> Controls {
+        let gap = self.ball.y - self.paddles[seat.index() % 2];
+        bot.react(|_, mut controls| {
+            controls.axes[1] = Axis::from_offset(gap.round(), 2, 30);
+            controls
+        })
+    }
+}
