@@ -1,4 +1,10 @@
 //! Deterministic lockstep and rollback netplay with no heap, clock, I/O or floats.
+//!
+//! Implement [`Game`] on your state. Make a [`Storage`] and a [`Config`], and from them a
+//! [`Session`], whose documentation has the whole loop. A [`Frontend`] supplies input and hears of
+//! effects and events.
+//!
+//! The feature `defmt` implements `defmt::Format` for the public types.
 
 #![no_std]
 #![forbid(unsafe_code)]
