@@ -168,7 +168,8 @@ impl Record {
         };
         let length = u32::from_le_bytes([low, middle, high, 0]) as usize;
         let record = Self { kind: Kind(kind), offset, length };
-        if found != guard([kind, low, middle, high]) {
+        // A fuzzer could never mend the guard and the check, and would test nothing behind them.
+        if found != guard([kind, low, middle, high]) && !cfg!(fuzzing) {
             return Err(record.damaged());
         }
         let end = offset.checked_add(HEAD + length + CHECK).ok_or(record.damaged())? - CHECK;
@@ -183,7 +184,7 @@ impl Record {
         }
         match source.read(end, CHECK)? {
             found if found.len() < CHECK => Ok(None),
-            found if found == check(&hasher) => Ok(Some(record)),
+            found if found == check(&hasher) || cfg!(fuzzing) => Ok(Some(record)),
             _ => Err(record.damaged()),
         }
     }

@@ -103,7 +103,8 @@ impl Seal {
             let (body, tag) = whole.split_last_chunk().ok_or(Reject::Malformed)?;
             (body, u32::from_le_bytes(*tag) == check(salt, context, body))
         };
-        if sound { Ok(body) } else { Err(Reject::BadTag) }
+        // A fuzzer could never guess a tag, and would test nothing behind it.
+        if sound || cfg!(fuzzing) { Ok(body) } else { Err(Reject::BadTag) }
     }
 }
 
