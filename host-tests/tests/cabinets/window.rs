@@ -1,0 +1,56 @@
+//! `play` in a window, on an X server of its own. It needs Xvfb and xdotool.
+
+use crate::hall::{Hall, until};
+use std::fs;
+use std::process::Command;
+
+const WIDTH: usize = 640;
+const HEIGHT: usize = 480;
+const NOTICE_YELLOW: u32 = 0xff_ff_00;
+const PAGE_BLUE: u32 = 0x00_10_42;
+
+/// How many pixels of the bottom `rows` rows of the screen have this colour.
+fn count(hall: &Hall, rows: usize, colour: u32) -> usize {
+    // The pixels are at the end of the file.
+    let dump = fs::read(hall.directory.path().join("Xvfb_screen0")).unwrap();
+    let pixels = dump[dump.len() - rows * WIDTH * 4..].as_chunks().0.iter();
+    pixels.filter(|&&pixel| u32::from_ne_bytes(pixel) & 0xff_ff_ff == colour).count()
+}
+
+#[test]
+fn the_window_shows_attract_mode_takes_a_coin_and_opens_the_test_page() {
+    let hall = Hall::new();
+    let mut xvfb = Command::new("Xvfb");
+    // Without the lock file and with an abstract socket alone, killing it leaves nothing behind.
+    xvfb.args("-displayfd 1 -nolisten tcp -nolisten unix -screen 0 640x480x24 -fbdir".split(' '));
+    let server = hall.spawn(xvfb.arg(hall.directory.path()));
+    let number = || server.printed().lines().find_map(|line| line.parse::<u16>().ok());
+    let display = format!(":{}", until("an X server", number));
+    let xdotool = |line: &str| {
+        let status =
+            Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &display).status();
+        assert!(status.expect("xdotool is installed").success());
+    };
+    let mut desktop = hall.spawn(hall.command("play 0").env("DISPLAY", &display));
+    let _rival = hall.start("play 1 --headless");
+    hall.await_match("");
+    until("a notice", || (count(&hall, 48, NOTICE_YELLOW) > 100).then_some(()));
+
+    xdotool("mousemove 320 240 keydown 5");
+    desktop.expect("the coin meter clicks", 1);
+    until("the match", || (count(&hall, 48, NOTICE_YELLOW) == 0).then_some(()));
+    xdotool("keyup 5 keydown F2");
+    until("the test page", || (count(&hall, HEIGHT, PAGE_BLUE) > WIDTH * HEIGHT / 2).then_some(()));
+
+    xdotool("keyup F2 keydown Escape");
+    assert!(until("the end", || desktop.child.try_wait().unwrap()).success());
+    assert_eq!(desktop.printed().matches("the coin meter clicks").count(), 1);
+}
+
+#[test]
+fn without_a_display_it_says_what_to_do() {
+    let hall = Hall::new();
+    let output = hall.command("play").env_remove("DISPLAY").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("give --headless"));
+}
