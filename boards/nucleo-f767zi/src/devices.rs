@@ -68,7 +68,7 @@ impl Board for Devices {
     type Service = EmbassyService<'static>;
 
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
-        self.network.take().expect("a cabinet connects once").start(address)
+        self.network.take().expect("a cabinet connects once").start(address).await
     }
 
     fn switches(&mut self) -> Switches {

@@ -35,46 +35,42 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
 ) -> ! {
     let p = clocks::start();
     time::start(p.TIM2);
-    runtime::execute(|spawner| async move {
-        #[rustfmt::skip]
-        let switches = devices::switches([
-            p.PF15.into(), p.PE13.into(), p.PF14.into(), p.PE11.into(),
-            p.PE9.into(), p.PF13.into(), p.PE15.into(), p.PE14.into(),
-            p.PD7.into(), p.PD6.into(), p.PD5.into(), p.PD4.into(),
-            p.PD3.into(), p.PE4.into(), p.PE5.into(), p.PE6.into(),
-            p.PE12.into(), p.PE10.into(), p.PE7.into(), p.PF9.into(),
-            p.PE3.into(), p.PF8.into(), p.PF7.into(), p.PG1.into(),
-        ]);
-        let mut devices = Devices {
-            network: Some(Port {
-                spawner,
-                mac: p.ETH,
-                management: Sma::new(p.ETH_SMA, p.PA2, p.PC1),
-                rmii: (p.PA1, p.PA7, p.PC4, p.PC5, p.PG13, p.PB13, p.PG11),
-            }),
-            switches,
-            meter: output(p.PG0.into(), Level::Low),
-            console: devices::console(p.USART3, p.PD8, p.PD9),
-            watchdog: devices::watchdog(p.IWDG),
-            watching: false,
-            rng: devices::rng(p.RNG),
-            assets: options.assets,
-        };
-        // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
-        let bus = Spi::new_blocking_txonly(p.SPI1, p.PA5, p.PB5, clocks::spi1(options.display_hz));
-        let pins = display::Pins {
-            select: output(p.PD14.into(), Level::High),
-            data: output(p.PD15.into(), Level::Low),
-            reset: output(p.PF12.into(), Level::High),
-        };
-        let mut display = display::start(bus, pins, options);
-        let regions = Flash::new_blocking(p.FLASH).into_blocking_regions();
-        let small = SharedFlash::new(regions.bank1_region1, BANK1_REGION1.base() as usize);
-        let large = SharedFlash::new(regions.bank1_region3, BANK1_REGION3.base() as usize);
-        runtime::run_cabinet(&mut devices, &mut display, small.settings(), large.files(), memory)
-            .await;
-        SCB::sys_reset()
-    })
+    #[rustfmt::skip]
+    let switches = devices::switches([
+        p.PF15.into(), p.PE13.into(), p.PF14.into(), p.PE11.into(),
+        p.PE9.into(), p.PF13.into(), p.PE15.into(), p.PE14.into(),
+        p.PD7.into(), p.PD6.into(), p.PD5.into(), p.PD4.into(),
+        p.PD3.into(), p.PE4.into(), p.PE5.into(), p.PE6.into(),
+        p.PE12.into(), p.PE10.into(), p.PE7.into(), p.PF9.into(),
+        p.PE3.into(), p.PF8.into(), p.PF7.into(), p.PG1.into(),
+    ]);
+    let mut devices = Devices {
+        network: Some(Port {
+            mac: p.ETH,
+            management: Sma::new(p.ETH_SMA, p.PA2, p.PC1),
+            rmii: (p.PA1, p.PA7, p.PC4, p.PC5, p.PG13, p.PB13, p.PG11),
+        }),
+        switches,
+        meter: output(p.PG0.into(), Level::Low),
+        console: devices::console(p.USART3, p.PD8, p.PD9),
+        watchdog: devices::watchdog(p.IWDG),
+        watching: false,
+        rng: devices::rng(p.RNG),
+        assets: options.assets,
+    };
+    // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
+    let bus = Spi::new_blocking_txonly(p.SPI1, p.PA5, p.PB5, clocks::spi1(options.display_hz));
+    let pins = display::Pins {
+        select: output(p.PD14.into(), Level::High),
+        data: output(p.PD15.into(), Level::Low),
+        reset: output(p.PF12.into(), Level::High),
+    };
+    let mut display = display::start(bus, pins, options);
+    let regions = Flash::new_blocking(p.FLASH).into_blocking_regions();
+    let small = SharedFlash::new(regions.bank1_region1, BANK1_REGION1.base() as usize);
+    let large = SharedFlash::new(regions.bank1_region3, BANK1_REGION3.base() as usize);
+    let flash = tickstep_cabinet::Flash { settings: small.settings(), files: large.files() };
+    runtime::run(&mut devices, &mut display, flash, memory, SCB::sys_reset)
 }
 
 fn output(pin: Peri<'static, AnyPin>, level: Level) -> Output<'static> {

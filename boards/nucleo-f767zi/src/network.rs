@@ -23,7 +23,6 @@ type Rmii = (Own<PA1>, Own<PA7>, Own<PC4>, Own<PC5>, Own<PG13>, Own<PB13>, Own<P
 
 /// The Ethernet port, before it has an address.
 pub(crate) struct Port {
-    pub(crate) spawner: Spawner,
     pub(crate) mac: Own<ETH>,
     pub(crate) management: Sma<'static, ETH_SMA>,
     pub(crate) rmii: Rmii,
@@ -31,7 +30,7 @@ pub(crate) struct Port {
 
 impl Port {
     /// Brings the port up at `address`, with the network stack in a task of its own.
-    pub(crate) fn start(
+    pub(crate) async fn start(
         self,
         address: LanAddress,
     ) -> (EmbassyLink<'static>, EmbassyService<'static>) {
@@ -51,7 +50,9 @@ impl Port {
             address.mac(), phy,
         );
         let (link, stack) = EmbassyLink::new(driver, address, LINK.take());
-        self.spawner.spawn(run_stack(stack).expect("the board has one port"));
+        // SAFETY: this is polled by embassy's executor, with the context that it made.
+        let spawner = unsafe { Spawner::for_current_executor() }.await;
+        spawner.spawn(run_stack(stack).expect("the board has one port"));
         let service = EmbassyService::new(&link, SERVICE.take());
         (link, service)
     }

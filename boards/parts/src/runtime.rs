@@ -3,16 +3,16 @@
 //! A panic is logged and then raises a hard fault, which the board turns into a reset.
 
 use core::cell::RefCell;
+use core::pin::{Pin, pin};
 use embassy_embedded_hal::flash::partition::BlockingPartition;
-use embassy_executor::raw::TaskStorage;
-use embassy_executor::{Executor, Spawner};
+use embassy_executor::Executor;
 use embassy_sync::blocking_mutex::NoopMutex;
-use embassy_time::{Instant, Timer};
+use embassy_time::Instant;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
 use embedded_storage::nor_flash::NorFlash;
 use static_cell::StaticCell;
-use tickstep_cabinet::{Board, Flash, Memory};
+use tickstep_cabinet::{Board, Flash, Memory, SettingsError};
 use tickstep_hal::Playable;
 use {defmt_rtt as _, panic_probe as _};
 
@@ -26,33 +26,33 @@ unsafe extern "C" {
     static _files_end: u8;
 }
 
-/// Runs the task that `first` makes, and all that it spawns, for ever.
+type Cabinet<'a> = Pin<&'a mut dyn Future<Output = Result<(), SettingsError>>>;
+
+/// Runs the cabinet, and calls `reset` when its operator restarts it.
 ///
 /// # Panics
 /// If called twice.
-pub fn execute<F: Future<Output = ()> + 'static>(first: impl FnOnce(Spawner) -> F) -> ! {
-    static EXECUTOR: StaticCell<Executor> = StaticCell::new();
-    // A static cannot be generic, so this task lives on the stack.
-    let storage = TaskStorage::<F>::new();
-    // SAFETY: this function never returns and panics do not unwind, so `storage` lasts for ever.
-    let storage: &'static TaskStorage<F> = unsafe { &*core::ptr::from_ref(&storage) };
-    EXECUTOR.init(Executor::new()).run(|spawner| {
-        spawner.spawn(storage.spawn(|| first(spawner)).expect("new storage is free"));
-    })
-}
-
-/// Runs the cabinet until its operator restarts it.
-pub async fn run_cabinet<G: Playable, const SNAPSHOTS: usize>(
+pub fn run<G: Playable, const SNAPSHOTS: usize>(
     board: &mut impl Board,
     display: &mut impl DrawTarget<Color = Rgb565>,
-    settings: impl NorFlash,
-    files: impl NorFlash,
+    flash: Flash<impl NorFlash, impl NorFlash>,
     memory: Memory<'_, G, SNAPSHOTS>,
-) {
+    reset: fn() -> !,
+) -> ! {
+    static EXECUTOR: StaticCell<Executor> = StaticCell::new();
     defmt::info!("starting {}", G::ID.name());
-    defmt::unwrap!(tickstep_cabinet::run(board, display, Flash { settings, files }, memory).await);
-    // The console's buffer drains in 23 ms.
-    Timer::after_millis(50).await;
+    // A task cannot be generic, so the cabinet is made here, in place, and lent to one.
+    let cabinet: Cabinet<'_> = pin!(tickstep_cabinet::run(board, display, flash, memory));
+    // SAFETY: this function never returns and panics do not unwind, so its borrows last for ever.
+    let cabinet = unsafe { core::mem::transmute::<Cabinet<'_>, Cabinet<'static>>(cabinet) };
+    let task = run_cabinet(cabinet, reset).expect("a board has one cabinet");
+    EXECUTOR.init(Executor::new()).run(|spawner| spawner.spawn(task))
+}
+
+#[embassy_executor::task]
+async fn run_cabinet(cabinet: Cabinet<'static>, reset: fn() -> !) {
+    cabinet.await.expect("the default settings are in range");
+    reset()
 }
 
 /// A flash driver that its areas can share.

@@ -1,5 +1,5 @@
 /* A firmware changes this by linking with --defsym=_stack_size=BYTES. */
-_stack_size = DEFINED(_stack_size) ? _stack_size : 48K;
+_stack_size = DEFINED(_stack_size) ? _stack_size : 64K;
 
 MEMORY
 {

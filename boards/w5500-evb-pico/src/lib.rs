@@ -35,40 +35,36 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
 ) -> ! {
     // 125 MHz for the core and both SPI ports, from the 12 MHz crystal.
     let p = embassy_rp::init(Default::default());
-    runtime::execute(|spawner| async move {
-        let mut devices = Devices {
-            network: Some(Port {
-                spawner,
-                bus: Spi::new_blocking(p.SPI0, p.PIN_18, p.PIN_19, p.PIN_16, at(network::HZ)),
-                select: Output::new(p.PIN_17, Level::High),
-                reset: Output::new(p.PIN_20, Level::High),
-                interrupt: Input::new(p.PIN_21, Pull::Up),
-            }),
-            switches: ShiftRegisters {
-                load: Output::new(p.PIN_2, Level::High),
-                clock: Output::new(p.PIN_3, Level::Low),
-                // With no registers wired, every switch is then open.
-                data: Input::new(p.PIN_4, Pull::Up),
-            },
-            meter: Output::new(p.PIN_5, Level::Low),
-            console: devices::console(p.UART0, p.PIN_0, p.PIN_1),
-            watchdog: Watchdog::new(p.WATCHDOG),
-            watching: false,
-            assets: options.assets,
-        };
-        let bus = Spi::new_blocking_txonly(p.SPI1, p.PIN_10, p.PIN_11, at(options.display_hz));
-        let pins = display::Pins {
-            select: Output::new(p.PIN_9, Level::High),
-            data: Output::new(p.PIN_8, Level::Low),
-            reset: Output::new(p.PIN_12, Level::High),
-        };
-        let mut display = display::start(bus, pins, options);
-        let flash = Flash::<_, Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
-        let flash = SharedFlash::new(flash, FLASH_BASE.addr());
-        runtime::run_cabinet(&mut devices, &mut display, flash.settings(), flash.files(), memory)
-            .await;
-        reset()
-    })
+    let mut devices = Devices {
+        network: Some(Port {
+            bus: Spi::new_blocking(p.SPI0, p.PIN_18, p.PIN_19, p.PIN_16, at(network::HZ)),
+            select: Output::new(p.PIN_17, Level::High),
+            reset: Output::new(p.PIN_20, Level::High),
+            interrupt: Input::new(p.PIN_21, Pull::Up),
+        }),
+        switches: ShiftRegisters {
+            load: Output::new(p.PIN_2, Level::High),
+            clock: Output::new(p.PIN_3, Level::Low),
+            // With no registers wired, every switch is then open.
+            data: Input::new(p.PIN_4, Pull::Up),
+        },
+        meter: Output::new(p.PIN_5, Level::Low),
+        console: devices::console(p.UART0, p.PIN_0, p.PIN_1),
+        watchdog: Watchdog::new(p.WATCHDOG),
+        watching: false,
+        assets: options.assets,
+    };
+    let bus = Spi::new_blocking_txonly(p.SPI1, p.PIN_10, p.PIN_11, at(options.display_hz));
+    let pins = display::Pins {
+        select: Output::new(p.PIN_9, Level::High),
+        data: Output::new(p.PIN_8, Level::Low),
+        reset: Output::new(p.PIN_12, Level::High),
+    };
+    let mut display = display::start(bus, pins, options);
+    let flash = Flash::<_, Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
+    let flash = SharedFlash::new(flash, FLASH_BASE.addr());
+    let flash = tickstep_cabinet::Flash { settings: flash.settings(), files: flash.files() };
+    runtime::run(&mut devices, &mut display, flash, memory, reset)
 }
 
 /// SPI mode 0. The driver rounds the frequency down.

@@ -26,7 +26,6 @@ type ChipRunner = embassy_net_wiznet::Runner<
 
 /// The Ethernet port, before it has an address.
 pub(crate) struct Port {
-    pub(crate) spawner: Spawner,
     pub(crate) bus: Spi<'static, SPI0, Blocking>,
     pub(crate) select: Output<'static>,
     pub(crate) reset: Output<'static>,
@@ -52,8 +51,10 @@ impl Port {
             embassy_net_wiznet::new(address.mac(), FRAMES.take(), bus, arrivals, self.reset);
         let (device, chip) = driver.await.expect("the W5500 answers");
         let (link, stack) = EmbassyLink::new(device, address, LINK.take());
-        self.spawner.spawn(run_chip(chip).expect("the board has one port"));
-        self.spawner.spawn(run_stack(stack).expect("the board has one port"));
+        // SAFETY: this is polled by embassy's executor, with the context that it made.
+        let spawner = unsafe { Spawner::for_current_executor() }.await;
+        spawner.spawn(run_chip(chip).expect("the board has one port"));
+        spawner.spawn(run_stack(stack).expect("the board has one port"));
         let service = EmbassyService::new(&link, SERVICE.take());
         (link, service)
     }
