@@ -1,0 +1,123 @@
+"""Bounds the stack of a Cortex-M image from its machine code.
+
+A call through a pointer may reach any function whose address is taken. Functions that may thus
+reach each other are all counted, once each. The bound is therefore generous, and holds unless the
+program really recurses. Interrupts are taken to share one priority.
+"""
+
+import bisect
+import re
+import subprocess
+from dataclasses import dataclass, field
+from functools import cache
+
+from elf import Elf
+
+# The registers that an exception saves, floating-point ones and alignment included.
+EXCEPTION_FRAME = 108
+# Stands for the target of every call through a pointer.
+POINTER = -1
+
+INSTRUCTION = re.compile(r"^ *([0-9a-f]+): +\t([a-z][\w.]*)\t?(.*)$", re.MULTILINE)
+CONDITION = "(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
+
+
+@dataclass
+class Function:
+    """A function's address, its own use of the stack, and the functions that it may call."""
+
+    start: int
+    frame: int = 0
+    callees: set[int] = field(default_factory=set)
+    # What each register was last loaded with.
+    constants: dict[str, int] = field(default_factory=dict)
+
+
+class Program:
+    """An image's call graph."""
+
+    def __init__(self, elf: Elf) -> None:
+        self.elf = elf
+        symbols = [symbol for symbol in elf.symbols if symbol.is_function]
+        self.functions = {s.address: Function(s.address) for s in symbols}
+        self.starts = sorted(self.functions)
+        table, table_end = elf.address("__vector_table"), elf.address("__stext")
+        _, self.reset, *handlers = (word & ~1 for word in elf.words(table, table_end))
+        self.handlers = set(handlers) & self.functions.keys()
+        self.constants = set(elf.words(table_end, 1 << 32))
+        command = ["llvm-objdump", "--disassemble", "--no-show-raw-insn", str(elf.path)]
+        listing = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        for address, mnemonic, operands in INSTRUCTION.findall(listing):
+            function = self._holder(int(address, 16))
+            function.frame += self._growth(function, mnemonic, operands)
+            self._follow(function, mnemonic, operands)
+        if not self.functions[self.reset].callees:
+            raise ValueError("the listing of llvm-objdump was not understood")
+        for symbol in symbols:
+            # The linker's long branches jump through a pointer that they put on the stack.
+            if "Thunk_" in symbol.name:
+                self.functions[symbol.address].callees.add(POINTER)
+        taken = {start for start in self.starts if start | 1 in self.constants}
+        self.functions[POINTER] = Function(POINTER, callees=taken)
+
+    def _holder(self, address: int) -> Function:
+        return self.functions[self.starts[bisect.bisect(self.starts, address) - 1]]
+
+    def _growth(self, function: Function, mnemonic: str, operands: str) -> int:
+        """How many bytes an instruction takes from the stack."""
+        if mnemonic.startswith(("push", "vpush")):
+            return sum(8 if name[0] == "d" else 4 for name in re.findall(r"\w+", operands))
+        if stored := re.search(r"\[sp, #-(\w+)\]!", operands):
+            return int(stored[1], 0)
+        if not re.match(r"sp\b", operands) or re.match(r"mov|cmp|(ld|st)m(\.w)?$", mnemonic):
+            return 0
+        amount = re.match(r"sp, (?:sp, )?(#\w+|r\d+)\s*(@|$)", operands)
+        if amount and mnemonic.startswith(("add", "sub")):
+            value = int(amount[1][1:], 0) if "#" in amount[1] else function.constants.get(amount[1])
+            if value is not None:
+                signed = value - (value >> 31 << 32)
+                return max(0, signed if mnemonic.startswith("sub") else -signed)
+        raise ValueError(f"cannot follow `{mnemonic} {operands}` after {function.start:#x}")
+
+    def _follow(self, function: Function, mnemonic: str, operands: str) -> None:
+        """Notes what an instruction calls, or the constant that it loads."""
+        register = operands.split(",")[0]
+        if re.fullmatch(rf"bl?x{CONDITION}", mnemonic):
+            if operands != "lr" or mnemonic.startswith("blx"):
+                function.callees.add(POINTER)
+        elif re.fullmatch(rf"(bl?{CONDITION}|cbn?z)(\.w)?", mnemonic):
+            target = self._holder(int(re.findall(r"0x[0-9a-f]+", operands)[0], 16))
+            function.callees.add(target.start)
+        elif mnemonic.startswith("ldr") and (pool := re.search(r"\[pc.*@ (0x\w+)", operands)):
+            for word in self.elf.words(int(pool[1], 16), int(pool[1], 16) + 4):
+                function.constants[register] = word
+        elif mnemonic.startswith(("movw", "movt")) and (half := re.search(r"#(\w+)", operands)):
+            if mnemonic.startswith("movw"):
+                function.constants[register] = int(half[1], 0)
+            else:
+                low = function.constants.get(register, 0) & 0xFFFF
+                self.constants.add(int(half[1], 0) << 16 | low)
+
+    def bound(self) -> int:
+        """The most stack that the program and one interrupt can use together."""
+
+        @cache
+        def reach(start: int) -> frozenset[int]:
+            seen, waiting = {start}, [start]
+            while waiting:
+                fresh = self.functions[waiting.pop()].callees - seen
+                seen |= fresh
+                waiting += fresh
+            return frozenset(seen)
+
+        @cache
+        def depth(start: int, in_handler: bool) -> int:
+            cycle = {other for other in reach(start) if start in reach(other)}
+            beyond = {callee for one in cycle for callee in self.functions[one].callees} - cycle
+            # A handler calls wakers through pointers. What that may reach is counted for the tasks.
+            counted = in_handler and POINTER in cycle
+            frames = 0 if counted else sum(self.functions[one].frame for one in cycle)
+            return frames + max((depth(callee, in_handler) for callee in beyond), default=0)
+
+        handlers = max(depth(handler, True) for handler in self.handlers)
+        return depth(self.reset, False) + EXCEPTION_FRAME + handlers
