@@ -35,6 +35,9 @@ pub trait Board {
     /// 64 bits from the hardware's source of randomness. It is called a few times at boot.
     fn entropy(&mut self) -> u64;
 
+    /// The display has been given a whole picture. One with a back buffer can now show it.
+    fn picture_done(&mut self) {}
+
     /// Whether to leave the match, finish the recording and return from [`run`](crate::run), as
     /// when a window is closed. A cabinet that just loses power comes to no harm either.
     fn is_switching_off(&mut self) -> bool {

@@ -10,7 +10,7 @@ use crate::screen::{Screen, picture_size};
 use crate::service::Desk;
 use crate::settings::stored;
 use crate::slack::Slack;
-use crate::view::{Subject, View};
+use crate::view::{Pause, Subject, View};
 use crate::{Board, Memory, Settings, SettingsError};
 use core::ops::ControlFlow::{self, Break, Continue};
 use core::time::Duration;
@@ -165,8 +165,11 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             self.keep_files(now);
         }
         self.serve(now);
-        let more = view.is_some_and(|view| self.draw(view, beginning));
-        Continue(if more { now } else { wake_at })
+        let pause = view.map_or(Pause::Idle, |view| self.draw(view, beginning));
+        if pause == Pause::Done {
+            self.board.picture_done();
+        }
+        Continue(if pause == Pause::Slice { now } else { wake_at })
     }
 
     fn work_panel(&mut self, now: Instant) {
@@ -197,6 +200,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         if let Some(gathered) = self.session.gathered().filter(|it| it.is_complete()) {
             self.player.archive.capture(gathered, now);
         }
+        self.player.archive.note_link(&self.session, now);
         self.player.archive.program(now);
         if !self.player.is_live() {
             self.player.archive.make_room(now);
@@ -219,7 +223,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         &self,
         view: &mut View<'_, G, impl DrawTarget<Color = Rgb565>>,
         beginning: bool,
-    ) -> bool {
+    ) -> Pause {
         let (state, menu) = (self.session.state(), self.menu.text(&self.draft));
         let subject = Subject {
             page: &self.page(),

@@ -25,6 +25,17 @@ pub(crate) struct Subject<'s, G> {
     pub menu: Option<&'s dyn fmt::Display>,
 }
 
+/// Why drawing stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pause {
+    /// Its slice is over, and it can go on at once.
+    Slice,
+    /// It has just finished a picture.
+    Done,
+    /// It has nothing to draw, or no time before the next tick.
+    Idle,
+}
+
 pub(crate) struct View<'a, G, D> {
     screen: Screen<'a, D>,
     demo: Demo<'a, G>,
@@ -40,23 +51,23 @@ impl<'a, G: Playable, D: DrawTarget<Color = Rgb565>> View<'a, G, D> {
         Self { screen, demo, chores, shown: Frame::ZERO, due_at: Instant::default() }
     }
 
-    /// Draws for a slice of time at most, and returns whether it could go on at once.
+    /// Draws for a slice of time at most.
     pub fn draw(
         &mut self,
         subject: &Subject<'_, G>,
         slack: &Slack,
         mut beginning: bool,
         clock: &impl Clock,
-    ) -> bool {
+    ) -> Pause {
         self.follow(subject, clock.now());
         let mut now = clock.now();
         let slice_ends = now + SLICE;
         while let Some(stroke) = self.screen.next() {
             let chore = &mut self.chores[stroke as usize];
             if !slack.admits(chore, now, core::mem::take(&mut beginning)) {
-                return false;
+                return Pause::Idle;
             } else if now >= slice_ends {
-                return true;
+                return Pause::Slice;
             }
             self.screen.step(|band| match subject.menu {
                 Some(menu) => scene::text(band, format_args!("{}\n{menu}", subject.page)),
@@ -67,8 +78,11 @@ impl<'a, G: Playable, D: DrawTarget<Color = Rgb565>> View<'a, G, D> {
             });
             let began = core::mem::replace(&mut now, clock.now());
             chore.ran(began, now);
+            if self.screen.next().is_none() {
+                return Pause::Done;
+            }
         }
-        false
+        Pause::Idle
     }
 
     /// Begins a picture if the last is done and there is something new.

@@ -38,7 +38,7 @@ fn link((id, finding): (u8, Finding)) -> Option<Value> {
         Finding::Linked(link) => json!({
             "id": id,
             "state": "ok",
-            "round_trip_ms": link.round_trip.as_secs_f64() * 1000.0,
+            "round_trip_ms": link.round_trip.as_micros() as f64 / 1000.0,
             "loss_percent": link.loss_percent,
         }),
         Finding::Missing => json!({ "id": id, "state": "missing" }),

@@ -120,7 +120,7 @@ fn the_format_is_pinned() {
 
 #[test]
 fn only_the_key_opens_the_port() {
-    let mut arcade = Arcade::new(&[0]);
+    let arcade = Arcade::new(&[0]);
     arcade.board(0).factory.key = key("1");
     let (mut arcade, mut tool) = (arcade.open(), Tool { key: key("1"), ..Tool::new(0) });
     assert_eq!(tool.page(&mut arcade).game, "brawl");
@@ -203,7 +203,7 @@ fn an_empty_ring_is_not_recorded_and_the_next_player_is() {
 
 #[test]
 fn flash_is_erased_only_when_nobody_plays() {
-    let mut arcade = Arcade::new(&[0, 1]);
+    let arcade = Arcade::new(&[0, 1]);
     arcade.board(0).flash.truncate(SETTINGS_BYTES + 3 * PAGE);
     let mut arcade = arcade.open();
     arcade.type_in(1, "bot on\r");
@@ -241,7 +241,7 @@ fn a_long_list_comes_in_parts() {
 
 #[test]
 fn a_cabinet_without_flash_says_so_and_plays() {
-    let mut arcade = Arcade::new(&[0]);
+    let arcade = Arcade::new(&[0]);
     arcade.board(0).flash.truncate(SETTINGS_BYTES);
     let mut arcade = arcade.open();
     assert!(arcade.board(0).printed.contains("nothing is recorded"));

@@ -27,7 +27,9 @@ use tickstep_hal::{LanAddress, Playable, UdpLink};
 pub(super) struct Shared {
     pub size: Size,
     /// Row after row, as `0x00RRGGBB`.
-    pub pixels: Mutex<Vec<u32>>,
+    pixels: Mutex<Vec<u32>>,
+    /// The last whole picture, until the window takes it.
+    pub picture: Mutex<Option<Vec<u32>>>,
     pub switches: Mutex<Switches>,
     pub closed: AtomicBool,
 }
@@ -36,7 +38,8 @@ impl Shared {
     pub fn new(game: Size, visible: bool) -> Self {
         let size = if visible { emulated::picture_size(game) } else { Size::zero() };
         let pixels = Mutex::new(vec![0; (size.width * size.height) as usize]);
-        Self { size, pixels, switches: Mutex::default(), closed: AtomicBool::new(false) }
+        let (picture, switches, closed) = Default::default();
+        Self { size, pixels, picture, switches, closed }
     }
 }
 
@@ -127,6 +130,11 @@ impl Board for Desktop<'_> {
     fn entropy(&mut self) -> u64 {
         // The standard library keys this from the operating system's randomness.
         RandomState::new().hash_one(())
+    }
+
+    fn picture_done(&mut self) {
+        let picture = lock(&self.shared.pixels).clone();
+        *lock(&self.shared.picture) = Some(picture);
     }
 
     fn is_switching_off(&mut self) -> bool {

@@ -51,16 +51,15 @@ fn pump(title: &str, shared: &Shared, has_ended: impl Fn() -> bool) -> Result<()
     window.set_target_fps(POLL_RATE);
     eprintln!("{KEYS}");
     let mut pads = Gilrs::new().inspect_err(|error| eprintln!("no gamepads: {error}")).ok();
-    let mut shown = Vec::new();
+    let mut shown;
     while window.is_open() && !window.is_key_down(Key::Escape) && !has_ended() {
-        let pixels = lock(&shared.pixels);
-        if *pixels == shown {
-            drop(pixels);
-            window.update();
-        } else {
-            shown.clone_from(&pixels);
-            drop(pixels);
+        let picture = lock(&shared.picture).take();
+        if let Some(picture) = picture {
+            // On some systems the window reads it again later, so it has to be kept.
+            shown = picture;
             window.update_with_buffer(&shown, width, height).context("cannot draw the window")?;
+        } else {
+            window.update();
         }
         let mut switches = keyboard(|key| window.is_key_down(key));
         if let Some(pads) = &mut pads {
