@@ -6,13 +6,15 @@ use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::file::{Error, Meta, Sink};
 use tickstep::recording::Recorder;
-use tickstep::{Cabinet, Confirmed, Game, Gathered, Instant, Loaded};
+use tickstep::{Cabinet, Confirmed, Game, Gathered, Instant, Loaded, Session};
 use tickstep_hal::flash::{FileKind, Store};
 
 /// A power cut loses this much of a recording at most.
 const FLUSH_INTERVAL: Duration = Duration::from_secs(2);
 /// Leaves the switches and the link most of the time while room is made.
 const ERASE_INTERVAL: Duration = Duration::from_secs(1);
+/// By then the estimate of a new link's round trip is worth recording.
+const LINK_SETTLES: Duration = Duration::from_secs(2);
 /// An erase would shift the offsets of a file that a tool is reading.
 const READER_GRACE: Duration = Duration::from_secs(10);
 
@@ -24,6 +26,8 @@ pub(crate) struct Archive<'a, G, F: NorFlash> {
     assets: &'a [u8],
     flush_at: Instant,
     erase_at: Instant,
+    /// When to note the link in this recording; `None` once that is done.
+    link_at: Option<Instant>,
 }
 
 impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
@@ -33,7 +37,15 @@ impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
         let (range, headroom) = (0..pages * F::ERASE_SIZE as u32, (pages / 4).max(1));
         let store = Store::mount(flash, range, headroom, backlog).ok();
         let start = Instant::default();
-        Self { store, recorder: None, cabinet, assets, flush_at: start, erase_at: start }
+        Self {
+            store,
+            recorder: None,
+            cabinet,
+            assets,
+            flush_at: start,
+            erase_at: start,
+            link_at: None,
+        }
     }
 
     pub fn works(&self) -> bool {
@@ -57,6 +69,7 @@ impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
     /// Every start, join and recovery begins a file.
     pub fn loaded(&mut self, loaded: &Loaded<'_, G>, now: Instant) {
         self.end_recording();
+        self.link_at = Some(now + LINK_SETTLES);
         let metadata = self.metadata(now);
         let Some(store) = &mut self.store else { return };
         store.create(FileKind::Recording);
@@ -69,6 +82,15 @@ impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
     pub fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let Confirmed { frame, ref inputs, checksum, state, .. } = *confirmed;
         self.record(|recorder, sink| recorder.confirmed(sink, frame, inputs, checksum, state));
+    }
+
+    /// Once in each recording that has company, so that the players' views can be estimated.
+    pub fn note_link(&mut self, session: &Session<'_, G>, now: Instant) {
+        if session.players().without(self.cabinet).is_empty() {
+            self.link_at = self.link_at.map(|_| now + LINK_SETTLES);
+        } else if self.link_at.take_if(|due| now >= *due).is_some() {
+            self.record(|recorder, sink| recorder.note(sink, session.link_note()));
+        }
     }
 
     pub fn capture(&mut self, mut gathered: Gathered<'_, G>, now: Instant) {

@@ -4,6 +4,7 @@ use crate::archive::Archive;
 use crate::panel::Panel;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
+use tickstep::feel::Latch;
 use tickstep::{Confirmed, Frame, FrameInputs, Frontend, Instant, Loaded, Prompt, SeatSet, Stage};
 use tickstep_hal::{Bot, Button, Controls, Playable};
 
@@ -29,6 +30,7 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
     pub hands_off: bool,
     pub now: Instant,
     seats: SeatSet,
+    latches: [Latch; 2],
     scratch: &'a mut [u8],
     newest: Frame,
     last_inputs: FrameInputs,
@@ -46,6 +48,7 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
             hands_off: false,
             now: Instant::default(),
             seats,
+            latches: [Latch::new(); 2],
             scratch,
             newest: Frame::ZERO,
             last_inputs: FrameInputs::EMPTY,
@@ -74,7 +77,8 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
             None => pressed,
         };
         let coin = self.panel.take_coin(index, prompt.frame, prompt.span);
-        Some(G::input(if coin { controls.with(Button::Coin) } else { controls }))
+        let controls = if coin { controls.with(Button::Coin) } else { controls };
+        Some(prompt.state.stamped_input(controls, prompt.staleness, &mut self.latches[index]))
     }
 
     fn effect(&mut self, _: Frame, effect: G::Effect, stage: Stage) {
