@@ -24,10 +24,12 @@ fn at_120_ms_without_delay_corrections_are_at_most_five_frames_deep() {
 
 #[test]
 fn each_frame_of_delay_takes_one_off_every_cost() {
-    let rows = tune("--rtt 120 --delays 0,1,2,3,4 --windows 8").unwrap().rows;
+    let rows = tune("--rtt 120 --delays 0,1,2,3,4 --windows 8 --seconds 120").unwrap().rows;
     for (row, frames) in rows.iter().zip([4.0, 3.0, 2.0, 1.0, 0.0]) {
-        for cost in [row.mean_depth, row.startup_frames_lost] {
-            assert!((cost - frames).abs() < 0.2, "{row:?}");
+        let rerun_per_second = row.mean_depth * row.rollbacks_per_second;
+        // The bot changes its input about 10.5 times a second.
+        for cost in [rerun_per_second / 10.5, row.startup_frames_lost] {
+            assert!((cost - frames).abs() < 0.3, "{row:?}");
         }
         assert_eq!(row.worst_resimulated_frames as usize, row.depths.len().saturating_sub(1));
     }

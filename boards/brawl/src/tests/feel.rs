@@ -69,6 +69,17 @@ fn the_predictor_ends_a_tap_after_six_frames_if_it_is_switched_on() {
 }
 
 #[test]
+fn the_predictor_stops_a_walk_toward_a_rival_within_reach() {
+    let walks_on = |distance, button| {
+        let (mut game, pad) =
+            (Ring::duel(distance).game, Brawl::input(Controls::NONE.with(button)));
+        game.round.guesses = true;
+        game.predict(A, pad) == pad
+    };
+    assert_eq!([walks_on(28, Right), walks_on(28, Left), walks_on(30, Right)], [false, true, true]);
+}
+
+#[test]
 fn a_fighter_is_found_where_it_was_put() {
     let mut game = Ring::duel(40).game;
     assert_eq!([B, Seat::new(2)].map(|s| game.locate(s)), [Some(Vec2::from_ints(180, 182)), None]);
