@@ -105,7 +105,7 @@ pub fn instructions(arguments: &[&OsStr]) -> Result<u64> {
         .output();
     let output = match output {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            bail!("valgrind is not on the path; install it, or run `.ci/setup --valgrind`")
+            bail!("valgrind is not on the path; install it, or run `.ci/setup valgrind`")
         }
         output => output.context("cannot start valgrind")?,
     };
