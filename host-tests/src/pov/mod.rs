@@ -19,7 +19,7 @@ use std::time::Duration;
 use stretch::{Stretch, Walk};
 use tickstep::file::{Error, Meta};
 use tickstep::recording::{Entry, Reader, View};
-use tickstep::{Cabinet, CabinetSet, FrameInputs, Game, Layout, Seat, Start};
+use tickstep::{Cabinet, CabinetSet, Frame, FrameInputs, Game, Layout, Seat, Start};
 
 /// One picture that a cabinet showed.
 #[derive(Clone, Debug)]
@@ -141,12 +141,17 @@ impl<'a, G: Game> Playback<'a, G> {
         })
     }
 
-    /// The true state after each frame.
+    /// The frame of the first state.
+    pub(crate) fn first_frame(&self) -> Frame {
+        self.stretches[0].frame
+    }
+
+    /// Every true state, from the first.
     pub(crate) fn confirmed(&self) -> impl Iterator<Item = G> {
         self.stretches.iter().flat_map(|stretch| {
             let mut walk = Walk::new(stretch, self.assets);
             let plain = |index| View::new(stretch.frame + index, 0, Duration::ZERO);
-            (1..).map_while(move |index| Some(walk.show(plain(index))?.confirmed))
+            (0..).map_while(move |index| Some(walk.show(plain(index))?.confirmed))
         })
     }
 

@@ -99,7 +99,10 @@ fn compose<G: Playable>(moment: &Moment<G>, caption: Option<&str>) -> Raster {
 fn encode(pictures: impl Iterator<Item = Raster>, seconds: f64) -> Result<(Vec<u8>, usize)> {
     let mut pictures = pictures.peekable();
     let size = pictures.peek().context(Clip::EMPTY)?.size();
-    ensure!(size.width.max(size.height) <= u32::from(u16::MAX), "the screen is too large for a GIF");
+    ensure!(
+        size.width.max(size.height) <= u32::from(u16::MAX),
+        "the screen is too large for a GIF"
+    );
     let (width, height) = (size.width as u16, size.height as u16);
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[])?;
     encoder.set_repeat(gif::Repeat::Infinite)?;

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 use tickstep::capture::Capture;
 use tickstep::file::Error;
-use tickstep::{Cabinet, Frame, Game, Seat};
+use tickstep::{Cabinet, Game, Seat};
 use tickstep_hal::Playable;
 
 /// Writes a page that plays a recording or a capture.
@@ -123,11 +123,12 @@ fn recording_page<G: Playable>(file: &[u8], assets: &[u8], args: &Args) -> Resul
         .map(|path| Playback::<G>::open(&files::read(path)?, assets).with_context(|| name(path)));
     let ghost = ghost.transpose()?;
     let mut haunt = ghost.iter().flat_map(Playback::confirmed);
-    let (mut last_frame, mut ghost_state) = (None::<Frame>, None);
-    // The ghost takes a step for each new frame, and so waits through stalls.
+    let (mut last_frame, mut ghost_state) = (playback.first_frame() - 1, None);
+    // The ghost takes a step for each new frame, and so waits through stalls. A tick runs two
+    // frames at most; a longer jump is a reload, which counts as one.
     let moments = playback.moments(cabinet).map(|moment| {
         let frame = moment.view.frame();
-        let gone = last_frame.replace(frame).map_or(1, |last| frame.since(last));
+        let gone = frame.since(std::mem::replace(&mut last_frame, frame));
         if gone != 0 {
             ghost_state = haunt.nth(usize::from(gone == 2));
         }

@@ -29,9 +29,13 @@ fn five_minutes_fit_in_ten_megabytes_and_every_pixel_is_the_games() {
     let moments = playback.moments(Cabinet::new(0)).step_by(450);
     let expected: Vec<_> = moments.map(|m| [pixels(&m.confirmed), pixels(&m.shown)]).collect();
     assert!(expected.len() == 40 && expected.iter().any(|[left, right]| left != right));
+    // The ghost is of the same match, so it must be in step with it.
     let script = r#"click("ghost");
-        return Array.from({ length: 40 }, (_, n) => (scrub(450 * n), [pixels("left"), pixels("right")]));"#;
-    assert_eq!(visit(&page, script), json!(expected));
+        return [
+            Array.from({ length: 40 }, (_, n) => (scrub(450 * n), [pixels("left"), pixels("right")])),
+            player.match.ghost.slice(0, 17000).filter((picture, at) => picture === player.match.left[at][0]).length,
+        ];"#;
+    assert_eq!(visit(&page, script), json!([expected, 17000]));
 }
 
 #[test]
@@ -43,11 +47,11 @@ fn it_steps_scrubs_plays_and_pauses() {
             seen.push(position());
         }
         click("play");
-        while (position() < 210) await frames(1);
+        while (position() < 210) await repaints(1);
         seen.push(text("play"));
         press(" ");
         const stopped = position();
-        await frames(10);
+        await repaints(10);
         seen.push(text("play"), position() - stopped);
         click("next");
         seen.push(position() > stopped, marked().length > 0);

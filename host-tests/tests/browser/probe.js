@@ -18,7 +18,7 @@ function scrub(moment) {
 }
 
 /** @param {number} count */
-async function frames(count) {
+async function repaints(count) {
   for (let done = 0; done < count; done++) await new Promise(requestAnimationFrame);
 }
 

@@ -46,7 +46,7 @@ fn assert_caught<G: Game<Input = u8>>(check: Check, paths: &[&str], frames: usiz
 fn brawl_is_deterministic() {
     let mut args = Args::default();
     (args.cases, args.seats) = (6, 8);
-    let controls = any::<u32>().prop_map(tickstep_hal::Controls::unpack);
+    let controls = any::<u32>().prop_map(brawl::Pad::unpack);
     synctest::check::<brawl::Brawl>(&args, &[], controls).unwrap();
 }
 

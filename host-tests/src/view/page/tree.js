@@ -9,7 +9,8 @@ class Tree {
   /** @param {Match} match */
   constructor(match) {
     this.match = match;
-    [this.shapes, this.branches] = match.forest;
+    this.shapes = match.forest[0];
+    this.branches = match.forest[1];
   }
 
   /** @param {number} moment */
