@@ -178,3 +178,24 @@ fn a_newcomer_and_its_feeder_may_die_at_any_moment_of_a_join() {
         }
     }
 }
+
+#[test]
+fn a_leave_during_a_join_costs_no_timeout() {
+    for (leaver, survivors) in [(0, [1, 2, 3]), (2, [0, 1, 3])] {
+        for millis in (4280..4440).step_by(20) {
+            let time = f64::from(millis) / 1000.0;
+            let cabinets = play(&format!("--cabinets 4 --rtt 100; 4 on 3; {time} leave {leaver}"));
+            assert_together(&cabinets, &survivors);
+            assert!(cabinets[1].stalled_ticks < 15, "{time}: {:?}", cabinets[1]);
+        }
+    }
+}
+
+#[test]
+fn nobody_leaves_on_the_word_of_a_witness_that_was_frozen() {
+    for frozen_for in [1600, 1800, 1950] {
+        let cabinets = play(&format!("--cabinets 3 --rtt 20; 1.95 freeze 1 {frozen_for}; 2 off 0"));
+        assert_together(&cabinets, &[1, 2]);
+        assert_eq!((dropped(&cabinets[1]), dropped(&cabinets[2])), (vec![0], vec![0]));
+    }
+}

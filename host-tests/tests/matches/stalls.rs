@@ -65,6 +65,16 @@ fn ten_seconds_of_silence_under_a_long_timeout_are_waited_out() {
 }
 
 #[test]
+fn a_cabinet_that_has_missed_a_whole_history_of_checksums_goes_on() {
+    for reach in ["--window 14", "--window 8 --delay 5"] {
+        let cuts = "2 cut 2 0; 2.7 cut 1 0; 2.7 heal 2 0; 3.5 heal 1 0";
+        let cabinets = play(&format!("--cabinets 3 --rtt 20 --history 32 {reach}; {cuts}"));
+        assert_together(&cabinets, &[0, 1, 2]);
+        assert!(cabinets.iter().all(|cabinet| cabinet.confirmed_frames > 500), "{cabinets:#?}");
+    }
+}
+
+#[test]
 fn no_wrap_of_a_frame_number_shows() {
     for first in [u32::MAX - 100, u32::MAX / 2 - 100, 65_500] {
         let line = format!(

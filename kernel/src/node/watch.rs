@@ -15,6 +15,8 @@ pub(crate) struct Watch {
     pub progress_at: Moment,
     /// When this cabinet last had new input to send.
     pub sampled_at: Moment,
+    /// When a silent member was last heard again. Its wrap can only put a leave off a little.
+    resumed_at: Moment,
     /// Members not heard for the warning time.
     pub silent: CabinetSet,
     /// Members not yet heard at all under their present key.
@@ -36,6 +38,7 @@ impl Watch {
         Self {
             progress_at: now,
             sampled_at: now,
+            resumed_at: now,
             silent: CabinetSet::EMPTY,
             unheard: CabinetSet::EMPTY,
             reporting: CabinetSet::EMPTY,
@@ -68,6 +71,12 @@ impl Node<'_> {
         self.watch.reporting = self.watch.reporting.with(from);
         assign(&mut self.watch.deaf, from, report.silent.contains(me));
         assign(&mut self.watch.excused, from, !report.awaited.is_empty());
+        // If it has the input, it lacks a checksum: the newest is of a frame out of its reach.
+        let (peer, proposal) = (self.peer(from), &report.proposal);
+        let stalled = proposal.closed.is_empty() && proposal.joiner.is_none();
+        if stalled && report.awaited.contains(me) && peer.acked.is_after(peer.verified) {
+            self.outbox.owe_one(Errand::Chain, from);
+        }
     }
 
     /// Those without whom this cabinet cannot confirm its next frame or finish an agreement.
@@ -106,7 +115,10 @@ impl Node<'_> {
             let silent = self.silence(cabinet) >= self.settings.warning;
             match (self.watch.silent.contains(cabinet), silent) {
                 (false, true) => machine.event(Event::Interrupted { cabinet }),
-                (true, false) => machine.event(Event::Resumed { cabinet }),
+                (true, false) => {
+                    self.watch.resumed_at = now;
+                    machine.event(Event::Resumed { cabinet });
+                }
                 _ => {}
             }
             assign(&mut self.watch.silent, cabinet, silent);
@@ -125,7 +137,11 @@ impl Node<'_> {
         if idle || self.is_agreeing() || !self.watch.silent.is_empty() {
             self.outbox.owe(Errand::Report, open);
         }
-        let culprits = self.silent_culprits() | self.stalling_culprits();
+        let mut culprits = self.silent_culprits() | self.stalling_culprits();
+        if !self.roster.closed.is_empty() {
+            // A newcomer that has yet to sit down never will now, and the agreement needs its word.
+            culprits = culprits | (self.roster.arriving & self.watch.unheard);
+        }
         self.close(machine, culprits);
         self.pursue_dispute(machine);
     }
@@ -144,7 +160,10 @@ impl Node<'_> {
             self.watch.silent.iter().filter(move |&cabinet| self.silence(cabinet) >= micros)
         };
         if silent_for(timeout).any(|c| c < self.settings.cabinet && has_witness(c)) {
-            return open;
+            // A witness that was frozen has only begun to count the silence, so it gets time to.
+            let counting = 0..2 * self.settings.warning;
+            let early = counting.contains(&self.clock.now.since(self.watch.resumed_at));
+            return if early { CabinetSet::EMPTY } else { open };
         }
         let overdue: CabinetSet = silent_for(timeout).collect();
         if overdue.is_empty() {
