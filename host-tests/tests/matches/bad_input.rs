@@ -109,3 +109,12 @@ fn a_strangers_hello_disturbs_nothing_and_draws_no_larger_reply() {
         assert!(hellos.len() > 10 && replied <= quiet + hellos.iter().map(Vec::len).sum::<usize>());
     }
 }
+
+#[test]
+fn a_spectators_replayed_requests_draw_no_answer() {
+    let line = "--cabinets 1 --spectators 1 --key 1 --rtt 40 --seconds 3";
+    let calm = tapped(line);
+    let is_request = |datagram: &&Vec<u8>| datagram[0] & 0xf == 7;
+    let requests: Vec<_> = calm.datagrams.iter().filter(is_request).take(20).cloned().collect();
+    assert_eq!((requests.len(), assert_harmless(line, &requests).1), (20, calm.replied));
+}

@@ -81,6 +81,10 @@ impl Node<'_> {
                     _ => Ok(()),
                 }
             }
+            // Answers are far larger than requests, and a later request has replaced this one.
+            (_, topic::WANT_STATE | topic::WANT_FRAMES | topic::WANT_TESTIMONY) if !newest => {
+                Ok(())
+            }
             _ => {
                 let (envelope, mut outcome) = (Envelope { peer: from, kind, topic }, Ok(()));
                 self.serve(&mut |service, node| {
