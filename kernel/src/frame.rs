@@ -36,6 +36,12 @@ impl Frame {
         self.since(other) > 0
     }
 
+    /// Whether a frame that a peer names is one that an honest peer could. Distances between such
+    /// frames keep their order and can be multiplied.
+    pub(crate) const fn is_near(self, other: Self) -> bool {
+        self.since(other).unsigned_abs() <= 1024
+    }
+
     pub(crate) const fn earlier(self, other: Self) -> Self {
         if self.is_after(other) { other } else { self }
     }

@@ -7,6 +7,7 @@ mod effects;
 mod evidence;
 mod exhaustive;
 mod games;
+mod nonsense;
 mod pacing;
 mod properties;
 mod refusals;

@@ -111,7 +111,12 @@ impl Follow {
         Ok(())
     }
 
-    pub fn admission(&mut self, node: &Node<'_>, body: &[u8]) -> Result<(), Reject> {
+    pub fn admission(
+        &mut self,
+        desk: &Desk<'_>,
+        node: &Node<'_>,
+        body: &[u8],
+    ) -> Result<(), Reject> {
         let (admission, _) = control::take::<Admission>(body)?;
         let Admission { members, arriving, .. } = admission;
         let strangers = (members - node.settings.seated) | (arriving - members);
@@ -119,6 +124,9 @@ impl Follow {
             return Err(Reject::Malformed);
         }
         if admission.ticket == ticket(node) && self.download.is_none() {
+            if !admission.arrival.is_near(desk.journal.last) {
+                return Err(Reject::Malformed);
+            }
             self.admission = Some(admission);
         }
         Ok(())

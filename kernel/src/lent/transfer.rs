@@ -151,7 +151,7 @@ impl Courier {
             topic::WANT_FRAMES if feeding => feed.want_frames(&desk, node, machine, peer, body),
             topic::STATE if following => follow.state(&mut desk, node, machine, body),
             topic::FRAMES if following => follow.frames(&mut desk, node, body),
-            topic::ADMISSION if following => follow.admission(node, body),
+            topic::ADMISSION if following => follow.admission(&desk, node, body),
             _ => Ok(()),
         }
     }

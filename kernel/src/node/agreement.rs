@@ -154,9 +154,8 @@ impl Node<'_> {
             }
             return Ok(());
         }
-        if !(theirs.closed - self.roster.members.without(from).without(self.settings.cabinet))
-            .is_empty()
-        {
+        let others = self.roster.members.without(from).without(self.settings.cabinet);
+        if !(theirs.closed - others).is_empty() || self.joins_afar(theirs) {
             return Err(Reject::Malformed);
         }
         self.adopt_verdict(machine, report.verdict);
@@ -200,12 +199,16 @@ impl Node<'_> {
                     && proposal.closed.iter().all(|c| self.peer(c).have == proposal.end(c))
             }
         };
-        if !reported {
+        if !reported || self.joins_afar(&proposal) {
             return Err(Reject::Malformed);
         }
         self.decide(machine, &proposal);
         self.decide_if_agreed(machine);
         Ok(())
+    }
+
+    fn joins_afar(&self, proposal: &Proposal) -> bool {
+        proposal.joiner.is_some_and(|(_, frame)| !frame.is_near(self.timeline.confirmed))
     }
 
     fn decide_if_agreed(&mut self, machine: &mut dyn Machine) {

@@ -1,7 +1,7 @@
 //! What an input does to a match.
 
 /// Datagrams fall into classes: the 13 control topics, then these.
-const STEADY: u8 = 13;
+pub const STEADY: u8 = 13;
 const HELLO: u8 = 14;
 const REFUSAL: u8 = 15;
 pub const CLASSES: u8 = 16;

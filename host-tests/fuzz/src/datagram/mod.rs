@@ -39,17 +39,28 @@ pub fn play(input: &[u8]) {
     run(setup, meddlings, SAMPLES.clone());
 }
 
-/// Each class of datagram inserted in each part of the story, and edited where it belongs.
+/// Each class of datagram inserted in each part of the story, and each of its fields made wild.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
+    let mut sow = |setup: [u8; 2], meddling: &[u8]| {
+        let mut seed = [&setup, meddling].concat();
+        seed.resize(2 + Meddling::LEN, 0);
+        // The newcomer speaks whatever has become of its join.
+        seed.extend([44, 0, meddling::STEADY, 2, 0xf, 2]);
+        seed.resize(2 + 2 * Meddling::LEN, 0);
+        seeds.push(seed);
+    };
     for class in 0..CLASSES {
         for (index, tick) in (0..).zip([0, 2, 8, 16, 22, 30, 34, 38, 44, 56, 62, 70]) {
-            let (setup, from) = ([index * 21 + class, index + class], (index + class) % 3);
-            let (deed, count) = if index % 3 == 0 { (1, 40) } else { (0, 2) };
-            let mut seed =
-                [&setup[..], &[tick, deed, class, from, 0xf, count, 5, 6 + index, 1]].concat();
-            seed.resize(2 + Meddling::LEN, 0);
-            seeds.push(seed);
+            let from = (index + class) % 3;
+            sow([index * 21 + class, index + class], &[tick, 0, class, from, 0xf, 2]);
+        }
+        for (at, from) in (6..30).flat_map(|at| [(at, 0), (at, 1), (at, 2)]) {
+            for (how, value) in [(5, 100), (6, 1), (7, 0)] {
+                // A report's last fields are there only during the join.
+                let tick = if at < 22 { 20 } else { 31 };
+                sow([at % 4, 0], &[tick, 1, class, from, 0xf, 63, how, at, value]);
+            }
         }
     }
     seeds
