@@ -30,7 +30,8 @@ def check(elf: Elf, flash: range, ram: range) -> list[str]:
     """Prints the image's figures, and returns what is wrong with them."""
     settings = range(elf.address("_settings_start"), elf.address("_settings_end"))
     files = range(elf.address("_files_start"), elf.address("_files_end"))
-    stack = range(elf.address("_stack_end"), elf.address("_stack_start"))
+    vectors = elf.address("__vector_table")
+    stack = range(elf.address("_stack_end"), elf.words(vectors, vectors + 4)[0])
     stored = [range(s.stored, s.stored + len(s.data)) for s in elf.segments if s.data]
     statics = [range(s.used, s.used + s.size) for s in elf.segments if s.used not in flash]
     bound = Program(elf).bound()
@@ -50,7 +51,8 @@ def check(elf: Elf, flash: range, ram: range) -> list[str]:
     if any(overlap(part, stack) for part in statics):
         faults.append("the statics and the stack are not apart")
     if bound > len(stack):
-        faults.append(f"the stack may overflow; link with --defsym=_stack_size={bound + -bound % 8}")
+        enough = bound + -bound % KIB
+        faults.append(f"the stack may overflow; link with --defsym=_stack_size={enough}")
     return faults
 
 

@@ -1,5 +1,5 @@
 /* A firmware changes this by linking with --defsym=_stack_size=BYTES. */
-_stack_size = DEFINED(_stack_size) ? _stack_size : 64K;
+PROVIDE(_stack_size = 64K);
 
 /* The flash has four sectors of 32K, one of 128K and seven of 256K. */
 MEMORY
@@ -10,8 +10,9 @@ MEMORY
   RAM   : ORIGIN = 0x20000000 + _stack_size, LENGTH = 512K - _stack_size
 }
 
-_stack_start = ORIGIN(RAM);
-_stack_end = ORIGIN(RAM) - _stack_size;
+_stack_end = 0x20000000;
+/* Not from _stack_size, which at this line still has its default. */
+_stack_start = ADDR(.data);
 
 /* Settings want small sectors, so they lie between the vector table and the code. */
 _settings_start = ORIGIN(FLASH) + 64K;
