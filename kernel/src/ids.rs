@@ -91,6 +91,7 @@ macro_rules! numbered {
             }
 
             /// How many the set holds.
+            #[inline(never)] // Most microcontrollers count bits in software.
             pub const fn len(self) -> usize {
                 self.0.count_ones() as usize
             }

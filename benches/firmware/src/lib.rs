@@ -12,8 +12,8 @@ pub use files::Files;
 use core::hint::black_box;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use tickstep::{
-    Config, Digest, Frame, FrameInputs, Frontend, Game, Input, Instant, MAX_DATAGRAM, Prompt, Seat,
-    SeatSet, Session, Start, Step, Storage,
+    Config, ConfigError, Digest, Frame, FrameInputs, Frontend, Game, Input, Instant, MAX_DATAGRAM,
+    Prompt, Seat, SeatSet, Session, Start, Step, Storage,
 };
 use workload::script::{Bill, Memory, Prices, Setup};
 use workload::{Meter, Part};
@@ -88,7 +88,7 @@ pub fn play_plain<G: Game, const SEATS: usize>(files: &mut Files, setup: Setup) 
     let mut storage = Storage::<G, SEATS>::new();
     let (config, storage_bytes) = (config(setup), size_of_val(&storage));
     let pad = &mut Pad::default();
-    play(files, setup, storage_bytes, pad, |_| {}, || Session::new(&mut storage, &config).ok());
+    play(files, setup, storage_bytes, pad, |_| {}, || Session::new(&mut storage, &config));
 }
 
 /// Plays the script on the session that `open` makes in a storage of `storage_bytes`.
@@ -100,13 +100,13 @@ pub fn play<'a, G: Game>(
     storage_bytes: usize,
     frontend: &mut (impl Frontend<G> + AsMut<Pad>),
     mut between: impl FnMut(&mut Session<'a, G>),
-    open: impl FnOnce() -> Option<Session<'a, G>>,
+    open: impl FnOnce() -> Result<Session<'a, G>, ConfigError>,
 ) {
     prices::<G>(setup).write(|word| files.put(word));
     let (mut arrived, mut buffer) = ([0; MAX_DATAGRAM], [0; MAX_DATAGRAM]);
     let stack = board::paint_stack();
     let mut session = apart(open);
-    let session = session.as_mut().expect("the settings fit the storage");
+    let session = session.as_mut().ok().expect("the settings fit the storage");
     while let Some((wake, arrival)) = files.next_turn(&mut arrived) {
         let (now, mut bytes_sent) = (Instant::from_micros(wake.micros.into()), 0);
         frontend.as_mut().0 = wake.input;

@@ -161,7 +161,8 @@ impl Follow {
 fn play(node: &mut Node<'_>, machine: &mut dyn Machine, frame: Frame, inputs: &FrameInputs) {
     write_row(node, frame, inputs);
     let run = Run { frame, seats: inputs.seats(), guessed: SeatSet::EMPTY, pass: Pass::First };
-    *node.timeline.digest_mut(frame) = machine.run(run, node.timeline.row_mut(frame));
+    let digest = machine.run(run, node.timeline.row_mut(frame));
+    node.timeline.set_digest(frame, digest);
     node.timeline.current = frame;
     node.confirm(machine, inputs.seats(), Some(Place::Live));
 }

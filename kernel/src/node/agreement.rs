@@ -75,7 +75,7 @@ impl Node<'_> {
         if self.watch.newcomer && !self.watch.unheard.is_empty() {
             return self.part(machine, Phase::Searching);
         }
-        self.roster.closed = self.roster.closed | closing;
+        self.roster.set_closed(self.roster.closed | closing);
         self.agreement.joiner = None;
         self.bid_farewell(closing);
         self.proposal_changed();
@@ -168,7 +168,8 @@ impl Node<'_> {
         }
         let lacking = theirs.closed.iter().find(|&c| self.peer(c).have.is_after(theirs.end(c)));
         if let Some(cabinet) = lacking.filter(|_| newest) {
-            self.peer_mut(from).relay = (cabinet, theirs.end(cabinet));
+            let peer = self.peer_mut(from);
+            (peer.relay_of, peer.relay_after) = (cabinet, theirs.end(cabinet));
             self.outbox.owe_one(Errand::Relay, from);
         }
         if *theirs == self.proposal() && self.is_agreeing() {
@@ -231,7 +232,7 @@ impl Node<'_> {
         }
         self.agreement =
             Agreement { previous: previous.0 as u32, decision: *decision, ..Agreement::new(view) };
-        self.roster.closed = self.roster.closed - decision.closed;
+        self.roster.set_closed(self.roster.closed - decision.closed);
         self.roster.departing = self.roster.departing | decision.closed;
         self.set_members(self.roster.members - decision.closed);
         self.outbox.owe(Errand::Decided, self.open_peers());

@@ -28,30 +28,44 @@ impl Moment {
 }
 
 pub(crate) struct Clock {
-    last: Option<Instant>,
+    last: Instant,
     pub now: Moment,
+    /// Zero until the first reading, which only sets the origin.
+    longest_step: u32,
 }
 
 impl Clock {
     /// A longer gap between calls means that this cabinet was frozen. Counting all of it would
     /// make the cabinet blame the others for their silence.
-    const LONGEST_STEP: u64 = 250_000;
+    const LONGEST_STEP: u32 = 250_000;
 
-    pub const NEW: Self = Self { last: None, now: Moment::ZERO };
+    pub const NEW: Self =
+        Self { last: Instant::from_micros(0), now: Moment::ZERO, longest_step: 0 };
 
     /// Returns the microseconds that this adds.
     #[inline]
     pub fn observe(&mut self, now: Instant) -> i32 {
-        let last = self.last.replace(now).unwrap_or(now);
-        let step = now.as_micros().saturating_sub(last.as_micros()).min(Self::LONGEST_STEP) as i32;
-        self.now = self.now.plus(step);
-        step
+        let last = core::mem::replace(&mut self.last, now);
+        let mut step = now.as_micros().wrapping_sub(last.as_micros());
+        if step >= u64::from(self.longest_step) {
+            step = self.leap(last).into();
+        }
+        self.now = self.now.plus(step as i32);
+        step as i32
+    }
+
+    /// What the first reading counts for, or one after a freeze, or one that went back.
+    #[cold]
+    #[inline(never)]
+    fn leap(&mut self, before: Instant) -> u32 {
+        let longest = core::mem::replace(&mut self.longest_step, Self::LONGEST_STEP);
+        if self.last < before { 0 } else { longest }
     }
 
     /// The caller's reading for `moment`, or for now if that is past.
     #[inline]
     pub fn instant(&self, moment: Moment) -> Instant {
         let ahead = moment.since(self.now).max(0) as u64;
-        Instant::from_micros(self.last.unwrap_or_default().as_micros().saturating_add(ahead))
+        Instant::from_micros(self.last.as_micros().saturating_add(ahead))
     }
 }

@@ -15,12 +15,17 @@ pub(crate) struct Delays {
 }
 
 impl Delays {
-    pub const NONE: Self = Self {
-        frames: [0; Seat::COUNT],
-        ahead: [0; Seat::COUNT],
-        automatic: SeatSet::EMPTY,
-        shortest: 0,
-    };
+    /// `delay` has been checked, and is that of all the `local` seats.
+    #[inline]
+    pub fn new(local: SeatSet, delay: Delay) -> Self {
+        let (frames, automatic) = match delay {
+            Delay::Frames(frames) if !local.is_empty() => (frames, SeatSet::EMPTY),
+            _ => (0, local),
+        };
+        let of = |seat| if local.contains(Seat::new(seat as u8)) { frames } else { 0 };
+        let ahead = [0; Seat::COUNT];
+        Self { frames: core::array::from_fn(of), ahead, automatic, shortest: frames }
+    }
 
     pub fn of(&self, seat: Seat) -> u8 {
         self.frames[seat.index()]
@@ -116,7 +121,7 @@ impl Node<'_> {
         }
         if gained > 0 {
             self.local_seats().iter().for_each(|seat| self.delay.ahead[seat.index()] -= gained);
-            self.peer_mut(self.settings.cabinet).have = head + u32::from(gained);
+            self.set_have(self.settings.cabinet, head + u32::from(gained));
             self.watch.sampled_at = self.clock.now;
         }
     }

@@ -55,11 +55,11 @@ impl Node<'_> {
         if self.dispute.with.contains(cabinet) {
             return;
         }
-        if self.peer(cabinet).claim.is_some() {
+        if self.peers[cabinet.index()].claim.is_some() {
             self.compare_kept(cabinet);
         }
         if claim.0.is_after(self.timeline.confirmed) {
-            self.peer_mut(cabinet).claim.get_or_insert(claim);
+            self.peers[cabinet.index()].claim.get_or_insert(claim);
         } else {
             self.compare_confirmed(cabinet, claim);
         }
@@ -68,7 +68,7 @@ impl Node<'_> {
     fn compare_kept(&mut self, cabinet: Cabinet) {
         let confirmed = self.timeline.confirmed;
         if let Some(claim) =
-            self.peer_mut(cabinet).claim.take_if(|claim| !claim.0.is_after(confirmed))
+            self.peers[cabinet.index()].claim.take_if(|claim| !claim.0.is_after(confirmed))
         {
             self.compare_confirmed(cabinet, claim);
         }
@@ -77,12 +77,13 @@ impl Node<'_> {
     /// False if the checksums differ.
     #[inline]
     fn compare_confirmed(&mut self, cabinet: Cabinet, (frame, theirs): (Frame, Checksum)) -> bool {
-        if frame.is_after(self.peer(cabinet).verified) {
+        let verified = &mut self.peers[cabinet.index()].verified;
+        if frame.is_after(*verified) {
             if theirs != self.timeline.chain(frame) {
                 self.dispute.with = self.dispute.with.with(cabinet);
                 return false;
             }
-            self.peer_mut(cabinet).verified = frame;
+            *verified = frame;
         }
         true
     }
@@ -189,7 +190,7 @@ impl Node<'_> {
         if held_out > PROBATION_MICROS / self.pace.period.micros as u32 {
             dispute.tries = 0;
         }
-        dispute.tries += u8::from(lost);
+        dispute.tries = dispute.tries.saturating_add(lost.into());
         dispute.last = Some(verdict);
         dispute.rival = if lost { open - odd } else { open & odd }.first();
         dispute.verdicts = dispute.verdicts.wrapping_add(1);

@@ -1,48 +1,66 @@
 //! Inputs between cabinets: the steady datagram, and relays of a closed cabinet's inputs.
 
-use super::Node;
 use super::timing::FRAME;
+use super::{Node, Peer};
 use crate::wire::Reject;
 use crate::wire::bits::{BitReader, BitWriter};
 use crate::wire::control::{self, Relay};
-use crate::wire::steady::{self, HEADER_LEN, Header, MAX_FRAME_LEN};
+use crate::wire::steady::{self, HEADER_LEN, Header, MAX_RUN_LEN};
 use crate::wire::tag::Seal;
-use crate::{Cabinet, Frame, MAX_DATAGRAM, SeatSet};
-use core::ops::Range;
-
-/// A cabinet's seats are neighbours.
-#[inline]
-fn columns(seats: SeatSet) -> Range<usize> {
-    seats.bits().trailing_zeros() as usize..8 - seats.bits().leading_zeros() as usize
-}
+use crate::{Cabinet, Frame, MAX_DATAGRAM, Seat, SeatSet};
 
 impl Node<'_> {
     /// Codes the inputs of `cabinet` after `base`, as far as they are known and fit. Returns the
     /// last frame coded and the length.
-    #[inline]
     fn write_inputs(&self, cabinet: Cabinet, base: Frame, out: &mut [u8]) -> (Frame, usize) {
-        let (columns, have) =
-            (columns(self.settings.layout.seats(cabinet)), self.peer(cabinet).have);
-        let mut writer = BitWriter::new(out);
-        let mut frame = base;
-        let mut before = &self.timeline.row(frame)[columns.clone()];
-        while frame != have && writer.has_room(MAX_FRAME_LEN + Seal::MAX_LEN) {
-            frame = frame + 1;
-            let after = &self.timeline.row(frame)[columns.clone()];
-            let toggles = before.iter().zip(after).map(|(before, after)| before ^ after);
-            let changed = toggles.clone().any(|toggled| toggled != 0);
-            writer.put(changed.into(), 1);
-            for toggled in toggles.filter(|_| changed) {
-                if columns.len() > 1 {
-                    writer.put((toggled != 0).into(), 1);
-                }
-                if toggled != 0 {
-                    self.settings.code.write(toggled, &mut writer);
-                }
+        let (seats, timeline) = (self.settings.layout.seats(cabinet), &self.timeline);
+        let (have, first) =
+            (self.peers[cabinet.index()].have, seats.bits().trailing_zeros() as usize);
+        let several = steady::are_several(seats);
+        let (mut writer, mut frame) = (BitWriter::new(out), base);
+        while writer.has_room(MAX_RUN_LEN + Seal::MAX_LEN) {
+            let (mut held, toggled) = timeline.next_change(first, frame, have);
+            if several {
+                held = self.held_by_all(seats, frame, held);
             }
-            before = after;
+            writer.put(0, held.since(frame) as u32);
+            if held == have {
+                return (have, writer.finish());
+            }
+            frame = held + 1;
+            writer.flag(true);
+            if several {
+                writer = self.write_changes(seats, frame, writer);
+            } else {
+                self.settings.code.write(toggled, &mut writer);
+            }
         }
         (frame, writer.finish())
+    }
+
+    #[inline(never)]
+    fn held_by_all(&self, seats: SeatSet, frame: Frame, last: Frame) -> Frame {
+        seats.iter().fold(last, |last, seat| self.timeline.next_change(seat.index(), frame, last).0)
+    }
+
+    /// Codes a frame in which any of several seats changed. Taking the writer by value lets the
+    /// caller keep it in registers.
+    #[inline(never)]
+    fn write_changes<'w>(
+        &self,
+        seats: SeatSet,
+        frame: Frame,
+        mut writer: BitWriter<'w>,
+    ) -> BitWriter<'w> {
+        for column in seats.iter().map(Seat::index) {
+            let toggled =
+                self.timeline.input(frame - 1, column) ^ self.timeline.input(frame, column);
+            writer.put((toggled != 0).into(), 1);
+            if toggled != 0 {
+                self.settings.code.write(toggled, &mut writer);
+            }
+        }
+        writer
     }
 
     /// Takes those of the `count` frames after `base` that are new and have room.
@@ -53,40 +71,30 @@ impl Node<'_> {
         count: u32,
         bytes: &[u8],
     ) -> Option<()> {
-        let columns = columns(self.settings.layout.seats(cabinet));
-        let (code, mut reader) = (self.settings.code, BitReader::new(bytes));
-        let next_toggles = |changed: bool, reader: &mut BitReader<'_>| {
-            let toggled = changed && (columns.len() == 1 || reader.take(1)? == 1);
-            if toggled { code.read(reader) } else { Some(0) }
-        };
-        let known = u32::try_from(self.peer(cabinet).have.since(base)).ok()?;
-        for _ in 0..known.min(count) {
-            if reader.take(1)? == 1 {
-                columns.clone().try_for_each(|_| next_toggles(true, &mut reader).map(drop))?;
-            }
-        }
-        let last_with_room = self.timeline.base().1 + self.timeline.history();
+        let seats = self.settings.layout.seats(cabinet);
+        let (have, timeline) = (&mut self.peers[cabinet.index()].have, &mut self.timeline);
+        let (code, mut reader) = (&self.settings.code, BitReader::new(bytes));
+        let known = u32::try_from(have.since(base)).ok()?.min(count);
+        code.skip_frames(known, seats, &mut reader)?;
+        let last_with_room = timeline.base().1 + timeline.history();
         for frame in (known..count).map(|offset| base + offset + 1) {
             if frame.is_after(last_with_room) {
                 self.cramped = true;
                 break;
             }
             let changed = reader.take(1)? == 1;
-            for column in columns.clone() {
-                let input =
-                    self.timeline.input(frame - 1, column) ^ next_toggles(changed, &mut reader)?;
-                if core::mem::replace(self.timeline.input_mut(frame, column), input) != input {
-                    self.timeline.spoil(frame);
-                }
+            for column in seats.iter().map(Seat::index) {
+                let toggled = if changed { code.read_seat(seats, &mut reader)? } else { 0 };
+                timeline.correct(frame, column, timeline.input(frame - 1, column) ^ toggled);
             }
-            self.peer_mut(cabinet).have = frame;
+            *have = frame;
         }
         Some(())
     }
 
     #[inline]
     pub(super) fn write_steady(&self, to: Cabinet, out: &mut [u8; MAX_DATAGRAM]) -> Option<usize> {
-        let peer = self.peer(to);
+        let peer = &self.peers[to.index()];
         let base = peer.acked.earlier(self.head());
         let (header_bytes, rest) = out.split_first_chunk_mut()?;
         let (head, len) = self.write_inputs(self.settings.cabinet, base, rest);
@@ -111,7 +119,7 @@ impl Node<'_> {
         if !self.open_peers().contains(from) {
             return Err(Reject::Unexpected);
         }
-        let (peer, now) = (self.peer(from), self.clock.now);
+        let (peer, now) = (&self.peers[from.index()], self.clock.now);
         let had = peer.have;
         let header = Header::read(header_bytes, had, self.head());
         let body = self.settings.seal.open(peer.member.salt, header.context(), whole)?;
@@ -122,7 +130,7 @@ impl Node<'_> {
         }
         let slack = self.slack_of(header.head);
         let reach = self.reach();
-        let peer = self.peer_mut(from);
+        let peer = &mut self.peers[from.index()];
         let gained = peer.have.since(had) as u32;
         if gained > 0 {
             peer.timing.note_arrival(slack, gained, reach);
@@ -151,7 +159,7 @@ impl Node<'_> {
     }
 
     pub(super) fn write_relay(&self, to: Cabinet, room: &mut [u8]) -> Option<usize> {
-        let (cabinet, base) = self.peer(to).relay;
+        let Peer { relay_of: cabinet, relay_after: base, .. } = *self.peer(to);
         let behind = self.peer(cabinet).have.since(base);
         if !self.roster.closed.contains(cabinet) || !(1..128).contains(&behind) {
             return None;

@@ -27,7 +27,8 @@ pub(crate) struct Lobby {
     next_round: Moment,
     round: u8,
     /// The refusal that is due: whose nonce to echo, and whether to ask for one in return.
-    refusal: (u64, bool),
+    refusal_echo: u64,
+    refusal_asks: bool,
     pub mismatches: [Option<Mismatch>; Cabinet::COUNT],
     /// Those whose mismatch was seen again since the last sweep.
     mismatched_lately: CabinetSet,
@@ -41,7 +42,8 @@ impl Lobby {
             linked: CabinetSet::EMPTY,
             next_round: now,
             round: 0,
-            refusal: (0, false),
+            refusal_echo: 0,
+            refusal_asks: false,
             mismatches: [None; Cabinet::COUNT],
             mismatched_lately: CabinetSet::EMPTY,
         }
@@ -151,7 +153,7 @@ impl Node<'_> {
         let mut kind = Kind::Hello;
         if errand == Errand::Refusal {
             kind = Kind::Refusal;
-            (prefix.echo, prefix.wants_answer) = self.lobby.refusal;
+            (prefix.echo, prefix.wants_answer) = (self.lobby.refusal_echo, self.lobby.refusal_asks);
         } else if errand == Errand::Hello {
             prefix.wants_answer = !self.lobby.linked.contains(to);
             prefix.nonce = self.nonce_for(to);
@@ -205,7 +207,8 @@ impl Node<'_> {
     ) {
         let for_me = kind == Kind::Refusal && same_boot(prefix.echo, self.lobby.nonce);
         if kind == Kind::Hello || for_me && prefix.wants_answer {
-            self.lobby.refusal = (prefix.nonce, kind == Kind::Hello);
+            (self.lobby.refusal_echo, self.lobby.refusal_asks) =
+                (prefix.nonce, kind == Kind::Hello);
             self.outbox.owe_one(Errand::Refusal, self.settings.cabinet);
         }
         // Anyone can send a wrong key, so that says nothing about a member or this cabinet.

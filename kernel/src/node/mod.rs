@@ -26,13 +26,12 @@ mod watch;
 pub(crate) use clock::{MILLISECOND, Moment};
 pub(crate) use machine::{Envelope, Machine, Pass, Place, Run, Service};
 pub(crate) use peer::Peer;
-pub(crate) use settings::Rules;
-pub(crate) use timeline::FrameSums;
+pub(crate) use settings::{Capacity, Rules, Settings};
+pub(crate) use timeline::Rings;
 
 use crate::wire::Kind;
 use crate::wire::tag::Salt;
-use crate::{Cabinet, Config, ConfigError, Frame, OtherMatch, SeatSet, Stats};
-use settings::{Capacity, Settings};
+use crate::{Cabinet, Config, Frame, OtherMatch, Stats};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -44,32 +43,29 @@ pub(crate) enum Phase {
     Left,
 }
 
-/// The part of a storage whose types do not depend on the game.
-pub(crate) struct Memory<'a> {
-    pub columns: u8,
-    pub inputs: &'a mut [u32],
-    pub sums: &'a mut [FrameSums],
-    pub seats: &'a mut [SeatSet],
-    pub snapshot_frames: &'a mut [Frame],
-    pub peers: &'a mut [Peer],
-}
-
+/// The busiest fields come first, where a Thumb processor reaches them with short instructions.
+#[repr(C)]
 pub(crate) struct Node<'a> {
-    pub settings: Settings,
-    pub phase: Phase,
-    pub clock: clock::Clock,
-    pace: pace::Pace,
-    pub timeline: timeline::Timeline<'a>,
     pub roster: roster::Roster,
-    pub delay: delay::Delays,
+    pub phase: Phase,
+    pub started: bool,
+    /// Input was turned away because the oldest snapshot still needs its row.
+    cramped: bool,
+    /// A copy of this cabinet's own `have`, which steady play reads often.
+    head: Frame,
     peers: &'a mut [Peer],
+    pub timeline: timeline::Timeline<'a>,
+    pub clock: clock::Clock,
+    pub settings: Settings,
+    pace: pace::Pace,
+    pub delay: delay::Delays,
     outbox: outbox::Outbox,
     pub lobby: lobby::Lobby,
     pub agreement: agreement::Agreement,
+    pub stats: Stats,
     pub watch: watch::Watch,
     pub dispute: dispute::Dispute,
     pub parting: parting::Parting,
-    pub stats: Stats,
     pub other_match: Option<OtherMatch>,
     searching_since: Moment,
     pub evidence: Option<&'a mut dyn Service>,
@@ -79,30 +75,28 @@ pub(crate) struct Node<'a> {
     /// Counts replacements of the state, for the services to notice.
     pub loads: u8,
     pub has_state: bool,
-    pub started: bool,
-    /// Input was turned away because the oldest snapshot still needs its row.
-    cramped: bool,
 }
 
 impl<'a> Node<'a> {
-    #[inline]
+    /// It is one expression, so that it can be built in place and not on the stack.
+    #[inline(always)]
     pub fn new(
-        memory: Memory<'a>,
+        rings: Rings<'a>,
+        peers: &'a mut [Peer],
+        settings: Settings,
         config: &Config<'_>,
         rules: &Rules,
-    ) -> Result<Self, ConfigError> {
-        let Memory { columns, inputs, sums, seats, snapshot_frames, peers } = memory;
-        let (history, snapshots) = (sums.len() as u8, snapshot_frames.len() as u8);
-        let room = Capacity { seats: columns, history, snapshots, cabinets: peers.len() };
+    ) -> Self {
         let nonce = Salt(config.nonce).with(config.cabinet.number().into());
-        let mut node = Self {
-            settings: Settings::new(config, rules, room)?,
+        Self {
             phase: Phase::Searching,
             clock: clock::Clock::NEW,
             pace: pace::Pace::new(rules.period, Moment::ZERO),
-            timeline: timeline::Timeline::new(inputs, sums, seats, snapshot_frames, columns),
+            timeline: timeline::Timeline::new(rings, settings.history, settings.snapshots),
             roster: roster::Roster::EMPTY,
-            delay: delay::Delays::NONE,
+            delay: delay::Delays::new(settings.layout.seats(settings.cabinet), config.delay),
+            settings,
+            head: Frame::ZERO,
             peers,
             outbox: outbox::Outbox::EMPTY,
             lobby: lobby::Lobby::new(nonce, Moment::ZERO),
@@ -120,21 +114,18 @@ impl<'a> Node<'a> {
             has_state: false,
             started: false,
             cramped: false,
-        };
-        node.peers.fill(Peer::UNKNOWN);
-        node.timeline.limit_to(node.settings.history, node.settings.snapshots);
-        node.set_delay(node.local_seats(), config.delay)?;
-        Ok(node)
+        }
     }
 }
 
 impl Node<'_> {
-    #[inline]
+    /// Out of line, as its check of bounds takes more flash than a call. Steady play indexes.
+    #[inline(never)]
     pub fn peer(&self, cabinet: Cabinet) -> &Peer {
         &self.peers[cabinet.index()]
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn peer_mut(&mut self, cabinet: Cabinet) -> &mut Peer {
         &mut self.peers[cabinet.index()]
     }
@@ -147,7 +138,17 @@ impl Node<'_> {
     /// The last frame for which all local seats have input.
     #[inline]
     pub fn head(&self) -> Frame {
-        self.peer(self.settings.cabinet).have
+        debug_assert_eq!(self.head, self.peer(self.settings.cabinet).have);
+        self.head
+    }
+
+    /// Notes that the inputs of `cabinet`, which may be this one, are known up to `have`.
+    #[inline]
+    fn set_have(&mut self, cabinet: Cabinet, have: Frame) {
+        self.peers[cabinet.index()].have = have;
+        if cabinet == self.settings.cabinet {
+            self.head = have;
+        }
     }
 
     #[inline]
@@ -155,6 +156,7 @@ impl Node<'_> {
         self.transfer.is_some() || self.evidence.is_some()
     }
 
+    #[inline(never)]
     fn serve(&mut self, call: &mut dyn FnMut(&mut dyn Service, &mut Node<'_>)) {
         // Evidence goes first, since a transfer may replace the state that it needs.
         if let Some(evidence) = self.evidence.take() {

@@ -47,12 +47,13 @@ pub(crate) struct Outbox {
 impl Outbox {
     pub const EMPTY: Self = Self { errands: 0, waiting: [CabinetSet::EMPTY; Errand::ALL.len()] };
 
-    #[inline]
+    #[inline(never)]
     pub fn owe(&mut self, errand: Errand, to: CabinetSet) {
         self.waiting[errand as usize] = self.waiting[errand as usize] | to;
         self.errands |= u16::from(!to.is_empty()) << errand as u16;
     }
 
+    #[inline(never)]
     pub fn owe_one(&mut self, errand: Errand, to: Cabinet) {
         self.owe(errand, CabinetSet::EMPTY.with(to));
     }

@@ -8,6 +8,7 @@ use crate::{Cabinet, CabinetSet, Checksum, Frame};
 
 /// One life of a link.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))] // Aligning the salt would add a fifth.
 pub(crate) struct Channel {
     pub salt: Salt,
     sent: u32,
@@ -44,6 +45,7 @@ impl Channel {
 /// The entry for this cabinet itself uses `have` alone.
 #[derive(Clone, Copy)]
 pub(crate) struct Peer {
+    pub nonce: u64,
     /// Its last input that is here, with none missing before.
     pub have: Frame,
     /// This cabinet's last input that it is known to have.
@@ -55,14 +57,14 @@ pub(crate) struct Peer {
     pub timing: Timing,
     pub member: Channel,
 
+    /// The closed cabinet whose inputs it lacks, and its last one.
+    pub relay_of: Cabinet,
+    pub relay_after: Frame,
+    pub reported_at: Moment,
     /// From its last report: whom it has no two-way link with.
     pub cut_off_from: CabinetSet,
-    pub reported_at: Moment,
-    /// The closed cabinet whose inputs it lacks, and its last one.
-    pub relay: (Cabinet, Frame),
 
     pub guest: Channel,
-    pub nonce: u64,
     /// Added to this cabinet's nonce, so that each life of the link has its own.
     pub epoch: u16,
     /// Its stamp less this cabinet's, at its last hello.
@@ -80,7 +82,8 @@ impl Peer {
         member: Channel::new(Salt::NONE, Moment::ZERO),
         cut_off_from: CabinetSet::EMPTY,
         reported_at: Moment::ZERO,
-        relay: (Cabinet::new(0), Frame::ZERO),
+        relay_of: Cabinet::new(0),
+        relay_after: Frame::ZERO,
         guest: Channel::new(Salt::NONE, Moment::ZERO),
         nonce: 0,
         epoch: 0,

@@ -9,8 +9,8 @@ impl Node<'_> {
     #[inline]
     pub(super) fn confirmable(&self) -> Frame {
         let mut limit = self.head();
-        for cabinet in self.roster.members.without(self.settings.cabinet).iter() {
-            let peer = self.peer(cabinet);
+        for cabinet in self.roster.others.iter() {
+            let peer = &self.peers[cabinet.index()];
             limit = limit.earlier(peer.have);
             if !self.roster.closed.contains(cabinet) {
                 // A checksum is kept until it has been compared, so that a desync can be located.
@@ -118,7 +118,7 @@ impl Node<'_> {
         let digest = machine.run(Run { frame, seats, guessed, pass }, self.timeline.row_mut(frame));
         self.timeline.current = frame;
         if unconfirmed {
-            *self.timeline.digest_mut(frame) = digest;
+            self.timeline.set_digest(frame, digest);
             if !predicted {
                 self.confirm(machine, seats, Some(Place::Live));
             }
@@ -129,8 +129,8 @@ impl Node<'_> {
     #[inline]
     fn repeat_last_inputs(&mut self, frame: Frame) -> SeatSet {
         let mut guessed = SeatSet::EMPTY;
-        for cabinet in self.roster.members.without(self.settings.cabinet).iter() {
-            if frame.is_after(self.peer(cabinet).have) {
+        for cabinet in self.roster.others.iter() {
+            if frame.is_after(self.peers[cabinet.index()].have) {
                 guessed = guessed | self.settings.layout.seats(cabinet);
             }
         }
@@ -145,7 +145,7 @@ impl Node<'_> {
     pub(crate) fn confirm(&mut self, machine: &mut dyn Machine, seats: SeatSet, at: Option<Place>) {
         let timeline = &mut self.timeline;
         let frame = timeline.confirmed + 1;
-        let chain = timeline.chain(timeline.confirmed).then(*timeline.digest_mut(frame));
+        let chain = timeline.chain(timeline.confirmed).then(timeline.digest(frame));
         timeline.seal(frame, seats, chain);
         timeline.confirmed = frame;
         machine.confirm(frame, seats, timeline.row(frame), chain, at);

@@ -7,6 +7,10 @@ use crate::{CabinetSet, Frame, SeatSet};
 pub(crate) struct Roster {
     /// The cabinets of the present view, this one included.
     pub members: CabinetSet,
+    /// `members` without this cabinet.
+    pub others: CabinetSet,
+    /// `others` without `closed`.
+    open: CabinetSet,
     /// The seats of `members`.
     pub seats: SeatSet,
     /// Members that this cabinet no longer hears, on their way out by agreement.
@@ -23,6 +27,8 @@ pub(crate) struct Roster {
 impl Roster {
     pub const EMPTY: Self = Self {
         members: CabinetSet::EMPTY,
+        others: CabinetSet::EMPTY,
+        open: CabinetSet::EMPTY,
         seats: SeatSet::EMPTY,
         closed: CabinetSet::EMPTY,
         departing: CabinetSet::EMPTY,
@@ -30,6 +36,10 @@ impl Roster {
         arrival: Frame::ZERO,
         pause: None,
     };
+
+    pub fn set_closed(&mut self, closed: CabinetSet) {
+        (self.closed, self.open) = (closed, self.others - closed);
+    }
 
     #[inline]
     pub fn is_changing(&self) -> bool {
@@ -41,11 +51,13 @@ impl Node<'_> {
     /// The other members that this cabinet still hears.
     #[inline]
     pub(crate) fn open_peers(&self) -> CabinetSet {
-        (self.roster.members - self.roster.closed).without(self.settings.cabinet)
+        self.roster.open
     }
 
     pub(super) fn set_members(&mut self, members: CabinetSet) {
         self.roster.members = members;
+        self.roster.others = members.without(self.settings.cabinet);
+        self.roster.set_closed(self.roster.closed);
         self.roster.seats = self.settings.layout.seats_of(members);
     }
 

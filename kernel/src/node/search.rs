@@ -14,6 +14,7 @@ use crate::wire::tag::Salt;
 use crate::{Cabinet, CabinetSet, Checksum, Event, Frame, OtherMatch};
 
 /// Orders matches: more cabinets come first, then the lowest number.
+#[inline(never)]
 fn seniority(members: CabinetSet) -> u32 {
     (members.len() as u32) << 8 | (u16::BITS - members.bits().trailing_zeros())
 }
@@ -176,7 +177,7 @@ impl Node<'_> {
         self.enter(view, members);
         (self.roster.arriving, self.roster.arrival, self.watch.newcomer) =
             (arriving, arrival, true);
-        arriving.iter().for_each(|cabinet| self.peer_mut(cabinet).have = arrival - 1);
+        arriving.iter().for_each(|cabinet| self.set_have(cabinet, arrival - 1));
         members.iter().for_each(|cabinet| self.peer_mut(cabinet).acked = arrival - 1);
         self.timeline.clear_columns(self.settings.layout.seats_of(arriving));
         self.update_pause();
@@ -193,8 +194,9 @@ impl Node<'_> {
     ) {
         let pair = CabinetSet::EMPTY.with(cabinet).with(self.settings.cabinet);
         let channel = Channel::new(self.agreement.view.with(pair.bits().into()), heard_at);
+        self.set_have(cabinet, have);
         let peer = self.peer_mut(cabinet);
-        (peer.have, peer.acked, peer.verified) = (have, floor, floor);
+        (peer.acked, peer.verified) = (floor, floor);
         (peer.claim, peer.member) = (None, channel);
         peer.timing.restart();
         self.watch.unheard = self.watch.unheard.with(cabinet).without(self.settings.cabinet);

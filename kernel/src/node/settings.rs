@@ -36,6 +36,7 @@ pub(crate) struct Capacity {
     pub cabinets: usize,
 }
 
+#[repr(C)] // See `Node`.
 pub(crate) struct Settings {
     pub cabinet: Cabinet,
     pub layout: Layout,
@@ -58,6 +59,7 @@ pub(crate) struct Settings {
     pub first_frame: Frame,
 }
 
+#[inline(never)]
 fn micros(duration: Duration, least: i32) -> Result<i32, ConfigError> {
     let seconds = duration.as_secs().min(601) as i32;
     let micros = seconds * 1_000_000 + duration.subsec_micros() as i32;
@@ -65,6 +67,7 @@ fn micros(duration: Duration, least: i32) -> Result<i32, ConfigError> {
 }
 
 impl Settings {
+    #[inline(never)]
     pub fn new(config: &Config<'_>, rules: &Rules, room: Capacity) -> Result<Self, ConfigError> {
         let (layout, seated) = (config.layout, config.layout.cabinets());
         let history = room.history.min(config.max_history);

@@ -90,7 +90,7 @@ impl Node<'_> {
     /// whole keeps its speed.
     #[inline]
     fn lead(&self) -> i32 {
-        let leads = self.open_peers().iter().filter_map(|c| self.peer(c).timing.lead());
+        let leads = self.open_peers().iter().filter_map(|c| self.peers[c.index()].timing.lead());
         let (sum, count) = leads.fold((0, 0), |(sum, count), lead| (sum + lead, count + 1));
         let lead = if count > 1 { sum / count } else { sum };
         // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.

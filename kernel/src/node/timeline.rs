@@ -3,54 +3,47 @@
 use super::machine::Place;
 use crate::{Checksum, Digest, Frame, SeatSet};
 
-#[derive(Clone, Copy)]
-pub(crate) struct FrameSums {
-    /// Of the frame's last run, until the frame is confirmed.
-    pub digest: Digest,
-    /// Once it is confirmed.
-    pub chain: Checksum,
-}
-
-impl FrameSums {
-    pub const ZERO: Self = Self { digest: Digest::from_bits(0), chain: Checksum::from_bits(0) };
-}
-
 /// The frames of the saved states, oldest first. Unless the live state is itself confirmed, the
 /// oldest is at or before the confirmed frame, so every unconfirmed frame can be reached again.
 pub(crate) struct Snapshots<'a> {
-    frames: &'a mut [Frame],
-    capacity: u8,
-    first: u8,
+    /// For each slot, how many frames it comes after the one before.
+    gaps: &'a mut [u8],
+    /// These four mean nothing while `count` is zero.
+    oldest: Frame,
+    newest: Frame,
+    oldest_slot: u8,
+    newest_slot: u8,
     count: u8,
 }
 
 impl Snapshots<'_> {
-    /// The slot and frame of the `nth` oldest.
     #[inline]
-    pub fn get(&self, nth: u8) -> Option<(u8, Frame)> {
-        let slot = self.slot(nth);
-        if nth < self.count { Some((slot, *self.frames.get(usize::from(slot))?)) } else { None }
+    fn after(&self, slot: u8) -> u8 {
+        if usize::from(slot) + 1 < self.gaps.len() { slot + 1 } else { 0 }
     }
 
     #[inline]
-    fn slot(&self, nth: u8) -> u8 {
-        let slot = self.first + nth;
-        if slot >= self.capacity { slot - self.capacity } else { slot }
+    fn gap(&self, slot: u8) -> u32 {
+        self.gaps.get(usize::from(slot)).map_or(0, |&gap| gap.into())
     }
 
     #[inline]
     pub fn last(&self) -> Option<(u8, Frame)> {
-        self.get(self.count.checked_sub(1)?)
+        (self.count > 0).then_some((self.newest_slot, self.newest))
     }
 
     /// The slot in which to save `frame`, unless it is saved already or all slots are in use.
     #[inline]
     pub fn push(&mut self, frame: Frame) -> Option<u8> {
-        if self.count == self.capacity || self.last().is_some_and(|(_, last)| last == frame) {
+        if usize::from(self.count) == self.gaps.len() || self.count > 0 && self.newest == frame {
             return None;
         }
-        let slot = self.slot(self.count);
-        *self.frames.get_mut(usize::from(slot))? = frame;
+        let slot = self.after(self.newest_slot);
+        *self.gaps.get_mut(usize::from(slot))? = frame.since(self.newest) as u8;
+        (self.newest_slot, self.newest) = (slot, frame);
+        if self.count == 0 {
+            (self.oldest_slot, self.oldest) = (slot, frame);
+        }
         self.count += 1;
         Some(slot)
     }
@@ -58,15 +51,22 @@ impl Snapshots<'_> {
     /// Drops those that a later one at or before `confirmed` makes needless.
     #[inline]
     pub fn retire(&mut self, confirmed: Frame) {
-        while self.get(1).is_some_and(|(_, next)| !next.is_after(confirmed)) {
-            (self.first, self.count) = (self.slot(1), self.count - 1);
+        while self.count > 1 {
+            let slot = self.after(self.oldest_slot);
+            let frame = self.oldest + self.gap(slot);
+            if frame.is_after(confirmed) {
+                break;
+            }
+            (self.oldest_slot, self.oldest, self.count) = (slot, frame, self.count - 1);
         }
     }
 
     /// Drops those of `frame` and later.
+    #[inline]
     pub fn discard_from(&mut self, frame: Frame) {
-        while self.last().is_some_and(|(_, last)| !frame.is_after(last)) {
-            self.count -= 1;
+        while let Some((slot, last)) = self.last().filter(|&(_, last)| !frame.is_after(last)) {
+            self.newest_slot = if slot == 0 { self.gaps.len() as u8 } else { slot } - 1;
+            (self.newest, self.count) = (last - self.gap(slot), self.count - 1);
         }
     }
 
@@ -76,48 +76,55 @@ impl Snapshots<'_> {
     }
 }
 
+/// The memory of a [`Timeline`].
+pub(crate) struct Rings<'a> {
+    pub columns: u8,
+    pub inputs: &'a mut [u32],
+    pub chain: &'a mut [Checksum],
+    pub digests: &'a mut [[u8; 4]],
+    pub seats: &'a mut [SeatSet],
+    pub snapshot_gaps: &'a mut [u8],
+}
+
+#[repr(C)] // See `Node`.
 pub(crate) struct Timeline<'a> {
-    /// A row for each frame, with a column for each seat. Past a cabinet's last known input its
-    /// columns hold the guesses that were run.
-    inputs: &'a mut [u32],
-    sums: &'a mut [FrameSums],
-    /// Who was present in each confirmed frame.
-    seats: &'a mut [SeatSet],
     columns: u8,
     mask: u8,
-    pub snapshots: Snapshots<'a>,
     pub confirmed: Frame,
     /// The frame of the live state.
     pub current: Frame,
     /// The first frame that was run with other inputs than those now known.
     pub wrong: Option<Frame>,
+    /// A row for each frame, with a column for each seat. Past a cabinet's last known input its
+    /// columns hold the guesses that were run.
+    inputs: &'a mut [u32],
+    /// The checksum of each confirmed frame.
+    chain: &'a mut [Checksum],
+    pub snapshots: Snapshots<'a>,
+    /// Of each unconfirmed frame's last run. Those are under half the history.
+    digests: &'a mut [[u8; 4]],
+    /// Who was present in each confirmed frame.
+    seats: &'a mut [SeatSet],
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(
-        inputs: &'a mut [u32],
-        sums: &'a mut [FrameSums],
-        seats: &'a mut [SeatSet],
-        frames: &'a mut [Frame],
-        columns: u8,
-    ) -> Self {
+    /// Uses so many frames and snapshots of `rings`.
+    #[inline]
+    pub fn new(rings: Rings<'a>, history: u8, snapshots: u8) -> Self {
+        let Rings { columns, inputs, chain, digests, seats, snapshot_gaps } = rings;
+        let (gaps, [oldest, newest]) = (&mut snapshot_gaps[..snapshots.into()], [Frame::ZERO; 2]);
         Self {
-            inputs,
-            sums,
-            seats,
             columns,
-            mask: 0,
-            snapshots: Snapshots { frames, capacity: 0, first: 0, count: 0 },
+            mask: history - 1,
             confirmed: Frame::ZERO,
             current: Frame::ZERO,
             wrong: None,
+            inputs: &mut inputs[..usize::from(history) * usize::from(columns)],
+            chain,
+            snapshots: Snapshots { gaps, oldest, newest, oldest_slot: 0, newest_slot: 0, count: 0 },
+            digests,
+            seats,
         }
-    }
-
-    pub fn limit_to(&mut self, history: u8, snapshots: u8) {
-        self.mask = history - 1;
-        (self.snapshots.capacity, self.snapshots.first) = (snapshots, 0);
-        self.snapshots.clear();
     }
 
     /// Begins again with the live state as confirmed `frame`.
@@ -145,6 +152,11 @@ impl<'a> Timeline<'a> {
     }
 
     #[inline]
+    fn half_index(&self, frame: Frame) -> usize {
+        (frame.number() & u32::from(self.mask >> 1)) as usize
+    }
+
+    #[inline]
     pub fn row(&self, frame: Frame) -> &[u32] {
         let start = self.index(frame) * usize::from(self.columns);
         &self.inputs[start..start + usize::from(self.columns)]
@@ -166,6 +178,36 @@ impl<'a> Timeline<'a> {
         &mut self.inputs[self.index(frame) * usize::from(self.columns) + column]
     }
 
+    /// The last frame up to `last` until which a seat holds its input of `frame`, and the bits that
+    /// it toggles next if that is before `last`.
+    #[inline(always)]
+    pub fn next_change(&self, column: usize, mut frame: Frame, last: Frame) -> (Frame, u32) {
+        let mut at = self.index(frame) * usize::from(self.columns) + column;
+        let held = self.inputs[at];
+        while frame != last {
+            at += usize::from(self.columns);
+            // The check of bounds finds the end of the ring.
+            let input = self.inputs.get(at).copied().unwrap_or_else(|| {
+                at = column;
+                self.inputs[at]
+            });
+            let toggled = input ^ held;
+            if toggled != 0 {
+                return (frame, toggled);
+            }
+            frame = frame + 1;
+        }
+        (last, 0)
+    }
+
+    /// Stores an input that has arrived, in place of any guess.
+    #[inline]
+    pub fn correct(&mut self, frame: Frame, column: usize, input: u32) {
+        if core::mem::replace(self.input_mut(frame, column), input) != input {
+            self.spoil(frame);
+        }
+    }
+
     pub fn clear_columns(&mut self, seats: SeatSet) {
         for frame in 0..self.history() {
             seats.iter().for_each(|seat| *self.input_mut(Frame::new(frame), seat.index()) = 0);
@@ -173,14 +215,19 @@ impl<'a> Timeline<'a> {
     }
 
     #[inline]
-    pub fn digest_mut(&mut self, frame: Frame) -> &mut Digest {
-        &mut self.sums[self.index(frame)].digest
+    pub fn digest(&self, frame: Frame) -> Digest {
+        Digest::from_bits(u32::from_ne_bytes(self.digests[self.half_index(frame)]))
+    }
+
+    #[inline]
+    pub fn set_digest(&mut self, frame: Frame, digest: Digest) {
+        self.digests[self.half_index(frame)] = digest.bits().to_ne_bytes();
     }
 
     /// The checksum of one of the last confirmed frames.
     #[inline]
     pub fn chain(&self, frame: Frame) -> Checksum {
-        self.sums[self.index(frame)].chain
+        self.chain[self.index(frame)]
     }
 
     /// Who was present in one of the last confirmed frames.
@@ -191,11 +238,11 @@ impl<'a> Timeline<'a> {
     #[inline]
     pub fn seal(&mut self, frame: Frame, seats: SeatSet, chain: Checksum) {
         let index = self.index(frame);
-        (self.sums[index].chain, self.seats[index]) = (chain, seats);
+        (self.chain[index], self.seats[index]) = (chain, seats);
     }
 
     /// Notes that `frame`, if it has been run, has to be run again.
-    #[inline]
+    #[inline(never)]
     pub fn spoil(&mut self, frame: Frame) {
         if !frame.is_after(self.current) {
             self.wrong = Some(self.wrong.map_or(frame, |wrong| wrong.earlier(frame)));
@@ -205,9 +252,7 @@ impl<'a> Timeline<'a> {
     /// The newest confirmed state that is at hand. Every frame after it may be run again.
     #[inline]
     pub fn base(&self) -> (Place, Frame) {
-        match self.snapshots.get(0) {
-            Some((slot, frame)) => (Place::Snapshot(slot), frame),
-            None => (Place::Live, self.current),
-        }
+        let Snapshots { oldest_slot, oldest, count, .. } = self.snapshots;
+        if count > 0 { (Place::Snapshot(oldest_slot), oldest) } else { (Place::Live, self.current) }
     }
 }

@@ -61,7 +61,7 @@ fn assign(set: &mut CabinetSet, cabinet: Cabinet, member: bool) {
 impl Node<'_> {
     #[inline]
     fn silence(&self, cabinet: Cabinet) -> i32 {
-        self.clock.now.since(self.peer(cabinet).member.heard_at)
+        self.clock.now.since(self.peers[cabinet.index()].member.heard_at)
     }
 
     pub(super) fn note_report(&mut self, from: Cabinet, report: &Report) {

@@ -50,6 +50,7 @@ impl Layout {
     }
 
     /// The seats of all these cabinets.
+    #[inline(never)]
     pub fn seats_of(&self, cabinets: CabinetSet) -> SeatSet {
         cabinets.iter().fold(SeatSet::EMPTY, |seats, cabinet| seats | self.seats(cabinet))
     }

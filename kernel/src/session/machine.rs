@@ -36,7 +36,7 @@ impl<G: Game> Codec<G> {
 pub(super) struct GameSide<'a, G: Game> {
     pub states: States<'a, G>,
     pub assets: &'a [u8],
-    pub codec: Option<Codec<G>>,
+    pub codec: Option<&'static Codec<G>>,
     pub previous: Option<&'a mut G>,
 }
 

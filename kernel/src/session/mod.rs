@@ -16,7 +16,7 @@ pub use storage::Storage;
 
 use crate::file::Meta;
 use crate::math::Fx;
-use crate::node::{Node, Phase, Place, Rules};
+use crate::node::{Node, Phase, Place, Rules, Settings};
 use crate::recording::View;
 use crate::{
     Cabinet, CabinetSet, Checksum, Destination, Evidence, Frame, Game, Gathered, Instant,
@@ -82,9 +82,14 @@ impl<'a, G: Game> Session<'a, G> {
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
     ) -> Result<Self, ConfigError> {
-        let (states, memory) = storage.split();
-        let game = GameSide { states, assets: config.assets, codec: None, previous: None };
-        Ok(Self { node: Node::new(memory, config, &const { Rules::of::<G>() })?, game })
+        let rules = &const { Rules::of::<G>() };
+        let room = Storage::<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>::CAPACITY;
+        let settings = Settings::new(config, rules, room)?;
+        let (states, rings, peers) = storage.split();
+        Ok(Self {
+            node: Node::new(rings, peers, settings, config, rules),
+            game: GameSide { states, assets: config.assets, codec: None, previous: None },
+        })
     }
 
     /// Lets this cabinet join, watch and recover, and lets others join or watch through it.
@@ -96,7 +101,7 @@ impl<'a, G: Game> Session<'a, G> {
         transfer: &'a mut Transfer<B>,
     ) -> Result<(), ConfigError> {
         transfer.prepare(&self.node, G::MAX_STATE_BYTES)?;
-        self.game.codec = Some(Codec::POSTCARD);
+        self.game.codec = Some(&Codec::POSTCARD);
         self.node.transfer = Some(transfer);
         self.node.transfers = true;
         Ok(())
@@ -111,7 +116,7 @@ impl<'a, G: Game> Session<'a, G> {
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
         evidence.prepare(&self.node, G::MAX_STATE_BYTES)?;
-        self.game.codec = Some(Codec::POSTCARD);
+        self.game.codec = Some(&Codec::POSTCARD);
         self.node.evidence = Some(evidence);
         Ok(())
     }

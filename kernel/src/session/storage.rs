@@ -1,8 +1,8 @@
 //! The memory of a session.
 
 use super::effects::EffectSlot;
-use crate::node::{FrameSums, Memory, Peer};
-use crate::{Frame, Game, MAX_EFFECTS_PER_FRAME, SeatSet};
+use crate::node::{Capacity, Peer, Rings};
+use crate::{Checksum, Game, MAX_EFFECTS_PER_FRAME, SeatSet};
 
 /// Room for a state. The tag of `Filled` is zero so that blank states of zeros cost no flash.
 #[repr(u8)]
@@ -79,11 +79,12 @@ pub struct Storage<
 > {
     live: Slot<G>,
     snapshots: [Slot<G>; SNAPSHOTS],
-    snapshot_frames: [Frame; SNAPSHOTS],
-    // Under half the history is ever unconfirmed, so two rows make one frame's list.
+    snapshot_gaps: [u8; SNAPSHOTS],
+    // Under half the history is ever unconfirmed, so in these two, two rows serve one frame.
     effects: [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
+    digests: [[u8; 2]; HISTORY],
     inputs: [[u32; SEATS]; HISTORY],
-    sums: [FrameSums; HISTORY],
+    chain: [Checksum; HISTORY],
     seats: [SeatSet; HISTORY],
     peers: [Peer; CABINETS],
 }
@@ -115,32 +116,42 @@ impl<
         Self {
             live: Slot::NEW,
             snapshots: [const { Slot::NEW }; SNAPSHOTS],
-            snapshot_frames: [Frame::ZERO; SNAPSHOTS],
+            snapshot_gaps: [0; SNAPSHOTS],
             effects: [[EffectSlot::Empty; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
             inputs: [[0; SEATS]; HISTORY],
-            sums: [FrameSums::ZERO; HISTORY],
+            digests: [[0; 2]; HISTORY],
+            chain: [Checksum::from_bits(0); HISTORY],
             seats: [SeatSet::EMPTY; HISTORY],
             peers: [Peer::UNKNOWN; CABINETS],
         }
     }
 
-    pub(super) fn split(&mut self) -> (States<'_, G>, Memory<'_>) {
-        // An earlier session may have left predictions.
+    pub(super) const CAPACITY: Capacity = Capacity {
+        seats: SEATS as u8,
+        history: HISTORY as u8,
+        snapshots: SNAPSHOTS as u8,
+        cabinets: CABINETS,
+    };
+
+    #[inline]
+    pub(super) fn split(&mut self) -> (States<'_, G>, Rings<'_>, &mut [Peer]) {
+        // An earlier session may have left predictions and links.
+        self.peers.fill(Peer::UNKNOWN);
         self.effects.as_flattened_mut().fill(EffectSlot::Empty);
         let states = States {
             live: &mut self.live,
             snapshots: &mut self.snapshots,
             effects: self.effects.as_flattened_mut().as_chunks_mut().0,
         };
-        let memory = Memory {
-            inputs: self.inputs.as_flattened_mut(),
-            sums: &mut self.sums,
-            snapshot_frames: &mut self.snapshot_frames,
+        let rings = Rings {
             columns: SEATS as u8,
+            inputs: self.inputs.as_flattened_mut(),
+            chain: &mut self.chain,
+            digests: self.digests.as_flattened_mut().as_chunks_mut().0,
             seats: &mut self.seats,
-            peers: &mut self.peers,
+            snapshot_gaps: &mut self.snapshot_gaps,
         };
-        (states, memory)
+        (states, rings, &mut self.peers)
     }
 }
 

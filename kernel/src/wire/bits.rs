@@ -12,7 +12,7 @@ impl<'a> BitWriter<'a> {
         Self { buffer, len: 0, pending: 0, pending_bits: 0 }
     }
 
-    /// Appends `value`, which must fit in `bits`, at most 24. What has no room is dropped.
+    /// Appends `value`, which must fit in `bits`, and in 24. What has no room is dropped.
     #[inline]
     pub fn put(&mut self, value: u32, bits: u32) {
         self.pending |= value << self.pending_bits;
@@ -25,6 +25,14 @@ impl<'a> BitWriter<'a> {
             self.pending >>= 8;
             self.pending_bits -= 8;
         }
+    }
+
+    /// Appends one bit and leaves it for the next [`put`](Self::put) to store. That must come
+    /// before the third flag, and then has room for two bits fewer.
+    #[inline]
+    pub fn flag(&mut self, set: bool) {
+        self.pending |= u32::from(set) << self.pending_bits;
+        self.pending_bits += 1;
     }
 
     /// Whether `bytes` more would fit.
@@ -50,6 +58,15 @@ pub(crate) struct BitReader<'a> {
 impl<'a> BitReader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { bytes: bytes.iter(), pending: 0, pending_bits: 0 }
+    }
+
+    /// Skips up to `most` zeros, as far as the present byte has them, and returns how many.
+    #[inline]
+    pub fn skip_zeros(&mut self, most: u32) -> u32 {
+        let zeros = (self.pending | 1 << self.pending_bits.min(most)).trailing_zeros();
+        self.pending >>= zeros;
+        self.pending_bits -= zeros;
+        zeros
     }
 
     /// The next `bits`, at most 24, or `None` past the end.

@@ -4,9 +4,9 @@
 
 use super::Reject;
 use super::tag::Salt;
-use crate::{Cabinet, CabinetSet, Desync, Frame, GameSettings, Seat};
+use crate::{Array, Cabinet, CabinetSet, Desync, Frame, GameSettings, Seat};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The bytes before the body.
 pub(crate) const HEADER_LEN: usize = 6;
@@ -70,9 +70,15 @@ pub(crate) struct Applicant {
 pub(crate) struct Proposal {
     pub closed: CabinetSet,
     /// For each closed cabinet, its last input that the sender has; zero for the others.
+    #[serde(deserialize_with = "read_ends")]
     pub ends: [Frame; Seat::COUNT],
     /// Who joins, and the first frame with its seats.
     pub joiner: Option<(Applicant, Frame)>,
+}
+
+/// In a loop, where serde's own reader of arrays is unrolled into a kilobyte.
+fn read_ends<'de, D: Deserializer<'de>>(from: D) -> Result<[Frame; Seat::COUNT], D::Error> {
+    Array::deserialize(from).map(|ends| ends.0)
 }
 
 impl Proposal {

@@ -1,12 +1,12 @@
 //! The datagram of steady play, and the coding of inputs as changes.
 
 use super::bits::{BitReader, BitWriter};
-use crate::{Cabinet, Checksum, Frame};
+use crate::{Cabinet, Checksum, Frame, SeatSet};
 
 /// The bytes before the inputs.
 pub(crate) const HEADER_LEN: usize = 9;
-/// The most that one frame of one cabinet's inputs can take.
-pub(crate) const MAX_FRAME_LEN: usize = 36;
+/// The most that one cabinet's unchanged frames and the change after them can take.
+pub(crate) const MAX_RUN_LEN: usize = 16 + 36;
 const NO_CHECKSUM: u32 = 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,12 @@ pub(crate) struct Header {
 #[inline]
 pub(crate) fn carries_reach(head: Frame) -> bool {
     head.number().is_multiple_of(16)
+}
+
+/// A cabinet with several seats has to say which of them changed.
+#[inline]
+pub(crate) fn are_several(seats: SeatSet) -> bool {
+    seats.bits() & seats.bits().wrapping_sub(1) != 0
 }
 
 impl Header {
@@ -89,28 +95,55 @@ impl ChangeCode {
     }
 
     /// `toggled` is not zero.
-    #[inline]
-    pub fn write(self, mut toggled: u32, out: &mut BitWriter<'_>) {
-        let (bits, index_bits) = (u32::from(self.input_bits), u32::from(self.index_bits));
-        let beyond_most = (0..self.most_toggles).try_fold(toggled, |rest, _| {
-            // Stops early, since one toggle is the usual case and a population count is slow.
-            Some(rest & (rest - 1)).filter(|&rest| rest != 0)
-        });
-        if beyond_most.is_some() {
-            out.put((toggled & 0xffff) << 1 | 1, bits.min(16) + 1);
+    #[inline(always)]
+    pub fn write(&self, mut toggled: u32, out: &mut BitWriter<'_>) {
+        // Stops early, since one toggle is the usual case and a population count is slow.
+        let (mut rest, mut allowed) = (toggled, self.most_toggles);
+        while rest != 0 && allowed > 0 {
+            (rest, allowed) = (rest & (rest - 1), allowed - 1);
+        }
+        let whole = rest != 0;
+        out.flag(whole);
+        if whole {
+            let bits = u32::from(self.input_bits);
+            out.put(toggled & 0xffff, bits.min(16));
             out.put(toggled >> 16, bits.saturating_sub(16));
             return;
         }
-        out.put(0, 1);
         while toggled != 0 {
             let index = toggled.trailing_zeros();
             toggled &= toggled - 1;
-            out.put(index << 1 | u32::from(toggled != 0), index_bits + 1);
+            out.put(index << 1 | u32::from(toggled != 0), u32::from(self.index_bits) + 1);
         }
     }
 
+    /// Passes over `frames` frames of a cabinet with these `seats`.
     #[inline]
-    pub fn read(self, from: &mut BitReader<'_>) -> Option<u32> {
+    pub fn skip_frames(
+        &self,
+        mut frames: u32,
+        seats: SeatSet,
+        from: &mut BitReader<'_>,
+    ) -> Option<()> {
+        while frames > 0 {
+            if from.take(1)? == 1 {
+                for _ in seats.iter() {
+                    self.read_seat(seats, from)?;
+                }
+            }
+            frames -= 1 + from.skip_zeros(frames - 1);
+        }
+        Some(())
+    }
+
+    /// The toggles of one of `seats`, in a frame in which some changed.
+    #[inline(always)]
+    pub fn read_seat(&self, seats: SeatSet, from: &mut BitReader<'_>) -> Option<u32> {
+        if !are_several(seats) || from.take(1)? == 1 { self.read(from) } else { Some(0) }
+    }
+
+    #[inline(always)]
+    fn read(&self, from: &mut BitReader<'_>) -> Option<u32> {
         let bits = u32::from(self.input_bits);
         if from.take(1)? == 1 {
             return Some(from.take(bits.min(16))? | from.take(bits.saturating_sub(16))? << 16);

@@ -81,7 +81,7 @@ impl Seal {
 
     /// Puts the tag after the first `len` bytes and returns the whole length. `context` is
     /// covered without being sent.
-    #[inline]
+    #[inline(never)]
     pub fn close(&self, salt: Salt, context: u64, buffer: &mut [u8], len: usize) -> Option<usize> {
         let (body, tag) = buffer.split_at_mut_checked(len)?;
         if self.0.is_some() {
@@ -94,7 +94,7 @@ impl Seal {
     }
 
     /// The datagram without its tag, if that is right.
-    #[inline]
+    #[inline(never)]
     pub fn open<'d>(&self, salt: Salt, context: u64, whole: &'d [u8]) -> Result<&'d [u8], Reject> {
         let (body, sound) = if self.0.is_some() {
             let (body, tag) = whole.split_last_chunk().ok_or(Reject::Malformed)?;

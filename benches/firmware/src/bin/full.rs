@@ -60,10 +60,10 @@ fn run(files: &mut Files) {
         + size_of_val(&evidence)
         + size_of_val(&frontend.recorder);
     rig::play(files, setup, bytes, &mut frontend, write_capture, || {
-        let mut session = Session::new(&mut storage, &config).ok()?;
-        session.lend_transfer(&mut transfer).ok()?;
-        session.lend_evidence(&mut evidence).ok()?;
-        Some(session)
+        let mut session = Session::new(&mut storage, &config)?;
+        session.lend_transfer(&mut transfer)?;
+        session.lend_evidence(&mut evidence)?;
+        Ok(session)
     });
 }
 

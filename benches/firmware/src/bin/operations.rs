@@ -40,12 +40,13 @@ fn run(files: &mut Files) {
 
 /// Operands lie within ±128. Fetching them and storing the result is not counted.
 fn arithmetic(operation: fn(Fx, Fx) -> Fx) -> u32 {
-    let total = |operation: fn(Fx, Fx) -> Fx| {
+    #[inline(never)]
+    fn total(operation: fn(Fx, Fx) -> Fx) -> u32 {
         let (operation, mut rng) = (black_box(operation), Rng::new(1));
         let mut operand = || Fx::from_bits(rng.next_u32() as i32 >> 8 | 1);
         let operands = (0..ROUNDS).map(|_| (operand(), operand()));
-        operands.map(|(a, b)| count(|| _ = black_box(operation(a, b)))).sum::<u32>()
-    };
+        operands.map(|(a, b)| count(|| _ = black_box(operation(a, b)))).sum()
+    }
     (total(operation) - total(|a, _| a)).div_ceil(ROUNDS)
 }
 
