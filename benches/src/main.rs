@@ -2,6 +2,7 @@
 //! docs/performance.md has the method and the results. It needs Linux.
 
 mod arena;
+mod budget;
 mod case;
 mod check;
 mod clock;

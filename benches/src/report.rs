@@ -1,5 +1,6 @@
 //! All figures of one run, as JSON or as the Markdown tables of docs/performance.md.
 
+use crate::budget::{self, Budget};
 use crate::case::Case;
 use crate::host::{self, Library};
 use crate::mcu::{self, Footprint};
@@ -15,6 +16,7 @@ pub struct Report {
     stalls: Vec<host::Stalls>,
     mcu: Vec<mcu::Row>,
     growth: Vec<mcu::Growth>,
+    budget: Vec<Budget>,
     matches_rechecked_per_core: u64,
 }
 
@@ -31,7 +33,8 @@ impl Report {
         eprintln!("building and running firmware");
         let (mcu, growth) = (mcu::measure(pads)?, mcu::growth(pads)?);
         let matches_rechecked_per_core = host::matches_rechecked(pads)?;
-        Ok(Self { host, stalls, mcu, growth, matches_rechecked_per_core })
+        let budget = budget::estimate(&mcu);
+        Ok(Self { host, stalls, mcu, growth, budget, matches_rechecked_per_core })
     }
 
     fn write_host(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -89,6 +92,23 @@ impl Report {
         table(f, "Instructions of one operation", &format!("operation|{}", cpus.join("|")), rows)
     }
 
+    fn write_budget(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        // An estimate deserves two digits.
+        let rough = |number: u64| {
+            let unit = 10_u64.pow(number.max(10).ilog10() - 1);
+            grouped(number / unit * unit)
+        };
+        let rows = self.budget.iter().map(|row| {
+            let mut line = cells(row.board.into(), [row.megahertz, row.ram_kib]);
+            line.push(rough(row.instructions_per_tick));
+            line.extend(row.step_instructions.map(|step| step.map_or("-".into(), rough)));
+            line.push(rough(row.state_bytes));
+            line
+        });
+        let head = "board|MHz|KiB|budget a tick|step, 256 B|step, 4 KiB|largest state";
+        table(f, "What fits, as an estimate", head, rows)
+    }
+
     fn write_growth(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let rows = self.growth.iter().map(|row| {
             vec![
@@ -113,6 +133,7 @@ impl fmt::Display for Report {
         self.write_host(f)?;
         self.write_mcu(f)?;
         self.write_growth(f)?;
+        self.write_budget(f)?;
         let matches = grouped(self.matches_rechecked_per_core);
         write!(f, "One core re-checks {matches} matches of brawl in real time.")
     }
