@@ -149,3 +149,55 @@ fn every_cabinets_recording_plays_through_reboots_and_joins() {
         );
     }
 }
+
+/// Counts its desyncs, and causes them if it is faulty.
+struct Relapsing {
+    faulty: bool,
+    desyncs: u32,
+}
+
+impl tickstep::Frontend<Mixer> for Relapsing {
+    fn input(&mut self, _: &tickstep::Prompt<'_, Mixer>) -> Option<u16> {
+        Some(0)
+    }
+
+    fn event(&mut self, event: tickstep::Event) {
+        self.desyncs += u32::from(matches!(event, tickstep::Event::Desync(_)));
+    }
+
+    fn after_step(&mut self, _: tickstep::Frame, state: &mut Mixer) {
+        state.credits += u32::from(self.faulty);
+    }
+}
+
+#[test]
+fn a_cabinet_with_a_lasting_fault_halts_however_often_it_is_restarted() {
+    use tickstep::*;
+    let mut memory =
+        [(); 2].map(|()| (Storage::<Mixer>::new(), Transfer::new([0; transfer_bytes::<Mixer>(2)])));
+    let mut cabinets = Vec::new();
+    for (number, (storage, transfer)) in (0..).zip(&mut memory) {
+        let mut config = Config::new(Cabinet::new(number), Layout::uniform(2, 1).unwrap(), 1);
+        config.on_desync = OnDesync::Recover;
+        let mut session = Session::new(storage, &config).unwrap();
+        session.lend_transfer(transfer).unwrap();
+        cabinets.push((session, Relapsing { faulty: number == 1, desyncs: 0 }));
+    }
+    let (mut halts, mut buffer) = (0, [0; MAX_DATAGRAM]);
+    for tick in 0..20_000 {
+        let now = Instant::from_micros(tick * 16_667);
+        for pair in [[0, 1], [1, 0]] {
+            let [(session, own), (other, theirs)] = cabinets.get_disjoint_mut(pair).unwrap();
+            if session.status() == Status::Halted {
+                halts += 1;
+                session.restart(own);
+            }
+            session.advance(now, own);
+            while let Some((_, datagram)) = session.poll_transmit(&mut buffer) {
+                other.handle_datagram(now, datagram, theirs);
+            }
+        }
+    }
+    assert!(halts > 300, "{halts}");
+    assert!(cabinets[1].1.desyncs <= halts + 4);
+}
