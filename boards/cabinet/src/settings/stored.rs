@@ -60,7 +60,7 @@ impl Record {
 
 fn newest(flash: &mut impl NorFlash) -> Option<(u32, Record)> {
     let records = (0..2).filter_map(|page| Some((page, Record::read(flash, page)?)));
-    records.max_by_key(|(_, record)| record.generation())
+    records.max_by(|(_, a), (_, b)| (a.generation().wrapping_sub(b.generation()) as i32).cmp(&0))
 }
 
 /// `None` if the flash is blank, or was last written by a release with another format.
@@ -129,6 +129,16 @@ mod tests {
             }
             old = load(&mut flash(&mut torn));
             assert_eq!(old, Some(new));
+        }
+    }
+
+    #[test]
+    fn a_save_counts_after_any_generation() {
+        for generation in [u32::MAX / 2, u32::MAX] {
+            let mut image = [0xff; 2 * PAGE];
+            image[..32].copy_from_slice(&Record::new(&Settings::default(), generation).0);
+            assert!(save(&mut flash(&mut image), &unusual()));
+            assert_eq!(load(&mut flash(&mut image)), Some(unusual()));
         }
     }
 
