@@ -13,6 +13,8 @@ const TICK: u64 = 16_667;
 /// The tick at which the story's fault strikes.
 const FAULT: u64 = 12;
 const HOLD_TICKS: u64 = 2;
+/// Longer than an applicant's first frame is ahead, and shorter than the timeout.
+const MUFFLED_TICKS: u64 = 16;
 const LAST_TICK: u64 = 110;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +35,8 @@ enum Story {
     Cut,
     /// Cabinet 2 is switched on.
     Join,
+    /// Likewise, and once it is proposed cabinet 0 gets only inputs from cabinet 1 for a while.
+    SlowJoin,
 }
 
 #[derive(Default)]
@@ -67,6 +71,8 @@ struct World<'a> {
     in_flight: VecDeque<(u64, usize, Vec<u8>)>,
     /// Datagrams that could have deviated so far.
     choices: usize,
+    /// The tick of the first of them.
+    begun: Option<u64>,
 }
 
 impl World<'_> {
@@ -74,7 +80,7 @@ impl World<'_> {
         let now = Instant::from_micros(tick * TICK);
         match (self.story, tick) {
             (Story::Death, FAULT) => self.alive[2] = false,
-            (Story::Join, FAULT) => self.alive[2] = true,
+            (Story::Join | Story::SlowJoin, FAULT) => self.alive[2] = true,
             (Story::Leave, FAULT) => self.sessions[0].leave(&mut self.logs[0]),
             _ => {}
         }
@@ -110,6 +116,10 @@ impl World<'_> {
             Story::Leave => (from, to) == (0, 2) && tick >= FAULT,
             Story::Cut => from + to == 2 && tick >= FAULT,
             Story::Join => false,
+            Story::SlowJoin => {
+                let muffled = self.begun.is_some_and(|begun| tick < begun + MUFFLED_TICKS);
+                muffled && (from, to) == (1, 0) && datagram[0] & 1 == 1
+            }
         };
         if cut || !self.alive[from] || !self.alive[to] {
             return;
@@ -119,6 +129,7 @@ impl World<'_> {
             deviation =
                 self.schedule.iter().find(|(at, _)| *at == self.choices).map(|(_, what)| *what);
             self.choices += 1;
+            self.begun.get_or_insert(tick);
         }
         self.alive[from] = !matches!(deviation, Some(Deviation::DieBefore | Deviation::DieAfter));
         if !matches!(deviation, Some(Deviation::Lose | Deviation::DieBefore)) {
@@ -153,6 +164,12 @@ impl World<'_> {
                     session.desync()
                 ));
             }
+            // To split up is always safe, so without this a stuck agreement would pass.
+            let belongs = |n: usize| self.story != Story::Cut || n != 2;
+            let is_apart = |n: usize| !session.players().contains(Cabinet::new(n as u8));
+            if belongs(number) && playing.clone().any(|other| belongs(other) && is_apart(other)) {
+                return Err(format!("cabinet {number} has parted from one that it hears"));
+            }
             for other in session.players().iter().map(Cabinet::index) {
                 let differs = |ours: &(Frame, SeatSet, Checksum)| {
                     self.logs[other].confirmed[1..]
@@ -183,10 +200,9 @@ fn run(story: Story, schedule: &[(usize, Deviation)]) -> (usize, Vec<CabinetSet>
             session.lend_transfer(transfer).unwrap();
             session
         });
-    let (alive, (logs, in_flight, choices)) =
-        ([true, true, story != Story::Join], Default::default());
-    let mut world =
-        World { story, schedule, sessions: sessions.collect(), logs, alive, in_flight, choices };
+    let alive = [true, true, !matches!(story, Story::Join | Story::SlowJoin)];
+    let (sessions, (logs, in_flight, choices, begun)) = (sessions.collect(), Default::default());
+    let mut world = World { story, schedule, sessions, logs, alive, in_flight, choices, begun };
     (0..LAST_TICK).for_each(|tick| world.tick(tick));
     let mut verdict = world.judge();
     // A newcomer whose feeder died needs a second to give it up, and perhaps a drop after that.
@@ -228,7 +244,7 @@ impl Search {
 #[test]
 fn no_schedule_within_the_bounds_breaks_the_agreement() {
     let deviations = std::env::var("TICKSTEP_DEVIATIONS").map_or(2, |text| text.parse().unwrap());
-    for story in [Story::Death, Story::Leave, Story::Cut, Story::Join] {
+    for story in [Story::Death, Story::Leave, Story::Cut, Story::Join, Story::SlowJoin] {
         let mut search = Search { story, horizon: 16, runs: 0, endings: Vec::new() };
         search.extend(&mut Vec::new(), deviations);
         println!("{story:?}: {} schedules, endings {:?}", search.runs, search.endings);
