@@ -124,6 +124,7 @@ impl<'a> Writer<'a> {
         Ok(writer)
     }
 
+    #[inline(never)] // Every field of every record ends up here.
     fn put(&mut self, bytes: &[u8]) {
         self.hasher.write(bytes);
         self.sink.write(bytes);

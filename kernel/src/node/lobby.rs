@@ -24,6 +24,7 @@ pub(crate) struct Lobby {
     nonce: u64,
     pub heard: CabinetSet,
     pub linked: CabinetSet,
+    pub searching_since: Moment,
     next_round: Moment,
     round: u8,
     /// The refusal that is due: whose nonce to echo, and whether to ask for one in return.
@@ -40,6 +41,7 @@ impl Lobby {
             nonce: nonce.0 >> EPOCH_BITS << EPOCH_BITS,
             heard: CabinetSet::EMPTY,
             linked: CabinetSet::EMPTY,
+            searching_since: now,
             next_round: now,
             round: 0,
             refusal_echo: 0,

@@ -44,6 +44,7 @@ pub(crate) enum Phase {
 }
 
 /// The busiest fields come first, where a Thumb processor reaches them with short instructions.
+/// Small ones fill the gaps that alignment would leave.
 #[repr(C)]
 pub(crate) struct Node<'a> {
     pub roster: roster::Roster,
@@ -55,26 +56,25 @@ pub(crate) struct Node<'a> {
     head: Frame,
     peers: &'a mut [Peer],
     pub timeline: timeline::Timeline<'a>,
+    pub other_match: Option<OtherMatch>,
     pub clock: clock::Clock,
     pub settings: Settings,
     pace: pace::Pace,
     pub delay: delay::Delays,
     outbox: outbox::Outbox,
+    /// Whether `transfer` is lent, also while it is out being called.
+    pub transfers: bool,
+    /// Counts replacements of the state, for the services to notice.
+    pub loads: u8,
+    pub has_state: bool,
     pub lobby: lobby::Lobby,
     pub agreement: agreement::Agreement,
     pub stats: Stats,
     pub watch: watch::Watch,
     pub dispute: dispute::Dispute,
     pub parting: parting::Parting,
-    pub other_match: Option<OtherMatch>,
-    searching_since: Moment,
     pub evidence: Option<&'a mut dyn Service>,
     pub transfer: Option<&'a mut dyn Service>,
-    /// Whether `transfer` is lent, also while it is out being called.
-    pub transfers: bool,
-    /// Counts replacements of the state, for the services to notice.
-    pub loads: u8,
-    pub has_state: bool,
 }
 
 impl<'a> Node<'a> {
@@ -106,7 +106,6 @@ impl<'a> Node<'a> {
             parting: parting::Parting::NONE,
             stats: Stats::default(),
             other_match: None,
-            searching_since: Moment::ZERO,
             evidence: None,
             transfer: None,
             transfers: false,

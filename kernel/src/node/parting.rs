@@ -44,7 +44,7 @@ impl Node<'_> {
         self.agreement.restart(self.agreement.view);
         self.dispute.close();
         (self.pace.owed, self.pace.encore, self.other_match) = (false, None, None);
-        self.searching_since = self.clock.now;
+        self.lobby.searching_since = self.clock.now;
     }
 
     /// Takes the live state back to the confirmed frame, and cancels what came after.

@@ -31,7 +31,7 @@ impl Node<'_> {
 
     /// For how long the countdown has been over.
     fn overdue(&self) -> i32 {
-        self.clock.now.since(self.searching_since).saturating_sub(self.settings.countdown)
+        self.clock.now.since(self.lobby.searching_since).saturating_sub(self.settings.countdown)
     }
 
     fn with_standing(&self, among: CabinetSet, flag: u8) -> CabinetSet {
@@ -56,14 +56,15 @@ impl Node<'_> {
         };
         if self.overdue() > LINK_TIMEOUT {
             // Held here, so that a search of any length stays within the clock's range.
-            self.searching_since = self.clock.now.plus(-self.settings.countdown - LINK_TIMEOUT);
+            self.lobby.searching_since =
+                self.clock.now.plus(-self.settings.countdown - LINK_TIMEOUT);
         }
         let welcome =
             if self.transfers && !self.has_twin() { self.lobby.linked } else { CabinetSet::EMPTY };
         let feeder = self.most_senior(self.with_standing(welcome, Standing::TRANSFERS), favourite);
         self.phase = feeder.map_or(Phase::Searching, Phase::Guest);
         if feeder.is_some() {
-            self.searching_since = self.clock.now;
+            self.lobby.searching_since = self.clock.now;
         } else if let Some(members) = self.founders() {
             let nonces = members.without(self.settings.cabinet).iter();
             let id = nonces.fold(self.lobby.nonce(), |id, c| id.with(self.peer(c).guest.salt.0));

@@ -39,10 +39,10 @@ pub(crate) struct Capacity {
 #[repr(C)] // See `Node`.
 pub(crate) struct Settings {
     pub cabinet: Cabinet,
-    pub layout: Layout,
+    pub window: u8,
     /// The cabinets that have seats.
     pub seated: CabinetSet,
-    pub window: u8,
+    pub layout: Layout,
     pub history: u8,
     pub snapshots: u8,
     pub min_cabinets: u8,

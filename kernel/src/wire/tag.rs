@@ -29,8 +29,7 @@ impl fmt::Debug for SharedKey {
 
 fn siphash(key: &[u8; 16], salt: Salt, context: u64, bytes: &[u8]) -> u64 {
     let mut hasher = SipHasher24::new_with_key(key);
-    hasher.write(&salt.0.to_le_bytes());
-    hasher.write(&context.to_le_bytes());
+    hasher.write([salt.0.to_le_bytes(), context.to_le_bytes()].as_flattened());
     hasher.write(bytes);
     hasher.finish()
 }
