@@ -37,7 +37,7 @@ lint: setup
 	.ci/setup window
 	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all --check) || exit; done
 	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
-	cd host-tests/fuzz && $(CLIPPY) --no-default-features $(DENY)
+	cd host-tests/fuzz && $(CLIPPY) --no-default-features --all-targets $(DENY)
 	cd boards/mps2 && $(CLIPPY) --lib --bins --examples $(DENY)
 	cd boards/runner && $(CLIPPY) --workspace --target thumbv7m-none-eabi $(DENY)
 	cd boards/runner && $(CLIPPY) --target powerpc-unknown-linux-gnu $(DENY)
