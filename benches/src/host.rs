@@ -163,7 +163,7 @@ mod tests {
     fn every_library_matches_the_reference_and_guesses_equally_far() {
         for library in Library::ALL {
             let outcome = library.play(Case::HARSH, SEED, &Pads::bot(), true).unwrap();
-            assert_eq!(outcome.deepest_guess, WINDOW.into(), "{library:?}");
+            assert_eq!(outcome.deepest_guess, u32::from(WINDOW), "{library:?}");
             assert_eq!(outcome.allocations == 0.0, library == Library::Tickstep, "{library:?}");
         }
     }

@@ -106,7 +106,8 @@ pub fn play<'a, G: Game>(
     let (mut arrived, mut buffer) = ([0; MAX_DATAGRAM], [0; MAX_DATAGRAM]);
     let stack = board::paint_stack();
     let mut session = apart(open);
-    let session = session.as_mut().ok().expect("the settings fit the storage");
+    // `expect` would link the formatting of the error.
+    let Ok(session) = &mut session else { panic!("the settings do not fit the storage") };
     while let Some((wake, arrival)) = files.next_turn(&mut arrived) {
         let (now, mut bytes_sent) = (Instant::from_micros(wake.micros.into()), 0);
         frontend.as_mut().0 = wake.input;

@@ -38,17 +38,23 @@ pub trait PeerSession: Sized {
 
 /// A socket in memory. Like a real one it copies bytes; the codec on top is the library's cost.
 #[derive(Clone, Default)]
-pub struct Socket(Rc<RefCell<(VecDeque<(Cabinet, Vec<u8>)>, Outbox)>>);
+pub struct Socket(Rc<RefCell<Queues>>);
+
+#[derive(Default)]
+struct Queues {
+    inbox: VecDeque<(Cabinet, Vec<u8>)>,
+    outbox: Outbox,
+}
 
 impl Socket {
     fn send(&self, to: u8, datagram: &[u8]) {
         let to = Destination::Cabinet(Cabinet::new(to));
-        aside(|| self.0.borrow_mut().1.push((to, datagram.to_vec())));
+        aside(|| self.0.borrow_mut().outbox.push((to, datagram.to_vec())));
     }
 
     fn receive<'b>(&self, buffer: &'b mut [u8]) -> Option<(u8, &'b [u8])> {
         aside(|| {
-            let (from, datagram) = self.0.borrow_mut().0.pop_front()?;
+            let (from, datagram) = self.0.borrow_mut().inbox.pop_front()?;
             let buffer = buffer.get_mut(..datagram.len())?;
             buffer.copy_from_slice(&datagram);
             Some((from.number(), &*buffer))
@@ -116,7 +122,7 @@ impl<'p, S: PeerSession> Peer<'p, S> {
 
 impl<S: PeerSession> Player for Peer<'_, S> {
     fn receive(&mut self, _: Instant, from: Cabinet, datagram: Vec<u8>, _: &mut Outbox) {
-        self.socket.0.borrow_mut().0.push_back((from, datagram));
+        self.socket.0.borrow_mut().inbox.push_back((from, datagram));
     }
 
     fn wake(&mut self, _: Instant, outbox: &mut Outbox) -> Result<()> {
@@ -125,7 +131,7 @@ impl<S: PeerSession> Player for Peer<'_, S> {
         let running = meter::library(|| self.session.tick(self.number, input, &mut self.table))?;
         self.stalled_ticks += u64::from(running && self.session.frames().0 == before);
         self.due += if self.session.is_ahead() { TICK * 11 / 10 } else { TICK };
-        outbox.append(&mut self.socket.0.borrow_mut().1);
+        outbox.append(&mut self.socket.0.borrow_mut().outbox);
         Ok(())
     }
 

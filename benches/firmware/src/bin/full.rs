@@ -53,7 +53,7 @@ fn run(files: &mut Files) {
     let mut storage = Storage::<Crowd>::new();
     let mut transfer = Transfer::new([0; transfer_bytes::<Crowd>(2)]);
     let mut evidence = Evidence::new([0; evidence_bytes::<Crowd>(2, 32)]);
-    let recorder = Recorder::new(&mut discard, &[], &[]).ok().expect("there is no metadata");
+    let Ok(recorder) = Recorder::new(&mut discard, &[], &[]) else { unreachable!() };
     let mut frontend = Recording { pad: Pad::default(), recorder };
     let bytes = size_of_val(&storage)
         + size_of_val(&transfer)

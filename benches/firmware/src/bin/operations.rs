@@ -68,7 +68,7 @@ fn with<T>(values: &mut [T; 2], work: impl Fn(&mut T, &T)) -> u32 {
 fn record() -> u32 {
     let sink = &mut |bytes: &[u8]| _ = black_box(bytes);
     let state = Crowd::<Unmetered>::start(&START);
-    let mut recorder = Recorder::new(sink, &[], &[]).ok().expect("there is no metadata");
+    let Ok(mut recorder) = Recorder::new(sink, &[], &[]) else { unreachable!() };
     assert!(recorder.loaded(sink, Frame::ZERO, Checksum::default(), &state, Some(START)).is_ok());
     let (mut bots, mut total) = ([Bot::new(0), Bot::new(1)], 0);
     for frame in (1..=ROUNDS).map(Frame::new) {
