@@ -1,14 +1,16 @@
 //! The std side of tickstep: simulated and emulated matches, for any game.
 
 #[cfg(unix)]
-pub mod boards;
+mod boards;
 pub mod cabinet;
 mod cli;
 pub mod crosscheck;
 pub mod diagnose;
 pub mod fields;
 mod files;
+// Public for this crate's tests; no part of the interface.
 #[cfg(unix)]
+#[doc(hidden)]
 pub mod lan;
 pub mod link;
 pub mod outcome;
