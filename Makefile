@@ -8,14 +8,13 @@ WORKSPACES := . benches/firmware host-tests/fuzz \
 DENY := -- -D warnings
 # The crates outside the root workspace share the checks of their dependencies here.
 CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target/lint cargo clippy -q --locked
-BENCHES := cargo run -q --locked --release -p tickstep-benches --
 
 demo: setup
 	cargo run -- boards --seconds 10 --rtt 100 --loss 5
 
 test: lint firmware
 	cargo test --locked --features tickstep-host/emulated,tickstep-hal/std,tickstep-hal/embassy-net
-	$(BENCHES) check
+	cargo run -q --locked -p tickstep-benches -- check
 
 test-all: test features
 	.ci/setup browser
