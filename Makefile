@@ -6,8 +6,8 @@
 WORKSPACES := . benches/firmware host-tests/fuzz \
 	$(addprefix boards/,mps2 nucleo-f767zi w5500-evb-pico runner template)
 DENY := -- -D warnings
-# The crates outside the root workspace share the checks of their dependencies here.
-CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target/lint cargo clippy -q --locked
+# In one directory, so that the workspaces share their macros and build scripts.
+CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target cargo clippy -q --locked
 
 demo: setup
 	cargo run -- boards --seconds 10 --rtt 100 --loss 5
@@ -51,4 +51,4 @@ features:
 	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash defmt) \
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl window); do \
 		$(CLIPPY) -p $${feature%/*} --no-default-features --features $${feature#*/} $(DENY) || exit; done
-	RUSTDOCFLAGS="-D warnings" CARGO_TARGET_DIR=target/lint cargo doc -q --locked --no-deps --all-features
+	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --no-deps --all-features
