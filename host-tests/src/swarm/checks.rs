@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
-use tickstep::{Cabinet, Checksum, Frame, Game, Instant, Session, Stage};
+use tickstep::{Cabinet, CabinetSet, Checksum, Frame, Game, Instant, Session, Stage};
 use tickstep_hal::Playable;
 
 pub(super) enum Problem {
@@ -17,6 +17,7 @@ pub(super) enum Problem {
     Hang(Cabinet),
     FalseAlarm(Cabinet, Frame),
     Effect(Cabinet, Frame),
+    Bystander(Cabinet, Cabinet),
     Apart(Cabinet),
     Stuck(Cabinet),
     Disagree(Frame),
@@ -40,6 +41,12 @@ impl fmt::Display for Problem {
                 write!(
                     f,
                     "an effect of frame {frame} skips or repeats a stage on cabinet {cabinet}"
+                )
+            }
+            Self::Bystander(cabinet, dropped) => {
+                write!(
+                    f,
+                    "cabinet {cabinet} drops cabinet {dropped}, though no fault struck either"
                 )
             }
             Self::Apart(cabinet) => {
@@ -109,7 +116,10 @@ pub(super) fn problem<G: Playable>(recipe: &Recipe) -> Option<Problem> {
     };
     let run = AssertUnwindSafe(|| Simulation::new(&scenario)?.finish(&mut auditor));
     let Ok(Ok(outcome)) = catch_unwind(run) else { return Some(Problem::Panic) };
-    safety(&outcome).or_else(|| liveness(&scenario, &outcome, &auditor.advance)).or(auditor.problem)
+    safety(&outcome)
+        .or_else(|| needless_drop(&scenario, &outcome))
+        .or_else(|| liveness(&scenario, &outcome, &auditor.advance))
+        .or(auditor.problem)
 }
 
 fn safety(outcome: &Outcome) -> Option<Problem> {
@@ -126,6 +136,24 @@ fn safety(outcome: &Outcome) -> Option<Problem> {
             .or(alarm.map(|event| Problem::FalseAlarm(cabinet.id, event.frame)))
             .or(cabinet.hangs.then_some(Problem::Hang(cabinet.id)))
     })
+}
+
+/// Only the cause is dropped: two cabinets that no fault strikes stay together, unless they leave
+/// for another match.
+fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
+    // Outages strike any link.
+    if scenario.link().burst > 0.0 {
+        return None;
+    }
+    let struck = scenario.actions.iter().fold(CabinetSet::EMPTY, |all, it| all | it.cabinets());
+    let events =
+        outcome.cabinets.iter().flat_map(|it| it.events.iter().map(|event| (it.id, event)));
+    let found = events.clone().filter(|(_, event)| event.kind == "match_found");
+    let first_found = found.map(|(_, event)| event.time).fold(f64::INFINITY, f64::min);
+    events
+        .filter(|(_, event)| event.kind == "dropped" && event.time < first_found)
+        .find(|(cabinet, event)| !struck.contains(*cabinet) && !struck.contains(event.cabinet))
+        .map(|(cabinet, event)| Problem::Bystander(cabinet, event.cabinet))
 }
 
 fn liveness(
