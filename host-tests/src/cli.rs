@@ -6,6 +6,8 @@ use crate::sim::Simulation;
 use crate::{crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
+use std::iter;
 use std::process::ExitCode;
 use std::time::Duration;
 use tickstep_hal::Playable;
@@ -75,7 +77,7 @@ enum Replay {
 /// ```
 pub fn main<G: Playable>() -> ExitCode {
     let Line { json, command } = Line::parse();
-    match run::<G>(command, json) {
+    match dispatch::<G>(command, json) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
@@ -85,7 +87,24 @@ pub fn main<G: Playable>() -> ExitCode {
     }
 }
 
-fn run<G: Playable>(command: Command, json: bool) -> Result<bool> {
+/// Runs one command line of [`main`], without the program's name, and prints what that does.
+/// Returns whether its checks passed.
+///
+/// ```
+/// # #[cfg(feature = "brawl")]
+/// assert!(tickstep_host::run::<brawl::Brawl>(["sim", "--seconds", "1"])?);
+/// # Ok::<(), anyhow::Error>(())
+/// ```
+///
+/// # Errors
+/// Where the command exits with 2: for a wrong call, or a file that cannot be used.
+pub fn run<G: Playable>(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<bool> {
+    let words = iter::once("tickstep".into()).chain(arguments.into_iter().map(Into::into));
+    let Line { json, command } = Line::try_parse_from::<_, OsString>(words)?;
+    dispatch::<G>(command, json)
+}
+
+fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
     match command {
         Command::Sim(options) => sim::<G>(&Scenario::new(options)?, json),
         #[cfg(unix)]

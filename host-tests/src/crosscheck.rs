@@ -21,19 +21,18 @@ use tickstep::{Checksum, Frame, Game};
 
 /// Runs a recording on each emulated processor and compares every frame with this build.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Args {
+pub(crate) struct Args {
     /// The recording (.tsr)
-    pub file: PathBuf,
+    file: PathBuf,
     /// The game's runner: a crate whose main.rs calls tickstep_runner::main!
     #[arg(long, value_name = "DIR")]
-    pub runner: Option<PathBuf>,
+    runner: Option<PathBuf>,
     /// Only this processor; repeatable [default: all]
     #[arg(long = "cpu", value_name = "NAME")]
-    pub cpus: Vec<Cpu>,
+    cpus: Vec<Cpu>,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
-    pub assets: Option<PathBuf>,
+    assets: Option<PathBuf>,
 }
 
 /// What a build does when an integer overflows.
@@ -85,11 +84,8 @@ pub struct Target {
     pub crash: Option<String>,
 }
 
-/// Runs the command. Returns whether every target matches.
-///
-/// # Errors
-/// Those of [`recording`], and if a file cannot be read.
-pub fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+/// Returns whether every target matches.
+pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
     let runner = args.runner.or_else(reference_runner::<G>).context(
         "name the game's runner crate with --runner DIR; its main.rs calls tickstep_runner::main!",

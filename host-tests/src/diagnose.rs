@@ -17,13 +17,12 @@ const MAX_FIELDS_SHOWN: usize = 40;
 
 /// Explains a desync from its capture.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Args {
+pub(crate) struct Args {
     /// The capture (.tsc)
-    pub file: PathBuf,
+    file: PathBuf,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
-    pub assets: Option<PathBuf>,
+    assets: Option<PathBuf>,
 }
 
 /// What differed first.
@@ -61,11 +60,8 @@ pub struct Diagnosis {
     pub metadata: Vec<String>,
 }
 
-/// Runs the command. Explaining a desync is no failed check, so this returns true.
-///
-/// # Errors
-/// If the file cannot be read or is refused.
-pub fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+/// Explaining a desync is no failed check, so this returns true.
+pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
     let diagnosis =
         capture::<G>(&file, &assets).with_context(|| args.file.display().to_string())?;

@@ -79,8 +79,7 @@ impl Lan {
     }
 
     /// Lets desktop cabinets and service tools on loopback reach boards that run the cabinet's
-    /// firmware, at [`Places::local(port)`](crate::cabinet::Places::local). The bridge takes the
-    /// place of board 15.
+    /// firmware, on this machine from `port` up. The bridge takes the place of board 15.
     pub fn bridge(&mut self, port: u16) {
         self.bridge = Some(Bridge::new(port));
     }

@@ -1,18 +1,17 @@
 //! The std side of tickstep: simulated and emulated matches, for any game.
+//!
+//! [`main`] is the whole `tickstep` command for a game, and [`run`] is one line of it. The modules
+//! give a game's own tests the same checks, with their results as values.
 
 #[cfg(unix)]
 mod boards;
-pub mod cabinet;
+mod cabinet;
+mod cargo;
 mod cli;
 pub mod crosscheck;
 pub mod diagnose;
 pub mod fields;
 mod files;
-// Public for this crate's tests; no part of the interface.
-#[cfg(unix)]
-#[doc(hidden)]
-pub mod lan;
-pub mod link;
 pub mod outcome;
 pub mod pov;
 mod progress;
@@ -20,12 +19,19 @@ mod scenario;
 pub mod sim;
 pub mod swarm;
 pub mod synctest;
-pub mod tune;
 pub mod verify;
-pub mod view;
+mod view;
 
-pub use cli::main;
+pub use cli::{main, run};
 pub use scenario::Scenario;
-// For the benchmarks; no part of the interface.
+
+// For this crate's tests and the benchmarks; no part of the interface.
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod lan;
+#[doc(hidden)]
+pub mod link;
+#[doc(hidden)]
+pub mod tune;
 #[doc(hidden)]
 pub use scenario::Trace;

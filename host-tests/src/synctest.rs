@@ -6,7 +6,7 @@
 //! ```
 //! use proptest::prelude::*;
 //! use tickstep::{Game, GameId, Start, Step};
-//! use tickstep_host::synctest::{self, Args};
+//! use tickstep_host::synctest::{self, Options};
 //!
 //! #[derive(Clone, serde::Serialize, serde::Deserialize)]
 //! struct Combo {
@@ -30,7 +30,7 @@
 //!     }
 //! }
 //!
-//! let failure = synctest::check::<Combo>(&Args::default(), &[], 0..4_u8).unwrap_err();
+//! let failure = synctest::check::<Combo>(&Options::default(), &[], 0..4_u8).unwrap_err();
 //! assert_eq!(failure.fields[0].path, "score");
 //! assert_eq!(failure.inputs.len(), 2);
 //! ```
@@ -39,7 +39,7 @@ mod script;
 mod trial;
 
 use crate::fields::Difference;
-use crate::files;
+use crate::{files, scenario};
 use proptest::prelude::{Strategy, any};
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use script::Script;
@@ -54,10 +54,19 @@ const DEFAULT_SEATS: u8 = 2;
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_SEED: u64 = 1;
 
-/// Looks for non-determinism in the game on one machine.
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    options: Options,
+    /// The game's read-only assets, if it has any
+    #[arg(long, value_name = "FILE")]
+    assets: Option<PathBuf>,
+}
+
+/// Which matches are played, and how hard they are tried.
 #[derive(Clone, Debug, clap::Args)]
 #[non_exhaustive]
-pub struct Args {
+pub struct Options {
     /// How many matches to play, of about 600 frames each
     #[arg(long, default_value_t = DEFAULT_CASES, value_parser = clap::value_parser!(u32).range(1..))]
     pub cases: u32,
@@ -71,28 +80,16 @@ pub struct Args {
     #[arg(long, default_value_t = DEFAULT_SEED)]
     pub seed: u64,
     /// The game's settings, as up to eight comma-separated bytes
-    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = parse_settings)]
+    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = scenario::settings)]
     pub settings: GameSettings,
-    /// The game's read-only assets, if it has any
-    #[arg(long, value_name = "FILE")]
-    pub assets: Option<PathBuf>,
 }
 
-impl Default for Args {
+impl Default for Options {
     fn default() -> Self {
         let (cases, seats, depth, seed) =
             (DEFAULT_CASES, DEFAULT_SEATS, DEFAULT_DEPTH, DEFAULT_SEED);
-        Self { cases, seats, depth, seed, settings: GameSettings::default(), assets: None }
+        Self { cases, seats, depth, seed, settings: GameSettings::default() }
     }
-}
-
-fn parse_settings(text: &str) -> Result<GameSettings, String> {
-    let mut settings = GameSettings::default();
-    for (index, byte) in text.split(',').enumerate() {
-        let place = settings.get_mut(index).ok_or("settings have at most eight bytes")?;
-        *place = byte.trim().parse().map_err(|_| format!("{byte:?} is not a byte (0 to 255)"))?;
-    }
-    Ok(settings)
 }
 
 /// Which promise a game broke.
@@ -132,19 +129,15 @@ pub struct Failure {
     pub inputs: Vec<FrameInputs>,
 }
 
-/// Runs the command, with any bits as input. Returns whether the game passed.
-///
-/// # Errors
-/// If the assets cannot be read.
-pub fn run<G: Game>(args: Args, json: bool) -> anyhow::Result<bool> {
-    let failure = search::<G>(&args, &files::assets(&args.assets)?, any::<u32>()).err();
-    let report = Report { ok: failure.is_none(), cases: args.cases, failure };
+/// Takes any bits as input. Returns whether the game passed.
+pub(crate) fn run<G: Game>(Args { options, assets }: Args, json: bool) -> anyhow::Result<bool> {
+    let failure = search::<G>(&options, &files::assets(&assets)?, any::<u32>()).err();
+    let report = Report { ok: failure.is_none(), cases: options.cases, failure };
     files::print(&report, json)?;
     Ok(report.ok)
 }
 
-/// The same test with inputs drawn from a strategy, for a game's own `#[test]`. It takes the
-/// assets as bytes, and ignores the path in `args`.
+/// Runs the test with inputs drawn from a strategy, for a game's own `#[test]`.
 ///
 /// # Errors
 /// The shrunk failure, which prints readably when unwrapped.
@@ -152,29 +145,29 @@ pub fn run<G: Game>(args: Args, json: bool) -> anyhow::Result<bool> {
 /// # Panics
 /// If `input` rejects so many values that proptest gives up.
 pub fn check<G: Game>(
-    args: &Args,
+    options: &Options,
     assets: &[u8],
     input: impl Strategy<Value = G::Input>,
 ) -> Result<(), Box<Failure>> {
-    search::<G>(args, assets, input.prop_map(Input::pack))
+    search::<G>(options, assets, input.prop_map(Input::pack))
 }
 
 fn search<G: Game>(
-    args: &Args,
+    options: &Options,
     assets: &[u8],
     packed: impl Strategy<Value = u32>,
 ) -> Result<(), Box<Failure>> {
     let mut runner = TestRunner::new(Config {
-        cases: args.cases,
-        rng_seed: RngSeed::Fixed(args.seed),
+        cases: options.cases,
+        rng_seed: RngSeed::Fixed(options.seed),
         failure_persistence: None,
         max_shrink_iters: 20_000,
         ..Config::default()
     });
     // Kept as it happens, since a game with hidden state need not fail the same way twice.
     let last = RefCell::new(None);
-    let outcome = runner.run(&Script::strategy(args.seats, packed), |script| {
-        trial::play::<G>(&script, args, assets).map_err(|failure| {
+    let outcome = runner.run(&Script::strategy(options.seats, packed), |script| {
+        trial::play::<G>(&script, options, assets).map_err(|failure| {
             last.replace(Some(failure));
             TestCaseError::fail("not deterministic")
         })

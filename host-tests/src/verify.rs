@@ -11,13 +11,12 @@ use tickstep::{Frame, Game};
 
 /// Re-simulates a recording and compares the checksums.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Args {
+pub(crate) struct Args {
     /// The recording (.tsr)
-    pub file: PathBuf,
+    file: PathBuf,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
-    pub assets: Option<PathBuf>,
+    assets: Option<PathBuf>,
 }
 
 /// How playing a recording went.
@@ -40,11 +39,8 @@ pub struct Report {
     pub metadata: Vec<String>,
 }
 
-/// Runs the command. Returns whether all checksums matched.
-///
-/// # Errors
-/// If the file cannot be read or is refused.
-pub fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+/// Returns whether all checksums matched.
+pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
     let report = recording::<G>(&file, &assets).with_context(|| args.file.display().to_string())?;
     files::print(&report, json)?;

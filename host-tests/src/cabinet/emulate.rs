@@ -32,7 +32,7 @@ const KEYBOARD_POLL: Duration = Duration::from_millis(20);
 
 /// Runs emulated cabinets, with their consoles on standard input and output.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// How many boards to start
     #[arg(default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=8))]
     boards: u8,
@@ -70,11 +70,7 @@ struct Hall {
     screen: Box<dyn Write>,
 }
 
-/// Runs the command.
-///
-/// # Errors
-/// If QEMU, the firmware or a flash file cannot be had, or a board crashes.
-pub fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let mut settings = Settings::default();
     settings.cabinets = args.cabinets.unwrap_or(args.boards.max(2));
     settings.seats = args.seats.unwrap_or(if settings.cabinets > 4 { 1 } else { 2 });

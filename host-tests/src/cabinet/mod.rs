@@ -9,7 +9,7 @@ pub mod play;
 pub mod pull;
 pub mod status;
 
-pub use places::Places;
+pub(crate) use places::Places;
 
 use std::io::{self, BufRead};
 use std::sync::mpsc::{self, Receiver};

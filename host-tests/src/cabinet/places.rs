@@ -10,8 +10,7 @@ pub(crate) const NUMBERS: u8 = 8;
 
 /// Where to find each cabinet, and the key to it. By default all are on this machine.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Places {
+pub(crate) struct Places {
     /// On this machine cabinet N plays on PORT + 2N, and is serviced on the next port
     #[arg(long, default_value_t = LanAddress::PORT, value_parser = clap::value_parser!(u16).range(1..=65520))]
     pub port: u16,

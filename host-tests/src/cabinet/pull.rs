@@ -11,7 +11,7 @@ use tickstep_cabinet::service::File;
 
 /// Fetches recordings and captures.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     callees: Callees,
     /// Where the files go
@@ -40,11 +40,7 @@ struct Pulled {
     overwritten_bytes: u32,
 }
 
-/// Runs the command.
-///
-/// # Errors
-/// If no cabinet answers, one wants another key or is being played, or a file cannot be written.
-pub fn run(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
     let (found, output) = (args.callees.call()?, &args.output);
     fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))?;
     let mut report = Report { ok: true, files: Vec::new() };

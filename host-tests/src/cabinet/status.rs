@@ -11,16 +11,13 @@ use tickstep_cabinet::service::{Finding, LinkPage};
 
 /// Shows the link pages of running cabinets.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     callees: Callees,
 }
 
-/// Runs the command. Returns whether no cabinet is halted, or misses or refuses another.
-///
-/// # Errors
-/// If no cabinet answers, or one wants another key.
-pub fn run(args: Args, json: bool) -> Result<bool> {
+/// Returns whether no cabinet is halted, or misses or refuses another.
+pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
     let pages: Vec<_> = args.callees.call()?.into_iter().map(|(_, _, page)| page).collect();
     let report = Report { ok: pages.iter().all(LinkPage::is_sound), pages };
     files::print(&report, json)?;

@@ -1,12 +1,10 @@
 //! Builds a runner crate for the processors of the cross-check.
 
 use super::{Arithmetic, Cpu};
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
-use std::ffi::OsString;
+use crate::cargo;
+use anyhow::{Context, Result, bail};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
 
 /// Slow to compile, and with no arithmetic that a game's state passes through. They and the
 /// procedural macros get the same settings in both builds, so that cargo compiles them once.
@@ -56,28 +54,9 @@ pub(super) fn runners(
     }
     let config_path = scratch.join("cargo.toml");
     fs::write(&config_path, config(arithmetic))?;
-    let output = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")))
-        .args(["build", "--profile=crosscheck", "--message-format=json-render-diagnostics"])
-        .args(cpus.iter().flat_map(|cpu| ["--target", cpu.rust_target()]))
-        .arg("--config")
-        .arg(config_path)
-        .current_dir(runner)
-        // Flags meant for the host, such as for coverage, would replace the linker's.
-        .env_remove("RUSTFLAGS")
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .stderr(Stdio::inherit())
-        .output()
-        .context("cannot run cargo")?;
     let targets: Vec<_> = cpus.iter().map(|cpu| cpu.rust_target()).collect();
-    ensure!(
-        output.status.success(),
-        "the runner in {name} did not build (it needs the Rust targets {})",
-        targets.join(", ")
-    );
-    let messages =
-        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().flatten();
-    let programs: Vec<_> =
-        messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).collect();
+    let arguments = ["--profile=crosscheck".as_ref(), "--config".as_ref(), config_path.as_os_str()];
+    let programs = cargo::build(runner, &targets, arguments)?;
     let copy = |&cpu: &Cpu| {
         let target = Path::new(cpu.rust_target()).join("crosscheck");
         let is_its = |program: &&PathBuf| program.parent().is_some_and(|it| it.ends_with(&target));

@@ -1,11 +1,10 @@
 //! Firmware images, and building them.
 
-use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::{env, fs};
 
+use crate::cargo;
 use anyhow::{Context, Result, bail, ensure};
 use defmt_decoder::{Encoding, Table};
 
@@ -36,23 +35,8 @@ impl Firmware {
     pub fn build(directory: &Path, cargo_arguments: &[&str]) -> Result<Self> {
         let name = directory.display();
         ensure!(directory.join("Cargo.toml").is_file(), "there is no firmware crate in {name}");
-        let output = Command::new(env::var_os("CARGO").unwrap_or(OsString::from("cargo")))
-            .args(["build", "--release", "--target", TARGET])
-            .arg("--message-format=json-render-diagnostics")
-            .args(cargo_arguments)
-            // Cargo looks for the crate's own configuration from here.
-            .current_dir(directory)
-            // Flags meant for the host, such as for coverage, would replace that configuration.
-            .env_remove("RUSTFLAGS")
-            .env_remove("CARGO_ENCODED_RUSTFLAGS")
-            .stderr(Stdio::inherit())
-            .output()
-            .context("cannot run cargo")?;
-        ensure!(
-            output.status.success(),
-            "the firmware in {name} did not build (it needs the Rust target {TARGET})"
-        );
-        match programs(&output.stdout).as_slice() {
+        let arguments = ["--release"].iter().chain(cargo_arguments);
+        match cargo::build(directory, &[TARGET], arguments)?.as_slice() {
             [elf] => Self::open(elf),
             found => bail!("expected one program in {name}, but cargo built {}", found.len()),
         }
@@ -67,14 +51,6 @@ impl Firmware {
 fn is_arm_elf(image: &[u8]) -> bool {
     const MACHINE_ARM: [u8; 2] = 40u16.to_le_bytes();
     image.starts_with(b"\x7fELF") && image.get(18..20) == Some(&MACHINE_ARM)
-}
-
-/// The executables named in cargo's JSON messages.
-fn programs(messages: &[u8]) -> Vec<PathBuf> {
-    let messages = messages.split(|&byte| byte == b'\n');
-    let messages =
-        messages.filter_map(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
-    messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ mod options;
 mod trace;
 
 pub(crate) use action::{Act, Action, Order};
-pub(crate) use options::{LinkOptions, Mode, Options, Policy};
+pub(crate) use options::{LinkOptions, Mode, Options, Policy, settings};
 pub use trace::Trace;
 
 use crate::files;

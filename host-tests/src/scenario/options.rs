@@ -178,7 +178,7 @@ fn history(text: &str) -> Result<u8, &'static str> {
     text.parse().ok().filter(usable).ok_or("expected 8, 16, 32, 64 or 128")
 }
 
-fn settings(text: &str) -> Result<GameSettings, &'static str> {
+pub(crate) fn settings(text: &str) -> Result<GameSettings, &'static str> {
     const EXPECTED: &str = "expected up to eight numbers from 0 to 255, with commas between";
     let mut settings = GameSettings::default();
     for (index, byte) in text.split(',').enumerate() {

@@ -1,7 +1,7 @@
 //! Plays one match, doing to the state all that a session might.
 
 use super::script::{self, Script};
-use super::{Args, Check, Failure};
+use super::{Check, Failure, Options};
 use crate::fields::{self, Difference};
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -11,14 +11,14 @@ type Outcome = Result<(), (Check, Vec<Difference>)>;
 
 pub(super) fn play<G: Game>(
     script: &Script,
-    args: &Args,
+    options: &Options,
     assets: &[u8],
 ) -> Result<(), Box<Failure>> {
     let mut inputs = script.frames::<G::Input>();
     let mut frames = 0;
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        let start = Start::new(script.seed, args.settings, script.seats, assets);
-        let mut trial = Trial::<G>::new(&start, &inputs, args.depth);
+        let start = Start::new(script.seed, options.settings, script.seats, assets);
+        let mut trial = Trial::<G>::new(&start, &inputs, options.depth);
         trial.compare(&trial.twin, Check::Repeat)?;
         while frames < inputs.len() {
             frames += 1;

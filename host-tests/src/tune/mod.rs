@@ -101,11 +101,8 @@ pub struct Report {
     pub within_limits: bool,
 }
 
-/// Runs the command. Returns whether every run matched the reference.
-///
-/// # Errors
-/// Those of [`compare`].
-pub fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+/// Returns whether every run matched the reference.
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let report = compare::<G>(&args)?;
     files::print(&report, json)?;
     Ok(report.ok)

@@ -23,8 +23,7 @@ const GAP: u32 = 4;
 
 /// Exports a clip of a recording, ten seconds unless `--to` says otherwise.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Args {
+pub(crate) struct Args {
     /// The recording (.tsr)
     file: PathBuf,
     /// Puts what this cabinet showed beside the confirmed match
@@ -54,11 +53,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// Runs the command. It checks nothing, so it returns true.
-///
-/// # Errors
-/// If a file cannot be read or written, is refused, or has no such clip or cabinet.
-pub fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
     let playback =
         Playback::<G>::open(&file, &assets).with_context(|| args.file.display().to_string())?;

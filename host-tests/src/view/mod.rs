@@ -21,8 +21,7 @@ use tickstep_hal::Playable;
 
 /// Writes a page that plays a recording or a capture.
 #[derive(Clone, Debug, clap::Args)]
-#[non_exhaustive]
-pub struct Args {
+pub(crate) struct Args {
     /// The recording (.tsr) or capture (.tsc)
     file: PathBuf,
     /// The cabinet whose view is shown [default: the one that recorded]
@@ -82,11 +81,7 @@ impl fmt::Display for Report {
     }
 }
 
-/// Runs the command. It checks nothing, so it returns true.
-///
-/// # Errors
-/// If a file cannot be read or written, is refused, or has no such clip or cabinet.
-pub fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
     let is_capture =
         Capture::open(&file).is_ok() || args.file.extension().is_some_and(|e| e == "tsc");

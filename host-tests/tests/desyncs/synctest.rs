@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use tickstep::{Game, GameId, Input, Start, Step};
-use tickstep_host::synctest::{self, Args, Check, Failure};
+use tickstep_host::synctest::{self, Check, Failure, Options};
 
 /// Defines a game whose `$rule` runs at each frame in which seat 0 presses anything above 200.
 macro_rules! game {
@@ -28,7 +28,7 @@ macro_rules! game {
 }
 
 fn failure<G: Game<Input = u8>>() -> Box<Failure> {
-    synctest::check::<G>(&Args::default(), &[], any::<u8>()).unwrap_err()
+    synctest::check::<G>(&Options::default(), &[], any::<u8>()).unwrap_err()
 }
 
 #[track_caller]
@@ -44,10 +44,10 @@ fn assert_caught<G: Game<Input = u8>>(check: Check, paths: &[&str], frames: usiz
 
 #[test]
 fn brawl_is_deterministic() {
-    let mut args = Args::default();
-    (args.cases, args.seats) = (6, 8);
+    let mut options = Options::default();
+    (options.cases, options.seats) = (6, 8);
     let controls = any::<u32>().prop_map(brawl::Pad::unpack);
-    synctest::check::<brawl::Brawl>(&args, &[], controls).unwrap();
+    synctest::check::<brawl::Brawl>(&options, &[], controls).unwrap();
 }
 
 #[test]

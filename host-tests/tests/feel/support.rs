@@ -1,7 +1,6 @@
 //! Recorded matches, and the commands that take them.
 
 use brawl::Brawl;
-use clap::Parser;
 use embedded_graphics::framebuffer::{Framebuffer, buffer_size};
 use embedded_graphics::image::GetPixel;
 use embedded_graphics::pixelcolor::raw::{LittleEndian, RawU16};
@@ -9,15 +8,8 @@ use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics::prelude::*;
 use tempfile::TempDir;
 use tickstep_hal::Playable;
+use tickstep_host::Scenario;
 use tickstep_host::sim::{Simulation, Watcher};
-use tickstep_host::{Scenario, view};
-
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-enum Command {
-    View(view::Args),
-    Gif(view::gif::Args),
-}
 
 /// The files of a match of brawl.
 pub struct Recorded(pub TempDir);
@@ -41,12 +33,8 @@ impl Recorded {
     /// what it wrote.
     pub fn export(&self, line: &str) -> Result<Vec<u8>, String> {
         let directory = format!("{}/", self.0.path().display());
-        let words =
-            line.split(' ').chain(["-o", "./out"]).map(|word| word.replace("./", &directory));
-        let verdict = match Command::try_parse_from(words).map_err(|error| error.to_string())? {
-            Command::View(args) => view::run::<Brawl>(args, false),
-            Command::Gif(args) => view::gif::run::<Brawl>(args, true),
-        };
+        let words = ["replay"].into_iter().chain(line.split(' ')).chain(["-o", "./out"]);
+        let verdict = tickstep_host::run::<Brawl>(words.map(|word| word.replace("./", &directory)));
         verdict.map(|_| self.read("out")).map_err(|error| format!("{error:#}"))
     }
 }

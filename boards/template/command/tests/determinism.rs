@@ -8,7 +8,7 @@ use tickstep_host::{swarm, synctest};
 #[test]
 fn any_input_survives_rollbacks_and_transfers() {
     let sticks = any::<i8>().prop_map(Axis::new);
-    synctest::check::<Pong>(&synctest::Args::default(), &[], sticks).unwrap();
+    synctest::check::<Pong>(&synctest::Options::default(), &[], sticks).unwrap();
 }
 
 #[test]

@@ -18,7 +18,7 @@ use tickstep_hal::Playable;
 
 /// Runs a cabinet on this desktop.
 #[derive(Clone, Debug, clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// This cabinet's number
     #[arg(default_value = "0", value_parser = places::number)]
     number: Cabinet,
@@ -73,10 +73,7 @@ impl Args {
 
 /// Runs the command, with the service console on standard input and standard error, and prints
 /// the last link page. Returns whether there was no desync.
-///
-/// # Errors
-/// If the settings are out of range, or the ports, the flash file or a window cannot be had.
-pub fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     args.settings().check()?;
     ensure!(
         args.headless || cfg!(feature = "window"),
