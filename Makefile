@@ -1,22 +1,28 @@
 # Every target installs what it needs and says so.
 
-.PHONY: demo test test-all setup firmware format lint features
-.NOTPARALLEL:
+.PHONY: demo test test-all setup setup-test firmware firmware-lint host-build format lint features
+
+# Cargo would take make's -j2 for its own limit.
+unexport MAKEFLAGS MFLAGS
 
 WORKSPACES := . benches/firmware host-tests/fuzz \
 	$(addprefix boards/,mps2 nucleo-f767zi w5500-evb-pico runner template)
 DENY := -- -D warnings
-# In one directory, so that the workspaces share their macros and build scripts.
-CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target cargo clippy -q --locked
+# In one directory and with one profile, so that the workspaces share what they have in common.
+CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo clippy -q --locked
+TEST := cargo test --locked --workspace \
+	--features tickstep-host/emulated,tickstep-benches/emulated,tickstep-hal/std,tickstep-hal/embassy-net
 
 demo: setup
 	cargo run -- boards --seconds 10 --rtt 100 --loss 5
 
-test: lint firmware
-	cargo test --locked --features tickstep-host/emulated,tickstep-hal/std,tickstep-hal/embassy-net
-	cargo run -q --locked -p tickstep-benches -- check
+# The two builds fill each other's idle cores. The tests run alone, as boards play in real time.
+test: setup-test
+	$(MAKE) --no-print-directory -j2 -o setup-test host-build firmware-lint
+	$(TEST)
 
-test-all: test features
+test-all: test
+	$(MAKE) --no-print-directory features firmware
 	.ci/setup browser
 	TICKSTEP_DEVIATIONS=3 cargo test --locked -p tickstep-host --all-features
 	cargo run -q --locked -- swarm --seeds 1000..4000
@@ -26,16 +32,26 @@ test-all: test features
 setup:
 	.ci/setup
 
+setup-test: setup
+	.ci/setup window
+	.ci/setup firmware
+
 firmware:
+	.ci/firmware
+
+firmware-lint: setup-test
 	.ci/firmware --lint
+
+host-build: lint
+	$(TEST) -q --no-run
 
 format:
 	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all) || exit; done
 
-lint: setup
-	.ci/setup window
+lint: setup-test
 	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all --check) || exit; done
 	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
+	$(CLIPPY) -p tickstep-parts --target thumbv7m-none-eabi $(DENY)
 	cd host-tests/fuzz && $(CLIPPY) --no-default-features --all-targets $(DENY)
 	cd boards/mps2 && $(CLIPPY) --lib --bins --examples $(DENY)
 	cd boards/runner && $(CLIPPY) --workspace --target thumbv7m-none-eabi $(DENY)
@@ -43,6 +59,7 @@ lint: setup
 	cd benches/firmware && $(CLIPPY) --target thumbv7m-none-eabi $(DENY)
 	cd boards/template && $(CLIPPY) --all-targets $(DENY)
 	cd boards/template/firmware && $(CLIPPY) -p pong-firmware -p pong-runner $(DENY)
+	cd boards/template/pico && $(CLIPPY) $(DENY)
 
 # Each feature alone, and the documentation with all of them.
 features:
