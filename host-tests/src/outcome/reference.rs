@@ -7,10 +7,28 @@ use super::Planted;
 use crate::fields;
 use crate::scenario::Scenario;
 use std::collections::BTreeMap;
+use std::time::Duration;
 use tickstep::{
     Cabinet, Checksum, Digest, Frame, FrameInputs, Game, GameSettings, Seat, SeatSet, Start, Step,
 };
 use tickstep_cabinet::rig::{Report, flip};
+
+/// When a report came. A run lasts a week at most, and has very many of these.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Millis(u32);
+
+#[derive(Clone, Copy)]
+struct Press {
+    bits: u32,
+    at: Millis,
+}
+
+#[derive(Clone, Copy)]
+struct Confirmation {
+    seats: SeatSet,
+    checksum: Checksum,
+    at: Millis,
+}
 
 /// What one cabinet did from one load of its state to the next.
 struct Stint {
@@ -18,13 +36,11 @@ struct Stint {
     frame: Frame,
     checksum: Checksum,
     start: Option<(u64, GameSettings, SeatSet)>,
-    confirmed: Vec<(SeatSet, Checksum)>,
+    confirmed: Vec<Confirmation>,
     /// The first frame that came out of order.
     misnumbered: Option<Frame>,
     /// For each local seat, its first frame and its input from there on.
-    pressed: [(Frame, Vec<u32>); Seat::COUNT],
-    /// How much each stint had confirmed when this one first pressed. It had no part in that.
-    late_for: Vec<usize>,
+    pressed: [(Frame, Vec<Press>); Seat::COUNT],
     flips: Vec<Frame>,
 }
 
@@ -32,13 +48,17 @@ impl Stint {
     fn checksum_at(&self, frame: Frame) -> Option<Checksum> {
         match frame.since(self.frame) {
             0 => Some(self.checksum),
-            ahead => Some(self.confirmed.get(usize::try_from(ahead - 1).ok()?)?.1),
+            ahead => Some(self.confirmed.get(usize::try_from(ahead - 1).ok()?)?.checksum),
         }
     }
 
-    fn input(&self, seat: Seat, frame: Frame) -> Option<u32> {
+    fn press(&self, seat: Seat, frame: Frame) -> Option<Press> {
         let (first, inputs) = &self.pressed[seat.index()];
         inputs.get(usize::try_from(frame.since(*first)).ok()?).copied()
+    }
+
+    fn takes_seat(&self, seat: Seat, frame: Frame) -> bool {
+        self.pressed[seat.index()].0 == frame && self.press(seat, frame).is_some()
     }
 }
 
@@ -58,15 +78,16 @@ pub(super) struct Verdict {
 struct Position<G> {
     state: G,
     checksum: Checksum,
-    /// The stints that began on this history, in order.
+    seats: SeatSet,
+    /// The stints that began on this history or took seats in it, in order.
     kin: Vec<usize>,
 }
 
 impl Log {
-    pub fn note(&mut self, cabinet: Cabinet, report: &Report<'_>) {
+    pub fn note(&mut self, time: Duration, cabinet: Cabinet, report: &Report<'_>) {
         if let Report::Loaded { frame, checksum, start } = *report {
             self.present[cabinet.index()] = Some(self.stints.len());
-            let (confirmed, pressed, late_for, flips) = Default::default();
+            let (confirmed, pressed, flips) = Default::default();
             let misnumbered = None;
             self.stints.push(Stint {
                 cabinet,
@@ -76,26 +97,21 @@ impl Log {
                 confirmed,
                 misnumbered,
                 pressed,
-                late_for,
                 flips,
             });
         }
         let Some(index) = self.present[cabinet.index()] else { return };
-        if matches!(report, Report::Pressed { .. }) && self.stints[index].late_for.is_empty() {
-            self.stints[index].late_for =
-                self.stints.iter().map(|stint| stint.confirmed.len()).collect();
-        }
-        let stint = &mut self.stints[index];
+        let (stint, at) = (&mut self.stints[index], Millis(time.as_millis() as u32));
         match *report {
             Report::Pressed { seat, frame, span, bits } => {
                 let (first, inputs) = &mut stint.pressed[seat.index()];
                 if inputs.is_empty() {
                     *first = frame - u32::from(span) + 1;
                 }
-                inputs.extend(std::iter::repeat_n(bits, span.into()));
+                inputs.extend(std::iter::repeat_n(Press { bits, at }, span.into()));
             }
             Report::Confirmed { frame, seats, checksum } => {
-                stint.confirmed.push((seats, checksum));
+                stint.confirmed.push(Confirmation { seats, checksum, at });
                 if frame != stint.frame + stint.confirmed.len() as u32 {
                     stint.misnumbered.get_or_insert(frame);
                 }
@@ -130,7 +146,7 @@ impl Log {
         let kin = (0..self.stints.len())
             .filter(|&other| self.stints[other].start == stint.start)
             .collect();
-        Some(Position { checksum: Checksum::start(Digest::of(&state)), state, kin })
+        Some(Position { checksum: Checksum::start(Digest::of(&state)), state, seats, kin })
     }
 
     /// Runs the reference along one stint, and returns the first frame at which they differ.
@@ -165,8 +181,9 @@ impl Log {
                 let field = flipped_field(&position.state);
                 planted.push(Planted { cabinet: stint.cabinet, frame: flipped, field });
             }
-            let Some(&(seats, checksum)) = next else { break };
-            let inputs = self.pressed(&position.kin, (index, count), seats, frame + 1);
+            let Some(&Confirmation { seats, checksum, at }) = next else { break };
+            self.seat_newcomers(&mut position, seats, frame + 1, at);
+            let inputs = self.pressed(&position.kin, seats, frame + 1, at);
             position.state.step(&mut Step::new(frame + 1, &inputs, &scenario.assets));
             position.checksum = position.checksum.then(Digest::of(&position.state));
             if position.checksum != checksum || inputs.seats() != seats {
@@ -176,26 +193,52 @@ impl Log {
         wrong
     }
 
-    /// What was pressed for the `count`th frame of stint `index`. A seat that nobody pressed for is left out.
-    fn pressed(
+    /// A newcomer may have loaded a frame that a cabinet which was cut off meanwhile confirmed
+    /// differently. Its inputs count on that history too, so it is known by its first frame.
+    fn seat_newcomers<G>(
         &self,
-        kin: &[usize],
-        (index, count): (usize, usize),
+        position: &mut Position<G>,
         seats: SeatSet,
         frame: Frame,
-    ) -> FrameInputs {
-        let in_time =
-            |other: &&Stint| other.late_for.get(index).is_none_or(|&missed| missed <= count);
+        at: Millis,
+    ) {
+        for seat in (seats - std::mem::replace(&mut position.seats, seats)).iter() {
+            let sitters: Vec<_> = (0..self.stints.len())
+                .filter(|&it| self.stints[it].takes_seat(seat, frame))
+                .collect();
+            if !sitters.iter().any(|sitter| position.kin.contains(sitter)) {
+                position
+                    .kin
+                    .extend(self.presser(&sitters, seat, frame, at).map(|(stint, _)| stint));
+                position.kin.sort_unstable();
+            }
+        }
+    }
+
+    /// What was pressed for a frame that was confirmed `at`. A seat that nobody pressed for is left out.
+    fn pressed(&self, kin: &[usize], seats: SeatSet, frame: Frame, at: Millis) -> FrameInputs {
         let mut inputs = FrameInputs::EMPTY;
         for seat in seats.iter() {
-            let latest_first = kin.iter().rev().map(|&other| &self.stints[other]);
-            if let Some(bits) =
-                latest_first.filter(in_time).find_map(|other| other.input(seat, frame))
-            {
-                inputs.set_packed(seat, bits);
+            if let Some((_, press)) = self.presser(kin, seat, frame, at) {
+                inputs.set_packed(seat, press.bits);
             }
         }
         inputs
+    }
+
+    /// The last of `stints` to have pressed by `at`. Failing that it is the first to press at all,
+    /// since the reports of different boards can overtake each other.
+    fn presser(
+        &self,
+        stints: &[usize],
+        seat: Seat,
+        frame: Frame,
+        at: Millis,
+    ) -> Option<(usize, Press)> {
+        let mut presses = stints
+            .iter()
+            .filter_map(|&stint| Some((stint, self.stints[stint].press(seat, frame)?)));
+        presses.clone().rfind(|(_, press)| press.at <= at).or_else(|| presses.next())
     }
 }
 

@@ -79,7 +79,7 @@ impl Tally {
     }
 
     pub fn note(&mut self, time: Duration, cabinet: Cabinet, report: Report<'_>) {
-        self.log.note(cabinet, &report);
+        self.log.note(time, cabinet, &report);
         let account = &mut self.accounts[cabinet.index()];
         match report {
             Report::Loaded { frame, checksum, .. } | Report::Confirmed { frame, checksum, .. } => {

@@ -56,3 +56,11 @@ fn a_paused_spectator_catches_up_or_takes_a_new_state() {
         assert_eq!((outcome.cabinets[0].stalled_ticks, leap.longest > 200), (0, reloads));
     }
 }
+
+/// Both lives have the same seed, and press differently at the frames that the spectator has queued.
+#[test]
+fn the_reference_tells_two_lives_with_the_same_nonce_apart() {
+    let options = "--seed 13611 --cabinets 1 --spectators 2 --same-nonce --jitter 37 --seconds 14";
+    let line = format!("{options}; 5.729 delay 0 9; 5.857 off 0; 5.915 on 0");
+    assert_keeps_up(&play_as::<brawl::Brawl>(&line), 1, 0);
+}
