@@ -150,8 +150,11 @@ fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
         outcome.cabinets.iter().flat_map(|it| it.events.iter().map(|event| (it.id, event)));
     let found = events.clone().filter(|(_, event)| event.kind == "match_found");
     let first_found = found.map(|(_, event)| event.time).fold(f64::INFINITY, f64::min);
+    // A founder that dies may leave a cabinet untold, which then was never in the match.
+    let untold = Frame::new(scenario.options.first_frame) + 1;
     events
-        .filter(|(_, event)| event.kind == "dropped" && event.time < first_found)
+        .filter(|(_, event)| event.kind == "dropped" && event.frame != untold)
+        .filter(|(_, event)| event.time < first_found)
         .find(|(cabinet, event)| !struck.contains(*cabinet) && !struck.contains(event.cabinet))
         .map(|(cabinet, event)| Problem::Bystander(cabinet, event.cabinet))
 }

@@ -199,3 +199,30 @@ fn nobody_leaves_on_the_word_of_a_witness_that_was_frozen() {
         assert_eq!((dropped(&cabinets[1]), dropped(&cabinets[2])), (vec![0], vec![0]));
     }
 }
+
+/// Cabinet 1 wakes as a guest of two halves of one match, and wavers between them.
+#[test]
+fn a_guest_never_splices_the_frames_of_two_feeders() {
+    let faults =
+        "1.275 cut 1 0; 3.666 heal 1 0; 5.167 cut 0 2; 5.405 freeze 1 1769; 7.237 heal 0 2";
+    let line = format!("--seed 23819 --cabinets 3 --rtt 300 --eager --seconds 20; {faults}");
+    assert_together(&play_as::<brawl::Brawl>(&line), &[0, 1, 2]);
+}
+
+/// Cabinet 2 loads a frame that cabinet 4 confirms differently, and plays on both histories.
+#[test]
+fn the_reference_follows_a_newcomer_onto_the_side_that_was_cut_off() {
+    let faults = "6.278 leave 2; 6.309 cut 0 4; 6.322 on 2";
+    let cabinets = play(&format!("--seed 14076 --cabinets 5; {faults}"));
+    assert_eq!(named(&cabinets[4], "joined"), named(&cabinets[0], "joined"));
+    assert!(named(&cabinets[4], "dropped").contains(&(0, 380)));
+}
+
+/// Cabinet 3 lacks inputs of cabinet 2 from before the state that cabinet 0 loaded.
+#[test]
+fn a_newcomer_relays_only_the_inputs_that_it_has() {
+    for on in [4.05, 4.1, 4.2] {
+        let cabinets = play(&format!("--cabinets 4 --rtt 2; 4 cut 2 3; {on} on 0; 4.6 off 2"));
+        assert_together(&cabinets, &[0, 1, 3]);
+    }
+}

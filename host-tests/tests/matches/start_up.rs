@@ -139,6 +139,23 @@ fn a_hundred_rematches_each_have_a_new_seed_and_ignore_the_last_one() {
     );
 }
 
+/// The founder never hears its first life, whose input a third cabinet has already confirmed.
+#[test]
+fn a_cabinet_that_reboots_as_a_match_is_founded_does_not_start_it_again() {
+    // With a fourth that stays off, the match starts after the countdown and keeps calling for it.
+    for (cabinets, started) in [("3", 0.09), ("4; 0 off 3", 3.05)] {
+        for (nonce, again) in ["", "--same-nonce"].into_iter().flat_map(|it| [(it, 0.2), (it, 0.7)])
+        {
+            let (cut, off, on) = (started - 0.01, started + 0.1, started + again);
+            let faults = format!("{cut} cut 1 0; {off} off 1; {on} heal 1 0; {on} on 1");
+            let played = play(&format!("--rtt 60 {nonce} --cabinets {cabinets}; {faults}"));
+            assert_together(&played, &[0, 1, 2]);
+            assert_eq!(named(&played[1], "started")[0], (1, 1));
+            assert_eq!(events(&played[0], "joined").len(), 1, "{nonce} {faults}");
+        }
+    }
+}
+
 #[test]
 fn the_same_scenario_gives_the_same_outcome_and_another_seed_another() {
     let run =

@@ -5,7 +5,7 @@ use super::transfer::{Desk, Frames, ImageHeader, WantFrames, WantState};
 use crate::node::{Machine, Node, Pass, Phase, Place, Run};
 use crate::wire::Reject;
 use crate::wire::control::{self, Admission, topic};
-use crate::{CabinetSet, Desync, Frame, FrameInputs, SeatSet};
+use crate::{Cabinet, CabinetSet, Desync, Frame, FrameInputs, SeatSet};
 
 /// A spectator lets so many frames queue, to play smoothly through jitter.
 const CUSHION: i32 = 6;
@@ -14,7 +14,8 @@ const MAX_FRAMES_PER_TICK: i32 = 6;
 pub(super) struct Follow {
     /// `None` once the live state is the feeder's, and the journal holds what comes after it.
     download: Option<Download>,
-    admission: Option<Admission>,
+    /// With the feeder that gave it, for whose history alone it holds.
+    admission: Option<(Cabinet, Admission)>,
     request_due: bool,
 }
 
@@ -29,6 +30,10 @@ fn write_row(node: &mut Node<'_>, frame: Frame, inputs: &FrameInputs) {
 impl Follow {
     pub const NEW: Self =
         Self { download: Some(Download::NEW), admission: None, request_due: false };
+
+    pub fn observe(&mut self, node: &Node<'_>) {
+        self.admission.take_if(|(feeder, _)| node.phase != Phase::Guest(*feeder));
+    }
 
     pub fn tick(&mut self, desk: &mut Desk<'_>, node: &mut Node<'_>, machine: &mut dyn Machine) {
         self.request_due = matches!(node.phase, Phase::Guest(_));
@@ -48,10 +53,10 @@ impl Follow {
             }
         }
         let confirmed = node.timeline.confirmed;
-        let ready = |admission: &mut Admission| {
+        let ready = |(_, admission): &mut (Cabinet, Admission)| {
             !admission.floor.is_after(confirmed) && confirmed == desk.journal.last
         };
-        if let Some(admission) = self.admission.take_if(ready)
+        if let Some((_, admission)) = self.admission.take_if(ready)
             && admission.arrival.is_after(confirmed)
         {
             node.sit_down(&admission);
@@ -103,9 +108,16 @@ impl Follow {
             return Ok(());
         }
         let known = journal.last.since(after) as usize;
+        let entries = entries.chunks_exact(journal.shape.entry_len());
+        // The feeder itself may have changed sides between two answers.
+        let last = journal.read(desk.entries, journal.last).map(|(_, checksum)| checksum);
+        let overlap = known.checked_sub(1).and_then(|index| entries.clone().nth(index));
+        if overlap.is_some_and(|entry| Some(journal.shape.read(entry).1) != last) {
+            return Ok(());
+        }
         // The frames not yet played must stay in the journal.
         let room = journal.capacity - 1 - journal.last.since(node.timeline.confirmed) as usize;
-        for entry in entries.chunks_exact(journal.shape.entry_len()).skip(known).take(room) {
+        for entry in entries.skip(known).take(room) {
             journal.push(desk.entries).copy_from_slice(entry);
         }
         Ok(())
@@ -115,6 +127,7 @@ impl Follow {
         &mut self,
         desk: &Desk<'_>,
         node: &Node<'_>,
+        feeder: Cabinet,
         body: &[u8],
     ) -> Result<(), Reject> {
         let (admission, _) = control::take::<Admission>(body)?;
@@ -127,7 +140,7 @@ impl Follow {
             if !admission.arrival.is_near(desk.journal.last) {
                 return Err(Reject::Malformed);
             }
-            self.admission = Some(admission);
+            self.admission = Some((feeder, admission));
         }
         Ok(())
     }

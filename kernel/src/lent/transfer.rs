@@ -126,6 +126,7 @@ impl Courier {
             *follow = Follow::NEW;
             feed.age(&desk);
         } else {
+            follow.observe(node);
             feed.drop_image();
         }
     }
@@ -151,7 +152,7 @@ impl Courier {
             topic::WANT_FRAMES if feeding => feed.want_frames(&desk, node, machine, peer, body),
             topic::STATE if following => follow.state(&mut desk, node, machine, body),
             topic::FRAMES if following => follow.frames(&mut desk, node, body),
-            topic::ADMISSION if following => follow.admission(&desk, node, body),
+            topic::ADMISSION if following => follow.admission(&desk, node, peer, body),
             _ => Ok(()),
         }
     }

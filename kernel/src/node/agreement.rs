@@ -236,7 +236,7 @@ impl Node<'_> {
         self.roster.departing = self.roster.departing | decision.closed;
         self.set_members(self.roster.members - decision.closed);
         self.outbox.owe(Errand::Decided, self.open_peers());
-        self.watch.founding = false;
+        self.watch.cofounders = CabinetSet::EMPTY;
         self.watch.progress_at = self.clock.now;
         if let Some((applicant, frame)) = decision.joiner {
             self.admit(applicant.cabinet, frame);

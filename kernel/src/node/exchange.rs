@@ -161,7 +161,8 @@ impl Node<'_> {
     pub(super) fn write_relay(&self, to: Cabinet, room: &mut [u8]) -> Option<usize> {
         let Peer { relay_of: cabinet, relay_after: base, .. } = *self.peer(to);
         let behind = self.peer(cabinet).have.since(base);
-        if !self.roster.closed.contains(cabinet) || !(1..128).contains(&behind) {
+        let held = (1..128).contains(&behind) && !self.timeline.began_after(base);
+        if !(held && self.roster.closed.contains(cabinet)) {
             return None;
         }
         let (count, inputs) = control::put(&Relay { cabinet, base }, room)?.split_first_mut()?;

@@ -128,6 +128,7 @@ impl Node<'_> {
     pub(super) fn unlink(&mut self, cabinet: Cabinet) {
         self.lobby.heard = self.lobby.heard.without(cabinet);
         self.lobby.linked = self.lobby.linked.without(cabinet);
+        self.watch.cofounders = self.watch.cofounders.without(cabinet);
         let peer = self.peer_mut(cabinet);
         peer.epoch = peer.epoch.wrapping_add(1);
         peer.standing = Standing::UNKNOWN;
@@ -235,21 +236,26 @@ impl Node<'_> {
         let fits_link = !linked || proven && (prefix.nonce == known || renewed);
         // What is left of the handshake with a member needs no answer.
         let needless = member && same && !self.watch.silent.contains(from);
-        if needless || self.has_twin() && !playing {
+        // A beacon goes to all, so it lacks the epoch of this link.
+        let beacon = prefix.echo == 0;
+        let (period, me) = (self.pace.period, self.settings.cabinet);
+        // After a reboot with the same nonce, this would give it the salt of its earlier life.
+        let outdated = beacon && !linked && details.standing.members.contains(me);
+        if needless || outdated || self.has_twin() && !playing {
             return;
         }
         if !fits_link {
             // It may have given the link up, and from a match it would hear nothing unasked.
-            if same && playing && prefix.wants_answer {
+            if same && playing && prefix.wants_answer && !self.watch.cofounders.contains(from) {
                 self.outbox.owe_one(Errand::Hello, from);
             }
             return;
         }
-        // A beacon goes to all, so it lacks the epoch of this link.
-        let beacon = prefix.echo == 0;
+        if renewed {
+            self.watch.cofounders = self.watch.cofounders.without(from);
+        }
         let nonce =
             if beacon && same && self.lobby.heard.contains(from) { known } else { prefix.nonce };
-        let (period, me) = (self.pace.period, self.settings.cabinet);
         let peer = self.peer_mut(from);
         if !linked || renewed {
             let (low, high) = if me < from { (own_nonce, nonce) } else { (nonce, own_nonce) };

@@ -63,6 +63,10 @@ impl Node<'_> {
             if self.transfers && !self.has_twin() { self.lobby.linked } else { CabinetSet::EMPTY };
         let feeder = self.most_senior(self.with_standing(welcome, Standing::TRANSFERS), favourite);
         self.phase = feeder.map_or(Phase::Searching, Phase::Guest);
+        // A late answer from it might be of another history than the next feeder's.
+        if let Some(former) = favourite.filter(|_| feeder != favourite) {
+            self.unlink(former);
+        }
         if feeder.is_some() {
             self.lobby.searching_since = self.clock.now;
         } else if let Some(members) = self.founders() {
@@ -73,7 +77,7 @@ impl Node<'_> {
                 machine,
                 Founding { id: id.with(self.agreement.view.0), members, settings, first_frame },
             );
-            self.watch.founding = true;
+            self.watch.cofounders = members;
             self.outbox.owe(Errand::Founding, self.open_peers());
             // The others start when they hear of it.
             let farthest = self.slowest_round_trip(self.open_peers());
@@ -109,7 +113,7 @@ impl Node<'_> {
             settings: self.settings.game,
             first_frame: self.settings.first_frame,
         };
-        let wanted = self.watch.founding && self.lobby.linked.contains(to);
+        let wanted = self.watch.cofounders.contains(to);
         control::put(&founding, room).filter(|_| wanted).map(|left| left.len())
     }
 

@@ -105,6 +105,8 @@ pub(crate) struct Timeline<'a> {
     digests: &'a mut [[u8; 4]],
     /// Who was present in each confirmed frame.
     seats: &'a mut [SeatSet],
+    /// The frame at which it began.
+    origin: Frame,
 }
 
 impl<'a> Timeline<'a> {
@@ -124,6 +126,7 @@ impl<'a> Timeline<'a> {
             snapshots: Snapshots { gaps, oldest, newest, oldest_slot: 0, newest_slot: 0, count: 0 },
             digests,
             seats,
+            origin: Frame::ZERO,
         }
     }
 
@@ -131,8 +134,13 @@ impl<'a> Timeline<'a> {
     pub fn restart(&mut self, frame: Frame, checksum: Checksum) {
         self.inputs.fill(0);
         self.snapshots.clear();
-        (self.confirmed, self.current, self.wrong) = (frame, frame, None);
+        (self.origin, self.confirmed, self.current, self.wrong) = (frame, frame, frame, None);
         self.seal(frame, SeatSet::EMPTY, checksum);
+    }
+
+    /// Whether a recent frame is from before the loaded state, so that its inputs were never here.
+    pub fn began_after(&self, frame: Frame) -> bool {
+        self.origin.is_after(frame) && self.origin.is_near(frame)
     }
 
     #[inline]

@@ -27,8 +27,9 @@ pub(crate) struct Watch {
     pub deaf: CabinetSet,
     /// Members who say that another holds them up.
     excused: CabinetSet,
-    /// This cabinet founded the present view, and tells the unheard so.
-    pub founding: bool,
+    /// Those with whom this cabinet founded the present view, while the same link lasts. They are
+    /// told so until they are heard. Over a later link, one might start the match a second time.
+    pub cofounders: CabinetSet,
     /// This cabinet came into a running match.
     pub newcomer: bool,
 }
@@ -44,7 +45,7 @@ impl Watch {
             reporting: CabinetSet::EMPTY,
             deaf: CabinetSet::EMPTY,
             excused: CabinetSet::EMPTY,
-            founding: false,
+            cofounders: CabinetSet::EMPTY,
             newcomer: false,
         }
     }
@@ -126,9 +127,7 @@ impl Node<'_> {
                 self.watch.reporting = self.watch.reporting.without(cabinet);
             }
         }
-        if self.watch.founding {
-            self.outbox.owe(Errand::Founding, self.watch.unheard);
-        }
+        self.outbox.owe(Errand::Founding, self.watch.unheard & self.watch.cofounders);
         // Without new input a steady datagram could be a replay, so a report is the sign of life.
         let idle = now.since(self.watch.sampled_at) >= STALL.min(self.settings.warning / 2);
         if idle {
