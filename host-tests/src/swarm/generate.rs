@@ -148,29 +148,36 @@ impl Cook {
     }
 
     fn faults(&mut self) {
-        let kinds: Vec<_> = (0..10).filter(|_| self.rng.u8(..5) < 2).collect();
-        let mut time = self.rng.u32(..STORM);
+        let kinds: Vec<_> = (0..10).filter(|_| self.rng.bool()).collect();
+        // A match is founded at once, or when the countdown ends.
+        let mut time = [0, 3000, self.rng.u32(..STORM), self.rng.u32(..STORM)][self.rng.usize(..4)];
+        let (mut end, scatter) = (time, self.rng.u8(5..=8));
         for _ in 0..self.rng.u8(..=8) {
             let Some(&kind) = self.rng.choice(&kinds) else { break };
-            // Faults that come close together, or a timeout apart, meet an agreement half done.
-            time = match self.rng.u8(..4) {
-                0 => time + self.rng.u32(..200),
-                1 => time + 1900 + self.rng.u32(..400),
+            // Faults meet a change half done if they come close together, a timeout apart, or as
+            // the last one ends and its cabinet joins.
+            time = match self.rng.u8(..scatter) {
+                0 | 1 => time + self.rng.u32(..250),
+                2 => time + 1900 + self.rng.u32(..600),
+                3 | 4 => (end + self.rng.u32(..700)).saturating_sub(200),
                 _ => self.rng.u32(..STORM),
             } % STORM;
-            let fault = self.fault(kind, time);
+            let longest = [MAX_FAULT, MAX_FAULT, 500, 100][self.rng.usize(..4)];
+            end = time + self.rng.u32(1..longest);
+            let fault = self.fault(kind, time, end - time);
             self.ingredients.push(fault);
         }
         if self.one_in(8) {
-            let flip = at(self.rng.u32(..STORM), format!("flip {}", self.rng.u8(..self.everyone)));
+            let flip = at(
+                (time + self.rng.u32(..2500)) % STORM,
+                format!("flip {}", self.rng.u8(..self.everyone)),
+            );
             self.ingredients.push([option("on-desync", "recover"), flip].concat());
         }
     }
 
-    fn fault(&mut self, kind: u8, time: u32) -> Ingredient {
+    fn fault(&mut self, kind: u8, time: u32, length: u32) -> Ingredient {
         let (one, other) = (self.rng.u8(..self.everyone), self.rng.u8(..self.everyone));
-        let longest = if self.rng.bool() { MAX_FAULT } else { 500 };
-        let length = self.rng.u32(1..longest);
         let spell = |begin: String, end: String| [at(time, begin), at(time + length, end)].concat();
         let cut = |a: u8, b: u8| spell(format!("cut {a} {b}"), format!("heal {a} {b}"));
         match kind {
@@ -191,7 +198,7 @@ impl Cook {
             6 => at(time, format!("clock {one} {}", self.rng.i32(-20_000..=20_000))),
             7 => at(time, format!("delay {one} {}", self.delay())),
             8 => at(time, format!("restart {one}")),
-            _ => [at(0, format!("off {one}")), at(time, format!("on {one}"))].concat(),
+            _ => [at(0, format!("off {one}")), at(time + length, format!("on {one}"))].concat(),
         }
     }
 }
