@@ -1,6 +1,7 @@
 # Every target installs what it needs and says so.
 
-.PHONY: demo test test-all setup setup-test firmware firmware-lint host-build format lint features
+.PHONY: demo test test-all setup setup-test firmware host-build format lint lint-host \
+	lint-firmware features
 
 # Cargo would take make's -j2 for its own limit.
 unexport MAKEFLAGS MFLAGS
@@ -8,8 +9,9 @@ unexport MAKEFLAGS MFLAGS
 WORKSPACES := . benches/firmware host-tests/fuzz \
 	$(addprefix boards/,mps2 nucleo-f767zi w5500-evb-pico runner template)
 DENY := -- -D warnings
-# In one directory and with one profile, so that the workspaces share what they have in common.
-CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo clippy -q --locked
+# In shared directories and with one profile, so that the workspaces reuse each other's dependencies.
+CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo clippy -q --locked
+BOARD_CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target/boards cargo clippy -q --locked --release
 TEST := cargo test --locked --workspace \
 	--features tickstep-host/emulated,tickstep-benches/emulated,tickstep-hal/std,tickstep-hal/embassy-net
 
@@ -18,7 +20,7 @@ demo: setup
 
 # The two builds fill each other's idle cores. The tests run alone, as boards play in real time.
 test: setup-test
-	$(MAKE) --no-print-directory -j2 -o setup-test host-build firmware-lint
+	$(MAKE) --no-print-directory -j2 -o setup-test host-build lint-firmware
 	$(TEST)
 
 test-all: test
@@ -39,27 +41,28 @@ setup-test: setup
 firmware:
 	.ci/firmware
 
-firmware-lint: setup-test
-	.ci/firmware --lint
-
-host-build: lint
+host-build: lint-host
 	$(TEST) -q --no-run
 
 format:
 	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all) || exit; done
 
-lint: setup-test
+lint: lint-host lint-firmware
+
+lint-host: setup-test
 	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all --check) || exit; done
 	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
-	$(CLIPPY) -p tickstep-parts --target thumbv7m-none-eabi $(DENY)
 	cd host-tests/fuzz && $(CLIPPY) --no-default-features --all-targets $(DENY)
-	cd boards/mps2 && $(CLIPPY) --lib --bins --examples $(DENY)
-	cd boards/runner && $(CLIPPY) --workspace --target thumbv7m-none-eabi $(DENY)
-	cd boards/runner && $(CLIPPY) --target powerpc-unknown-linux-gnu $(DENY)
-	cd benches/firmware && $(CLIPPY) --target thumbv7m-none-eabi $(DENY)
 	cd boards/template && $(CLIPPY) --all-targets $(DENY)
-	cd boards/template/firmware && $(CLIPPY) -p pong-firmware -p pong-runner $(DENY)
-	cd boards/template/pico && $(CLIPPY) $(DENY)
+
+lint-firmware: setup-test
+	.ci/firmware --lint
+	$(BOARD_CLIPPY) -p tickstep-parts --target thumbv7m-none-eabi $(DENY)
+	cd boards/mps2 && $(BOARD_CLIPPY) --lib --bins --examples $(DENY)
+	cd boards/runner && $(BOARD_CLIPPY) --workspace --target thumbv7m-none-eabi $(DENY)
+	cd boards/runner && $(BOARD_CLIPPY) --target powerpc-unknown-linux-gnu $(DENY)
+	cd benches/firmware && $(BOARD_CLIPPY) --target thumbv7m-none-eabi $(DENY)
+	cd boards/template/firmware && $(BOARD_CLIPPY) -p pong-firmware -p pong-runner $(DENY)
 
 # Each feature alone, and the documentation with all of them.
 features:

@@ -56,9 +56,8 @@ pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
     let plain = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::None, pads)?;
     let full = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::Everything, pads)?;
     let fight = Script::record::<Brawl>(Case::HARSH, WINDOW, Extras::None, pads)?;
-    let row = |cpu| {
-        let [floor, pair, everything, brawl, operations] =
-            Image::build(cpu, ["floor", "pair", "full", "brawl", "operations"])?;
+    let images = Image::build(Cpu::ALL, ["floor", "pair", "full", "brawl", "operations"])?;
+    let row = |(cpu, [floor, pair, everything, brawl, operations]): (Cpu, [Image; 5])| {
         let footprint = |script: &Script, image: &Image| -> Result<_> {
             let flash_bytes = image.flash_bytes()? - floor.flash_bytes()?;
             Ok(Footprint { costs: script.run(image)?, flash_bytes })
@@ -82,7 +81,7 @@ pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
                 .collect(),
         })
     };
-    Cpu::ALL.into_iter().map(row).collect()
+    Cpu::ALL.into_iter().zip(images).map(row).collect()
 }
 
 /// The typical link on a Cortex-M3, with one thing changed at a time.
@@ -98,7 +97,7 @@ pub struct Growth {
 pub fn growth(pads: &Pads) -> Result<Vec<Growth>> {
     type Record = fn(Case, u8, Extras, &Pads) -> Result<Script>;
     let small: Record = Script::record::<Crowd<Unmetered>>;
-    let [image] = Image::build(Cpu::CortexM3, ["growth"])?;
+    let [[image]] = Image::build([Cpu::CortexM3], ["growth"])?;
     let row = |(record, cabinets, snapshots): (Record, u8, u8)| {
         let script = record(Case::new(cabinets, Link::C), snapshots, Extras::None, pads)?;
         let costs = script.run(&image)?;

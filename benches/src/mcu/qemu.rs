@@ -52,11 +52,15 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn build<const N: usize>(cpu: Cpu, programs: [&str; N]) -> Result<[Self; N]> {
+    /// Every program for every processor, in one run of cargo so that it uses all cores.
+    pub fn build<const C: usize, const N: usize>(
+        cpus: [Cpu; C],
+        programs: [&str; N],
+    ) -> Result<[[Self; N]; C]> {
         let firmware = Path::new(env!("CARGO_MANIFEST_DIR")).join("firmware");
         let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
             .args(["build", "--quiet", "--release", "--target-dir=target"])
-            .args(["--target", cpu.target()])
+            .args(cpus.iter().flat_map(|cpu| ["--target", cpu.target()]))
             .args(programs.iter().flat_map(|program| ["--bin", program]))
             .current_dir(&firmware)
             // Flags meant for the host would change the figures.
@@ -66,9 +70,11 @@ impl Image {
             .stdout(Stdio::null())
             .status()
             .context("cannot run cargo")?;
-        ensure!(status.success(), "no firmware for {}; `.ci/setup` adds the target", cpu.target());
-        let directory = firmware.join("target").join(cpu.target()).join("release");
-        Ok(programs.map(|program| Self { cpu, path: directory.join(program) }))
+        ensure!(status.success(), "the firmware did not build; `.ci/setup` adds Rust's targets");
+        Ok(cpus.map(|cpu| {
+            let directory = firmware.join("target").join(cpu.target()).join("release");
+            programs.map(|program| Self { cpu, path: directory.join(program) })
+        }))
     }
 
     /// Code, constants and the first values of statics.
