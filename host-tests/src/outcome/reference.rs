@@ -45,11 +45,13 @@ struct Stint {
 }
 
 impl Stint {
+    fn confirmation(&self, frame: Frame) -> Option<&Confirmation> {
+        self.confirmed.get(usize::try_from(frame.since(self.frame + 1)).ok()?)
+    }
+
     fn checksum_at(&self, frame: Frame) -> Option<Checksum> {
-        match frame.since(self.frame) {
-            0 => Some(self.checksum),
-            ahead => Some(self.confirmed.get(usize::try_from(ahead - 1).ok()?)?.checksum),
-        }
+        let loaded = (frame == self.frame).then_some(self.checksum);
+        loaded.or(self.confirmation(frame).map(|it| it.checksum))
     }
 
     fn press(&self, seat: Seat, frame: Frame) -> Option<Press> {
@@ -182,6 +184,7 @@ impl Log {
                 planted.push(Planted { cabinet: stint.cabinet, frame: flipped, field });
             }
             let Some(&Confirmation { seats, checksum, at }) = next else { break };
+            let at = self.confirmations(frame + 1, checksum).fold(at, Millis::min);
             self.seat_newcomers(&mut position, seats, frame + 1, at);
             let inputs = self.pressed(&position.kin, seats, frame + 1, at);
             position.state.step(&mut Step::new(frame + 1, &inputs, &scenario.assets));
@@ -191,6 +194,13 @@ impl Log {
             }
         }
         wrong
+    }
+
+    /// When each cabinet confirmed this very frame. A guest may do so long after the players, by
+    /// which time a later life of one of them has pressed for it again.
+    fn confirmations(&self, frame: Frame, checksum: Checksum) -> impl Iterator<Item = Millis> {
+        let all = self.stints.iter().filter_map(move |stint| stint.confirmation(frame));
+        all.filter(move |it| it.checksum == checksum).map(|it| it.at)
     }
 
     /// A newcomer may have loaded a frame that a cabinet which was cut off meanwhile confirmed

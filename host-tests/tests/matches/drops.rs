@@ -226,3 +226,11 @@ fn a_newcomer_relays_only_the_inputs_that_it_has() {
         assert_together(&cabinets, &[0, 1, 3]);
     }
 }
+
+/// Cabinet 1 admits cabinet 2, stalls, and only feeds it the frames it lacks after dropping cabinet 3.
+#[test]
+fn a_guest_does_not_sit_down_in_a_view_that_its_feeder_has_left() {
+    let faults = "6.433 restart 2; 6.674 restart 0; 7.317 cut 3 1; 10.442 heal 3 1";
+    let line = format!("--seed 37914 --cabinets 4 --rtt 200 --eager --seconds 16; {faults}");
+    assert_together(&play_as::<brawl::Brawl>(&line), &[0, 1, 2, 3]);
+}

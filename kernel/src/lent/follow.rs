@@ -23,6 +23,15 @@ fn ticket(node: &Node<'_>) -> u32 {
     node.lobby.nonce().with(node.loads.into()).0 as u32
 }
 
+/// The feeder may have dropped a member since, and then its frames are not those of that view.
+fn still_holds(admission: &Admission, node: &Node<'_>) -> bool {
+    let confirmed = node.timeline.confirmed;
+    let expected = node.settings.layout.seats_of(admission.members - admission.arriving);
+    // Nobody is present in the frame that a match starts from.
+    let present = node.timeline.seats(confirmed);
+    admission.arrival.is_after(confirmed) && (present.is_empty() || (expected - present).is_empty())
+}
+
 fn write_row(node: &mut Node<'_>, frame: Frame, inputs: &FrameInputs) {
     node.timeline.row_mut(frame).iter_mut().zip(inputs.packed).for_each(|(to, bits)| *to = bits);
 }
@@ -57,7 +66,7 @@ impl Follow {
             !admission.floor.is_after(confirmed) && confirmed == desk.journal.last
         };
         if let Some((_, admission)) = self.admission.take_if(ready)
-            && admission.arrival.is_after(confirmed)
+            && still_holds(&admission, node)
         {
             node.sit_down(&admission);
         }
