@@ -56,7 +56,6 @@ pub(crate) struct Node<'a> {
     head: Frame,
     peers: &'a mut [Peer],
     pub timeline: timeline::Timeline<'a>,
-    pub other_match: Option<OtherMatch>,
     pub clock: clock::Clock,
     pub settings: Settings,
     pace: pace::Pace,
@@ -73,6 +72,7 @@ pub(crate) struct Node<'a> {
     pub watch: watch::Watch,
     pub dispute: dispute::Dispute,
     pub parting: parting::Parting,
+    pub other_match: Option<OtherMatch>,
     pub evidence: Option<&'a mut dyn Service>,
     pub transfer: Option<&'a mut dyn Service>,
 }
