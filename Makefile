@@ -10,8 +10,9 @@ WORKSPACES := . benches/firmware host-tests/fuzz \
 	$(addprefix boards/,mps2 nucleo-f767zi w5500-evb-pico runner template)
 DENY := -- -D warnings
 # In shared directories and with one profile, so that the workspaces reuse each other's dependencies.
-CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo clippy -q --locked
-BOARD_CLIPPY := CARGO_TARGET_DIR=$(CURDIR)/target/boards cargo clippy -q --locked --release
+clippy = CARGO_TARGET_DIR=$(CURDIR)/$(1) CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo clippy -q --locked
+CLIPPY := $(call clippy,target)
+BOARD_CLIPPY := CARGO_PROFILE_DEV_PANIC=abort $(call clippy,target/boards)
 TEST := cargo test --locked --workspace \
 	--features tickstep-host/emulated,tickstep-benches/emulated,tickstep-hal/std,tickstep-hal/embassy-net
 
