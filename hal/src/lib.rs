@@ -12,6 +12,7 @@ mod embassy;
 #[cfg(feature = "flash")]
 pub mod flash;
 mod link;
+mod picture;
 mod playable;
 mod smoother;
 #[cfg(feature = "std")]
@@ -24,6 +25,7 @@ pub use drive::{join_senior_match, poll, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
 pub use link::{AsyncLink, Clock, Link};
+pub use picture::{Canvas, Flip, Palette, Plain, Sheet, Viewer};
 pub use playable::Playable;
 pub use smoother::Smoother;
 #[cfg(feature = "std")]

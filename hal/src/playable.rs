@@ -1,14 +1,14 @@
 //! What a cabinet needs from a game, beyond its rules.
 
-use crate::{Bot, Controls};
+use crate::{Bot, Canvas, Controls, Viewer};
 use embedded_graphics::pixelcolor::Rgb565;
-use embedded_graphics::prelude::{DrawTarget, Size};
+use embedded_graphics::prelude::{DrawTarget, RgbColor, Size};
 use tickstep::feel::Latch;
 use tickstep::math::Vec2;
 use tickstep::{Game, Seat};
 
 /// A game that can be played with a cabinet's controls and shown on its screen.
-/// Only [`input`](Self::input) and [`draw`](Self::draw) are required.
+/// It needs [`input`](Self::input), and either [`draw`](Self::draw) or [`paint`](Self::paint).
 ///
 /// ```
 /// use embedded_graphics::{pixelcolor::Rgb565, prelude::*};
@@ -58,8 +58,22 @@ pub trait Playable: Game {
         Self::input(controls)
     }
 
-    /// Paints every pixel of the picture, whose top left corner is the origin.
-    fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error>;
+    /// Paints every pixel of a picture that is the same on all cabinets. Its top left corner is the
+    /// origin. Cabinets and tools reach it through [`paint`](Self::paint). By default it is black.
+    fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error> {
+        screen.clear(Rgb565::BLACK)
+    }
+
+    /// [`draw`](Self::draw), for a game with sprites, tiles, assets or a camera for each cabinet.
+    /// It may be called several times for one picture, and must then paint the same.
+    fn paint<'a, C: Canvas<'a>>(
+        &self,
+        viewer: &Viewer<'a>,
+        canvas: &mut C,
+    ) -> Result<(), C::Error> {
+        let _ = viewer;
+        self.draw(canvas)
+    }
 
     /// Where in the picture `seat` is, in pixels, if anywhere. It is the point that a
     /// [`Smoother`](crate::Smoother) eases, and that a ghost's path goes through.
