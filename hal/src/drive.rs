@@ -14,19 +14,64 @@ pub fn poll<G: Game>(
     now: Instant,
     frontend: &mut (impl Frontend<G> + ?Sized),
 ) -> Instant {
-    let mut buffer = [0; MAX_DATAGRAM];
-    let drained = (0..MAX_RECEIVED_PER_POLL).any(|_| match link.receive(&mut buffer) {
-        Some(len) => {
-            session.handle_datagram(now, &buffer[..len], frontend);
-            false
-        }
-        None => true,
-    });
+    let mut buffer = None;
+    let drained = !link.may_receive() || receive(session, link, now, frontend, &mut buffer);
     session.advance(now, frontend);
-    while let Some((to, datagram)) = session.poll_transmit(&mut buffer) {
-        link.send(to, datagram);
+    if session.may_transmit() {
+        transmit(session, link, &mut buffer);
     }
     if drained { session.deadline() } else { now }
+}
+
+/// [`poll`] for a slow processor: a tick's input is sent before the tick's rollback and frame are
+/// simulated. The checksum that goes with it is then one tick older.
+pub fn poll_promptly<G: Game>(
+    session: &mut Session<'_, G>,
+    link: &mut (impl Link + ?Sized),
+    now: Instant,
+    frontend: &mut (impl Frontend<G> + ?Sized),
+) -> Instant {
+    let mut buffer = None;
+    let drained = !link.may_receive() || receive(session, link, now, frontend, &mut buffer);
+    session.begin_tick(now, frontend);
+    if session.may_transmit() {
+        transmit(session, link, &mut buffer);
+    }
+    session.advance(now, frontend);
+    if session.may_transmit() {
+        transmit(session, link, &mut buffer);
+    }
+    if drained { session.deadline() } else { now }
+}
+
+/// Cleared when it is first needed, so that a poll with nothing to do does not pay for that.
+type LazyBuffer = Option<[u8; MAX_DATAGRAM]>;
+
+/// Returns whether the link has no more.
+fn receive<G: Game>(
+    session: &mut Session<'_, G>,
+    link: &mut (impl Link + ?Sized),
+    now: Instant,
+    frontend: &mut (impl Frontend<G> + ?Sized),
+    buffer: &mut LazyBuffer,
+) -> bool {
+    let buffer = buffer.get_or_insert([0; MAX_DATAGRAM]);
+    for _ in 0..MAX_RECEIVED_PER_POLL {
+        let Some(len) = link.receive(buffer) else { return true };
+        session.handle_datagram(now, &buffer[..len], frontend);
+    }
+    false
+}
+
+fn transmit<G: Game>(
+    session: &mut Session<'_, G>,
+    link: &mut (impl Link + ?Sized),
+    buffer: &mut LazyBuffer,
+) {
+    let buffer = buffer.get_or_insert([0; MAX_DATAGRAM]);
+    while let Some((to, datagram)) = session.poll_transmit(buffer) {
+        link.send(to, datagram);
+    }
 }
 
 /// Sleeps until something is due or has arrived, then [`poll`]s. An async application's whole

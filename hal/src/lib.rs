@@ -21,7 +21,7 @@ mod udp;
 pub use address::LanAddress;
 pub use bot::Bot;
 pub use controls::{Button, Controls};
-pub use drive::{join_senior_match, poll, turn};
+pub use drive::{join_senior_match, poll, poll_promptly, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
 pub use link::{AsyncLink, Clock, Link};

@@ -11,6 +11,12 @@ pub trait Link {
     /// Moves the next datagram that has arrived into `buffer` and returns its length. Never waits.
     /// A datagram that does not fit is cut short or skipped.
     fn receive(&mut self, buffer: &mut [u8]) -> Option<usize>;
+
+    /// False if [`receive`](Self::receive) is sure to give nothing. A link that can tell cheaply
+    /// saves the loop from clearing a buffer.
+    fn may_receive(&mut self) -> bool {
+        true
+    }
 }
 
 /// A link on which an async loop can sleep.

@@ -9,6 +9,7 @@ mod exhaustive;
 mod games;
 mod nonsense;
 mod pacing;
+mod promptly;
 mod properties;
 mod refusals;
 mod rollback;

@@ -37,6 +37,7 @@ impl Node<'_> {
             _ => self.receive_control(machine, kind, from, whole),
         };
         self.notify_services(machine);
+        self.outbox.ask_services = self.has_services();
         outcome
     }
 

@@ -41,11 +41,14 @@ impl Errand {
 pub(crate) struct Outbox {
     /// A bit for each errand that has someone waiting.
     errands: u16,
+    /// The services have been called since they last had nothing to send.
+    pub ask_services: bool,
     waiting: [CabinetSet; Errand::ALL.len()],
 }
 
 impl Outbox {
-    pub const EMPTY: Self = Self { errands: 0, waiting: [CabinetSet::EMPTY; Errand::ALL.len()] };
+    pub const EMPTY: Self =
+        Self { errands: 0, ask_services: false, waiting: [CabinetSet::EMPTY; Errand::ALL.len()] };
 
     #[inline(never)]
     pub fn owe(&mut self, errand: Errand, to: CabinetSet) {
@@ -76,7 +79,7 @@ type Buffer = [u8; MAX_DATAGRAM];
 impl Node<'_> {
     #[inline]
     pub(crate) fn may_transmit(&self) -> bool {
-        self.outbox.errands != 0 || self.has_services()
+        self.outbox.errands != 0 || self.outbox.ask_services
     }
 
     pub(crate) fn transmit(&mut self, out: &mut Buffer) -> Option<(Destination, usize)> {
@@ -125,6 +128,7 @@ impl Node<'_> {
         self.serve(&mut |service, node| {
             written = written.or_else(|| service.transmit(node, body_room(out)));
         });
+        self.outbox.ask_services = written.is_some();
         let (envelope, left) = written?;
         Some((Destination::Cabinet(envelope.peer), self.close_control(envelope, left, out)?))
     }

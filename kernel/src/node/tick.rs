@@ -45,6 +45,24 @@ impl Node<'_> {
         self.frames_since(before)
     }
 
+    /// The part of a due tick that comes before its frame, which stays owed.
+    pub(crate) fn begin_tick(&mut self, machine: &mut dyn Machine, now: Instant) {
+        if !(self.wake(now) && self.tick_is_due()) {
+            return;
+        }
+        if self.pace.owed {
+            self.run_owed(machine);
+            self.notify_services(machine);
+        }
+        self.run_timers(machine);
+        if self.phase == Phase::Member {
+            self.take_input(machine);
+            let depth = (self.timeline.current + 1).since(self.confirmable());
+            self.owe_steady(depth.clamp(0, self.settings.window.into()) as u8);
+        }
+        self.end_tick(machine);
+    }
+
     pub(crate) fn refresh(&mut self, machine: &mut dyn Machine, now: Instant) -> u8 {
         self.observe_time(now);
         let before = self.timeline.current;
@@ -70,16 +88,29 @@ impl Node<'_> {
     }
 
     fn tick(&mut self, machine: &mut dyn Machine) {
+        self.run_timers(machine);
+        if self.phase == Phase::Member {
+            self.take_input(machine);
+            self.run_owed(machine);
+            self.owe_steady(self.depth());
+        }
+        self.end_tick(machine);
+    }
+
+    #[inline]
+    fn run_timers(&mut self, machine: &mut dyn Machine) {
         self.pace.schedule(self.clock.now, self.lead());
         self.tick_lobby(machine);
         if self.phase == Phase::Member {
             self.watch_members(machine);
         }
-        if self.phase == Phase::Member {
-            self.play(machine);
-        }
+    }
+
+    #[inline]
+    fn end_tick(&mut self, machine: &mut dyn Machine) {
         self.stats.ticks += u64::from(self.started && self.is_in_match());
         if self.has_services() {
+            self.outbox.ask_services = true;
             self.notify_services(machine);
             self.serve(&mut |service, node| service.tick(node, machine));
             self.notify_services(machine);
@@ -97,7 +128,8 @@ impl Node<'_> {
         if self.settings.display_locked && lead.abs() < FRAME * 5 / 8 { 0 } else { lead }
     }
 
-    fn play(&mut self, machine: &mut dyn Machine) {
+    #[inline]
+    fn take_input(&mut self, machine: &mut dyn Machine) {
         if self.roster.arriving.contains(self.settings.cabinet) {
             self.catch_up(machine);
         }
@@ -107,9 +139,12 @@ impl Node<'_> {
         if self.roster.pause.is_none_or(|pause| pause.is_after(self.timeline.current)) {
             self.sample_inputs(machine);
         }
-        self.run_owed(machine);
+    }
+
+    #[inline]
+    fn owe_steady(&mut self, depth: u8) {
         self.outbox.owe(Errand::Steady, self.open_peers());
-        let (depth, window) = (self.depth(), self.settings.window);
+        let window = self.settings.window;
         // Near the end of the window one lost datagram means a stall, so it gets a second chance.
         if window > 0 && depth * 4 >= window * 3 && self.roster.pause.is_none() {
             self.pace.encore = Some(self.clock.now.plus(self.pace.period.micros / 2));

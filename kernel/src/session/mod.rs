@@ -153,10 +153,24 @@ impl<'a, G: Game> Session<'a, G> {
         }
     }
 
+    /// Does the first half of a tick, if one is due: it asks for input and makes the tick's
+    /// datagrams due, but leaves the rollback and the new frame to [`advance`](Self::advance).
+    /// Where those take milliseconds, call this, send, and then call `advance` with the same `now`.
+    #[inline]
+    pub fn begin_tick(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) {
+        self.node.begin_tick(&mut Bound { game: &mut self.game, frontend }, now);
+    }
+
     /// Ticks a [display-locked](Config::display_locked) cabinet: call it once for each refresh.
     /// It runs 0, 1 or 2 frames, whichever keeps the match level, and returns how many.
     pub fn vblank(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
         self.node.refresh(&mut Bound { game: &mut self.game, frontend }, now)
+    }
+
+    /// False if [`poll_transmit`](Self::poll_transmit) is sure to give nothing.
+    #[inline]
+    pub fn may_transmit(&self) -> bool {
+        self.node.may_transmit()
     }
 
     /// The next datagram to send, written into `buffer`. Call it until there is none.
