@@ -9,7 +9,7 @@ use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::pixelcolor::raw::{LittleEndian, RawU16};
 use std::fs;
 use tickstep::{Cabinet, Seat};
-use tickstep_hal::Playable;
+use tickstep_hal::{Plain, Playable, Viewer};
 use tickstep_host::pov::Playback;
 use tickstep_host::{Scenario, sim};
 
@@ -81,7 +81,7 @@ impl Errors {
     fn compare(&mut self, shown: &Brawl, confirmed: &Brawl, rival: Seat) {
         let [one, other] = [shown, confirmed].map(|state| {
             let mut screen = Box::new(Screen::new());
-            let Ok(()) = state.draw(&mut *screen);
+            let Ok(()) = state.paint(&Viewer::default(), &mut Plain(&mut *screen));
             screen
         });
         let pixels = one.data().as_chunks::<2>().0.iter().zip(other.data().as_chunks::<2>().0);

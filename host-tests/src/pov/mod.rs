@@ -20,6 +20,7 @@ use stretch::{Stretch, Walk};
 use tickstep::file::{Error, Meta};
 use tickstep::recording::{Entry, Reader, View};
 use tickstep::{Cabinet, CabinetSet, Frame, FrameInputs, Game, Layout, Seat, Start};
+use tickstep_hal::Viewer;
 
 /// One picture that a cabinet showed.
 #[derive(Clone, Debug)]
@@ -113,6 +114,11 @@ impl<'a, G: Game> Playback<'a, G> {
         let seats = frames.fold(Default::default(), |seats, inputs| inputs.seats() | seats);
         let played = |&cabinet: &Cabinet| !(self.layout.seats(cabinet) & seats).is_empty();
         self.layout.cabinets().iter().filter(played).collect::<CabinetSet>().with(self.recorder)
+    }
+
+    /// The players in front of `cabinet`, for painting what they saw.
+    pub fn viewer(&self, cabinet: Cabinet) -> Viewer<'a> {
+        Viewer::new(self.layout.seats(cabinet), self.assets)
     }
 
     /// Whether the [`moments`](Self::moments) of `cabinet` are those that it showed: it is the

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use std::collections::HashMap;
 use tickstep::capture::{Capture, Side};
 use tickstep::file::Error;
-use tickstep::{Frame, FrameInputs, Step};
-use tickstep_hal::Playable;
+use tickstep::{Frame, FrameInputs, SeatSet, Step};
+use tickstep_hal::{Playable, Viewer};
 
 pub(super) fn page<G: Playable>(file: &[u8], assets: &[u8]) -> Result<Page> {
     let (diagnosis, capture) = (diagnose::capture::<G>(file, assets)?, Capture::open(file)?);
@@ -17,7 +17,8 @@ pub(super) fn page<G: Playable>(file: &[u8], assets: &[u8]) -> Result<Page> {
     let (right_inputs, own_inputs) = (inputs(&faulty, &sound), inputs(&sound, &faulty));
     let diverged = faulty.first().and_then(|side| side.diverged);
 
-    let mut page = Page::default();
+    // A capture does not say who sat where, so it is shown as to a spectator.
+    let (mut page, viewer) = (Page::default(), Viewer::new(SeatSet::EMPTY, assets));
     let mut expected: G =
         postcard::from_bytes(capture.checkpoint.state).map_err(|_| Error::State)?;
     let (mut frame, mut actual) = (capture.checkpoint.frame + 1, None::<G>);
@@ -30,7 +31,7 @@ pub(super) fn page<G: Playable>(file: &[u8], assets: &[u8]) -> Result<Page> {
         }
         let agreed = diagnosis.frame.is_after(frame).then_some(&expected);
         page.opens_at += usize::from(agreed.is_some());
-        page.push(frame, inputs, &expected, actual.as_ref().or(agreed));
+        page.push(&viewer, frame, inputs, &expected, actual.as_ref().or(agreed));
         frame = frame + 1;
     }
     ensure!(!page.frames.is_empty(), "the capture holds no frame");

@@ -13,7 +13,7 @@ use embedded_graphics::text::Text;
 use serde::Serialize;
 use std::path::PathBuf;
 use std::{fmt, fs};
-use tickstep_hal::Playable;
+use tickstep_hal::{Plain, Playable, Viewer};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 /// Browsers slow down a GIF whose pictures last under 2/100 s.
@@ -62,7 +62,8 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let clip = Clip { to: args.clip.to.or(Some(args.clip.from + DEFAULT_SECONDS)), ..args.clip };
     let stride = (super::rate::<G>() / MAX_PICTURES_PER_SECOND - 0.05).ceil() as usize;
     let moments = clip.of::<G, _>(playback.moments(cabinet)).step_by(stride);
-    let pictures = moments.map(|moment| compose(&moment, caption.as_deref()));
+    let pictures =
+        moments.map(|moment| compose(&moment, &playback.viewer(cabinet), caption.as_deref()));
     let pictures = progress::spinner().wrap_iter(pictures);
     let (bytes, pictures) = encode(pictures, stride as f64 / super::rate::<G>())?;
     let output = args.output.display().to_string();
@@ -72,10 +73,10 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
 }
 
 /// The confirmed picture and, if there is a caption for it, the player's to its right.
-fn compose<G: Playable>(moment: &Moment<G>, caption: Option<&str>) -> Raster {
+fn compose<G: Playable>(moment: &Moment<G>, viewer: &Viewer<'_>, caption: Option<&str>) -> Raster {
     let Some(caption) = caption else {
         let mut raster = Raster::new(G::SCREEN);
-        let Ok(()) = moment.confirmed.draw(&mut raster);
+        let Ok(()) = moment.confirmed.paint(viewer, &mut Plain(&mut raster));
         return raster;
     };
     let Size { width, height } = G::SCREEN;
@@ -83,7 +84,7 @@ fn compose<G: Playable>(moment: &Moment<G>, caption: Option<&str>) -> Raster {
     let panes = [(0, &moment.confirmed, "Confirmed match"), (width + GAP, &moment.shown, caption)];
     for (left, state, title) in panes {
         let pane = Rectangle::new(Point::new(left as i32, CAPTION_HEIGHT as i32), G::SCREEN);
-        let Ok(()) = state.draw(&mut raster.clipped(&pane).cropped(&pane));
+        let Ok(()) = state.paint(viewer, &mut Plain(&mut raster.clipped(&pane).cropped(&pane)));
         let style = MonoTextStyle::new(&FONT_6X10, Rgb565::WHITE);
         let Ok(_) = Text::new(title, Point::new(left as i32 + 4, 9), style).draw(&mut raster);
     }

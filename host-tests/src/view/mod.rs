@@ -129,13 +129,14 @@ fn recording_page<G: Playable>(file: &[u8], assets: &[u8], args: &Args) -> Resul
         }
         (moment, ghost_state.clone())
     });
-    let mut page = Page::default();
+    let (mut page, viewer) = (Page::default(), playback.viewer(cabinet));
     for (moment, ghost) in progress::spinner().wrap_iter(args.clip.of::<G, _>(moments)) {
-        page.push(moment.view.frame(), &moment.inputs, &moment.confirmed, Some(&moment.shown));
+        let frame = moment.view.frame();
+        page.push(&viewer, frame, &moment.inputs, &moment.confirmed, Some(&moment.shown));
         let guessed = (0..Seat::COUNT as u8).map(|seat| moment.view.predicted(Seat::new(seat)));
         page.guessed.push(guessed.fold(0, u8::max));
         page.corrected.push(moment.corrected);
-        ghost.iter().for_each(|ghost| page.push_ghost(ghost));
+        ghost.iter().for_each(|ghost| page.push_ghost(&viewer, ghost));
     }
     ensure!(!page.frames.is_empty(), Clip::EMPTY);
     page.captions = ["Confirmed match".into(), caption(&playback, cabinet)];

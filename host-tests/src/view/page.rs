@@ -9,7 +9,7 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 use std::io::Write;
 use tickstep::{Digest, Frame, FrameInputs, Seat};
-use tickstep_hal::Playable;
+use tickstep_hal::{Playable, Viewer};
 
 const SCRIPT: &str = concat!(
     include_str!("page/data.js"),
@@ -52,12 +52,13 @@ impl Page {
     /// Adds a moment. `guessed` and `corrected` are the caller's to fill, or to leave empty.
     pub fn push<G: Playable>(
         &mut self,
+        viewer: &Viewer<'_>,
         frame: Frame,
         inputs: &FrameInputs,
         left: &G,
         right: Option<&G>,
     ) {
-        let mut shoot = |state: &G| (self.album.add(state), self.forest.add(state));
+        let mut shoot = |state: &G| (self.album.add(state, viewer), self.forest.add(state));
         let shot = shoot(left);
         let same = |right: &G| Digest::of(right) == Digest::of(left);
         self.right.push(right.map(|right| if same(right) { shot } else { shoot(right) }));
@@ -68,10 +69,10 @@ impl Page {
         }
     }
 
-    pub fn push_ghost<G: Playable>(&mut self, state: &G) {
+    pub fn push_ghost<G: Playable>(&mut self, viewer: &Viewer<'_>, state: &G) {
         let place =
             |seat| state.locate(Seat::new(seat as u8)).map(|at| (at.x.round(), at.y.round()));
-        self.ghost.push(self.album.add(state));
+        self.ghost.push(self.album.add(state, viewer));
         self.ghost_places.push(std::array::from_fn(place));
     }
 

@@ -7,7 +7,7 @@ use embedded_graphics::pixelcolor::raw::{LittleEndian, RawU16};
 use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics::prelude::*;
 use tempfile::TempDir;
-use tickstep_hal::Playable;
+use tickstep_hal::{Plain, Playable, Viewer};
 use tickstep_host::Scenario;
 use tickstep_host::sim::{Simulation, Watcher};
 
@@ -43,7 +43,7 @@ impl Recorded {
 pub fn rgba(state: &Brawl) -> Vec<u8> {
     const BYTES: usize = buffer_size::<Rgb565>(320, 240);
     let mut screen = Framebuffer::<Rgb565, RawU16, LittleEndian, 320, 240, BYTES>::new();
-    let Ok(()) = state.draw(&mut screen);
+    let Ok(()) = state.paint(&Viewer::default(), &mut Plain(&mut screen));
     let colours = screen.bounding_box().points().map(|at| Rgb888::from(screen.pixel(at).unwrap()));
     colours.flat_map(|colour| [colour.r(), colour.g(), colour.b(), 255]).collect()
 }

@@ -31,8 +31,9 @@ function paint(match, number) {
       x += right;
       y += down;
       colour.set([widen(bits >> 11, 31), widen(bits >> 5, 63), widen(bits, 31)]);
-      for (let row = y; row < y + height; row++) {
-        pixels.fill(word[0], row * match.width + x, row * match.width + x + width);
+      const [from, to] = [Math.max(x, 0), Math.min(x + width, match.width)];
+      for (let row = Math.max(y, 0); row < y + height && from < to; row++) {
+        pixels.fill(word[0], row * match.width + from, row * match.width + to);
       }
     }
   }
