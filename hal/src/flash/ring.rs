@@ -11,12 +11,23 @@ use core::pin::pin;
 use core::task::{Context, Poll, Waker};
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashError, NorFlashErrorKind};
 use embedded_storage_async::nor_flash as asynchronous;
+use sequential_storage::cache::page_pointers::ArrayPagePointers;
 use sequential_storage::cache::{Cache, Uncached};
 use sequential_storage::queue::{QueueConfig, QueueStorage};
 
 const MIN_PAGE: usize = 512;
 /// The largest word that the queue supports.
 const MAX_WORD: usize = 32;
+
+/// For this many pages the end of what is written is remembered. In any further ones each push
+/// has to walk through the headers of all items.
+const CACHED_PAGES: usize = 64;
+
+type Ends = Cache<Uncached, ArrayPagePointers<CACHED_PAGES>, Uncached>;
+
+fn no_ends() -> Ends {
+    Cache::new(Uncached, ArrayPagePointers::new(), Uncached)
+}
 
 /// Some drivers read and program whole aligned words only.
 #[repr(align(4))]
@@ -32,7 +43,8 @@ enum Page {
 }
 
 pub(super) struct Ring<F: NorFlash> {
-    queue: QueueStorage<NoErase<F>, Cache<Uncached, Uncached, Uncached>>,
+    flash: F,
+    ends: Ends,
     start: u32,
     pages: u32,
     headroom: u32,
@@ -49,10 +61,8 @@ impl<F: NorFlash> Ring<F> {
         if !fits || headroom == 0 || pages.saturating_sub(2) < headroom {
             return Err(Error::Layout);
         }
-        let config = QueueConfig::try_new(range).map_err(|_| Error::Layout)?;
-        let queue =
-            QueueStorage::new(NoErase { flash, pushing: false }, config, Cache::new_uncached());
-        let mut ring = Self { queue, start, pages, headroom, has_room: false };
+        QueueConfig::<NoErase<'_, F>>::try_new(range).map_err(|_| Error::Layout)?;
+        let mut ring = Self { flash, ends: no_ends(), start, pages, headroom, has_room: false };
         // This also finishes an interrupted erase, which can only have been in the headroom.
         for _ in 0..=headroom {
             ring.make_room()?;
@@ -71,8 +81,17 @@ impl<F: NorFlash> Ring<F> {
         let mut aligned = Aligned([0; MAX_ITEM]);
         aligned.0[..item.len()].copy_from_slice(item);
         self.has_room = false;
-        self.queue.flash().pushing = true;
-        now(self.queue.push(&aligned.0[..item.len()], false))
+        let ends = core::mem::replace(&mut self.ends, no_ends());
+        let mut queue = self.queue(true, ends);
+        let outcome = now(queue.push(&aligned.0[..item.len()], false));
+        self.ends = queue.destroy().1;
+        outcome
+    }
+
+    /// Made for each use, since a queue would not let go of its cache when a page is erased.
+    fn queue(&mut self, pushing: bool, ends: Ends) -> QueueStorage<NoErase<'_, F>, Ends> {
+        let config = QueueConfig::new(self.start..self.start + self.pages * Self::PAGE);
+        QueueStorage::new(NoErase { flash: &mut self.flash, pushing }, config, ends)
     }
 
     /// Visits the chunks from the oldest on.
@@ -81,8 +100,8 @@ impl<F: NorFlash> Ring<F> {
         visit: &mut dyn FnMut(Chunk<'_>) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let mut buffer = Aligned([0; MAX_ITEM]);
-        self.queue.flash().pushing = false;
-        let mut items = now(self.queue.iter())?;
+        let mut queue = self.queue(false, no_ends());
+        let mut items = now(queue.iter())?;
         while let Some(item) = now(items.next(&mut buffer.0))? {
             if Chunk::decode(&item).is_some_and(|chunk| visit(chunk).is_break()) {
                 break;
@@ -149,7 +168,7 @@ impl<F: NorFlash> Ring<F> {
 
     fn word(&mut self, address: u32) -> Result<[u8; MAX_WORD], Error> {
         let mut word = Aligned([0; MAX_WORD]);
-        self.queue.flash().flash.read(address, &mut word.0).map_err(|_| Error::Device)?;
+        self.flash.read(address, &mut word.0).map_err(|_| Error::Device)?;
         Ok(word.0)
     }
 
@@ -177,7 +196,8 @@ impl<F: NorFlash> Ring<F> {
 
     fn erase(&mut self, page: u32) -> Result<(), Error> {
         let address = self.address(page);
-        self.queue.flash().flash.erase(address, address + Self::PAGE).map_err(|_| Error::Device)
+        self.ends = no_ends();
+        self.flash.erase(address, address + Self::PAGE).map_err(|_| Error::Device)
     }
 }
 
@@ -196,8 +216,8 @@ fn now<T>(
 }
 
 /// A blocking flash as the queue wants it, less the erasing.
-struct NoErase<F> {
-    flash: F,
+struct NoErase<'f, F> {
+    flash: &'f mut F,
     /// A push needs the page that it erases, so it must fail. A scan only tidies away pages that
     /// hold nothing but damaged items, and may believe that it did.
     pushing: bool,
@@ -212,11 +232,11 @@ impl NorFlashError for Refusal {
     }
 }
 
-impl<F> ErrorType for NoErase<F> {
+impl<F> ErrorType for NoErase<'_, F> {
     type Error = Refusal;
 }
 
-impl<F: NorFlash> asynchronous::ReadNorFlash for NoErase<F> {
+impl<F: NorFlash> asynchronous::ReadNorFlash for NoErase<'_, F> {
     const READ_SIZE: usize = F::READ_SIZE;
 
     async fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Refusal> {
@@ -228,7 +248,7 @@ impl<F: NorFlash> asynchronous::ReadNorFlash for NoErase<F> {
     }
 }
 
-impl<F: NorFlash> asynchronous::NorFlash for NoErase<F> {
+impl<F: NorFlash> asynchronous::NorFlash for NoErase<'_, F> {
     const WRITE_SIZE: usize = F::WRITE_SIZE;
     const ERASE_SIZE: usize = F::ERASE_SIZE;
 

@@ -18,6 +18,7 @@ pub enum Tear {
 pub struct Memory {
     pub bytes: Vec<u8>,
     pub operations: usize,
+    pub reads: usize,
     pub erases: [u32; PAGES],
     /// At which operation the power fails, and how.
     pub cut: Option<(usize, Tear)>,
@@ -27,7 +28,7 @@ pub struct Chip(pub RefCell<Memory>);
 
 impl Chip {
     pub fn new(bytes: Vec<u8>) -> Self {
-        Self(RefCell::new(Memory { bytes, operations: 0, erases: [0; PAGES], cut: None }))
+        Self(RefCell::new(Memory { bytes, operations: 0, reads: 0, erases: [0; PAGES], cut: None }))
     }
 
     pub fn blank() -> Self {
@@ -73,6 +74,7 @@ impl ReadNorFlash for &Chip {
     const READ_SIZE: usize = 1;
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Outcome {
+        self.0.borrow_mut().reads += 1;
         bytes.copy_from_slice(&self.0.borrow().bytes[offset as usize..][..bytes.len()]);
         Ok(())
     }

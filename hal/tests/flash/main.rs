@@ -233,3 +233,17 @@ fn stored_chunks_keep_their_layout() {
     let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(hex, "00000000b7d4ea850c00d7e8130100000000000000616263");
 }
+
+#[test]
+fn a_write_reads_no_more_at_the_end_of_a_page_than_near_its_start() {
+    let (chip, mut buffer) = (Chip::blank(), [0; 512]);
+    let mut store = mount(&chip, &mut buffer);
+    store.create(Recording);
+    let reads = [(); 30].map(|()| {
+        chip.0.borrow_mut().reads = 0;
+        store.sink(Recording).write(&[7; 4]);
+        store.poll().unwrap();
+        chip.0.borrow().reads
+    });
+    assert_eq!(reads[1], reads[29]);
+}
