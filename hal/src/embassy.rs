@@ -2,6 +2,7 @@
 
 mod ethernet;
 mod neighbours;
+mod polled;
 
 use core::future::poll_fn;
 use core::pin::Pin;
@@ -15,6 +16,7 @@ use tickstep::{Cabinet, Destination, Instant, MAX_DATAGRAM};
 
 use crate::{AsyncLink, Clock, LanAddress, Link};
 pub use ethernet::Ethernet;
+pub use polled::PolledLink;
 
 /// Datagrams queued in each direction: two for every other cabinet, and a broadcast or two.
 const BURST: usize = 2 * Cabinet::COUNT;
@@ -62,7 +64,7 @@ pub struct EmbassyLink<'a> {
 
 impl<'a> EmbassyLink<'a> {
     /// Starts a network stack on `driver`. Datagrams move only while the returned runner is run,
-    /// in a task of its own or joined with the loop.
+    /// in a task of its own or by a [`PolledLink`]. The stack answers ping.
     ///
     /// # Panics
     /// If `driver` is not an Ethernet driver.
@@ -108,10 +110,18 @@ impl Link for EmbassyLink<'_> {
         let _ = self.socket.poll_send_to(datagram, (ip, LanAddress::PORT), &mut never_woken());
     }
 
+    #[inline]
+    fn may_receive(&mut self) -> bool {
+        // Unlike receiving, this does not wake the runner.
+        self.socket.may_recv()
+    }
+
     fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
         // Only the runner adds to the queue, so skipping oversized datagrams comes to an end.
-        while let Poll::Ready(result) = self.socket.poll_recv_from(buffer, &mut never_woken()) {
-            if let Ok((length, _)) = result {
+        while self.may_receive() {
+            if let Poll::Ready(Ok((length, _))) =
+                self.socket.poll_recv_from(buffer, &mut never_woken())
+            {
                 return Some(length);
             }
         }
@@ -127,16 +137,20 @@ impl Clock for EmbassyLink<'_> {
 
 impl AsyncLink for EmbassyLink<'_> {
     fn wait(&mut self, deadline: Instant) -> impl Future<Output = ()> {
-        // Rounded up to a whole tick: a loop woken just before its deadline would spin.
-        let since_boot = embassy_time::Duration::try_from_micros(deadline.as_micros());
-        let ticks = since_boot.map_or(u64::MAX, |since_boot| since_boot.as_ticks());
         // A timer yields once even if it is overdue, so a late loop cannot starve the runner.
-        let mut timer = Timer::at(embassy_time::Instant::from_ticks(ticks));
+        let mut timer = timer_at(deadline);
         poll_fn(move |cx| match self.socket.poll_recv_ready(cx) {
             Poll::Ready(()) => Poll::Ready(()),
             Poll::Pending => Pin::new(&mut timer).poll(cx),
         })
     }
+}
+
+fn timer_at(deadline: Instant) -> Timer {
+    // Rounded up to a whole tick: a loop woken just before its deadline would spin.
+    let since_boot = embassy_time::Duration::try_from_micros(deadline.as_micros());
+    let ticks = since_boot.map_or(u64::MAX, |since_boot| since_boot.as_ticks());
+    Timer::at(embassy_time::Instant::from_ticks(ticks))
 }
 
 fn never_woken() -> Context<'static> {

@@ -23,7 +23,7 @@ pub use bot::Bot;
 pub use controls::{Button, Controls};
 pub use drive::{join_senior_match, poll, poll_promptly, turn};
 #[cfg(feature = "embassy-net")]
-pub use embassy::{EmbassyLink, Ethernet, LinkStorage};
+pub use embassy::{EmbassyLink, Ethernet, LinkStorage, PolledLink};
 pub use link::{AsyncLink, Clock, Link};
 pub use picture::{Canvas, Flip, Palette, Plain, Sheet, Viewer};
 pub use playable::Playable;

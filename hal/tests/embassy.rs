@@ -194,3 +194,16 @@ fn a_second_socket_reaches_a_host_that_is_no_cabinet_of_the_group() {
     assert_eq!(frames[0][..6], guest.port.mac);
     assert_eq!(guest.hear(&frames), [b"status"]);
 }
+
+#[test]
+fn ping_is_answered() {
+    let mut board = Board::new(3, 4);
+    let (pc_mac, pc_ip, ip) = ([2, 1, 1, 1, 1, 1], [10, 84, 3, 200], [10, 84, 3, 5]);
+    let header = [0x45, 0, 0, 28, 0, 0, 0, 0, 64, 1, 0x5f, 0x6d];
+    let echo = [8, 0, 0xf7, 0xfc, 0, 1, 0, 2];
+    let request = [&board.port.mac[..], &pc_mac, &[8, 0], &header, &pc_ip, &ip, &echo].concat();
+    board.port.incoming.borrow_mut().push_back(request);
+    let replies = board.run();
+    assert_eq!(replies[0][..6], pc_mac);
+    assert_eq!(replies[0][26..], [&ip[..], &pc_ip, &[0, 0, 0xff, 0xfc, 0, 1, 0, 2]].concat());
+}

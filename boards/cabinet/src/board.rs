@@ -1,7 +1,9 @@
 //! What a board supplies.
 
-use crate::{Settings, Switches};
+use crate::{Connection, Settings, Switches};
 use core::net::SocketAddr;
+use core::time::Duration;
+use tickstep::Instant;
 use tickstep_hal::{AsyncLink, LanAddress};
 
 /// A board's devices, apart from its display and flash, which [`run`](crate::run) takes as they
@@ -12,12 +14,28 @@ pub trait Board {
     /// Answers `tickstep status` and `tickstep pull`.
     type Service: ServicePort;
 
+    /// The longest that the cabinet sleeps between two readings of the switches and the console.
+    /// A board that has [`next_change`](Self::next_change) can afford more.
+    const LONGEST_SLEEP: Duration = Duration::from_millis(2);
+
     /// Brings the network up. It is called once, and must not wait for a cable.
     fn connect(&mut self, address: LanAddress)
     -> impl Future<Output = (Self::Link, Self::Service)>;
 
-    /// The switches that are closed now, bounce and all. It is called about every 2 ms.
+    /// The state of the network port. The cabinet shows it, and puts off its search for the others
+    /// until there is a link.
+    fn connection(&mut self) -> Connection {
+        Connection::Up
+    }
+
+    /// The switches that are closed now, bounce and all.
     fn switches(&mut self) -> Switches;
+
+    /// For a board that reads its switches in an interrupt, so that a long tick misses no press:
+    /// the oldest change that the cabinet has not been given yet, and its time on the link's clock.
+    fn next_change(&mut self) -> Option<(Instant, Switches)> {
+        None
+    }
 
     /// Powers the coin meter's coil, or lets it go.
     fn set_meter(&mut self, energised: bool);

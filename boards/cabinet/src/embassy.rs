@@ -55,6 +55,10 @@ impl<'a> EmbassyService<'a> {
 
 impl ServicePort for EmbassyService<'_> {
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
+        // Receiving wakes the network stack, even if there is nothing.
+        if !self.0.may_recv() {
+            return None;
+        }
         match self.0.poll_recv_from(buffer, &mut Context::from_waker(Waker::noop())) {
             Poll::Ready(Ok((length, from))) => {
                 Some((length, SocketAddr::new(from.endpoint.addr.into(), from.endpoint.port)))

@@ -7,8 +7,10 @@
 #![forbid(unsafe_code)]
 
 mod archive;
-mod attract;
+#[doc(hidden)]
+pub mod background;
 mod board;
+mod connection;
 mod console;
 #[cfg(feature = "embassy-net")]
 mod embassy;
@@ -31,6 +33,7 @@ mod slack;
 mod view;
 
 pub use board::{Board, ServicePort};
+pub use connection::Connection;
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyService, ServiceStorage};
 pub use jamma::{Switch, Switches};

@@ -10,15 +10,16 @@ const BACKLOG: usize = 4096;
 
 /// The part of a cabinet's memory that holds the game's states. It can be a `static`.
 pub struct States<G: Game, const SNAPSHOTS: usize = 8> {
-    pub(crate) storage: Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
-    pub(crate) demo: Option<G>,
+    storage: Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
+    /// The state that is on the screen.
+    shown: Option<G>,
 }
 
 impl<G: Game, const SNAPSHOTS: usize> States<G, SNAPSHOTS> {
     /// States that no cabinet has used yet.
     pub const fn new() -> Self {
         const { assert!(SNAPSHOTS >= 1, "a cabinet needs a snapshot for rollback mode") };
-        Self { storage: Storage::new(), demo: G::BLANK }
+        Self { storage: Storage::new(), shown: G::BLANK }
     }
 }
 
@@ -30,12 +31,18 @@ impl<G: Game, const SNAPSHOTS: usize> Default for States<G, SNAPSHOTS> {
 
 /// All the large memory of a cabinet. Firmware gets it from [`memory!`](crate::memory).
 pub struct Memory<'a, G: Game, const SNAPSHOTS: usize = 8> {
-    pub(crate) states: &'a mut States<G, SNAPSHOTS>,
+    pub(crate) for_match: MatchMemory<'a, G, SNAPSHOTS>,
+    pub(crate) shown: &'a mut Option<G>,
+    pub(crate) canvas: &'a mut [u16],
+}
+
+/// All of a cabinet's memory that is not its screen's.
+pub struct MatchMemory<'a, G: Game, const SNAPSHOTS: usize> {
+    pub(crate) storage: &'a mut Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
     pub(crate) transfer: Transfer<&'a mut [u8]>,
     pub(crate) evidence: Evidence<&'a mut [u8]>,
     pub(crate) scratch: &'a mut [u8],
     pub(crate) backlog: &'a mut [u8],
-    pub(crate) canvas: &'a mut [u16],
 }
 
 impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
@@ -45,7 +52,7 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
     /// The length of the byte buffer.
     pub const BYTES: usize = Self::TRANSFER + Self::EVIDENCE + G::MAX_STATE_BYTES + BACKLOG;
 
-    /// The length of a canvas that holds `rows` rows of the picture, or all if there are fewer.
+    /// The length of a canvas as large as `rows` rows of the picture, or all if there are fewer.
     pub const fn canvas_len(rows: u32) -> usize {
         screen::canvas_len(screen::picture_size(G::SCREEN), rows)
     }
@@ -66,14 +73,16 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
         let (evidence, bytes) = bytes.split_at_mut(Self::EVIDENCE);
         let (scratch, backlog) = bytes.split_at_mut(G::MAX_STATE_BYTES);
         let (transfer, evidence) = (Transfer::new(transfer), Evidence::new(evidence));
-        Self { states, transfer, evidence, scratch, backlog, canvas }
+        let States { storage, shown } = states;
+        let for_match = MatchMemory { storage, transfer, evidence, scratch, backlog };
+        Self { for_match, shown, canvas }
     }
 }
 
 /// A [`Memory`] for a game, in statics.
 ///
-/// `rows` is how many rows of the picture are drawn at a time, at 640 bytes a row of 320 pixels:
-/// with half as many the game is drawn twice as often. `snapshots` is how many states are kept for
+/// `rows` is the memory for drawing, in rows of the picture at 640 bytes a row of 320 pixels. With
+/// less, a busy picture has to be drawn several times. `snapshots` is how many states are kept for
 /// rollback. The defaults are 120 and 8.
 ///
 /// ```

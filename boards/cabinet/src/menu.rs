@@ -12,7 +12,7 @@ const SAVE: usize = Field::ALL.len();
 const LEAVE: usize = SAVE + 1;
 const KEY_DIGITS: usize = 32;
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Menu {
     /// The chosen line, while the page is open.
     line: Option<usize>,

@@ -21,23 +21,25 @@ const SERVICE: u16 = COIN;
 struct Debouncer {
     raw: u16,
     held: u16,
-    opened_at: [Instant; 16],
+    /// When the opening of each will have lasted.
+    settles_at: [Instant; 16],
 }
 
 impl Debouncer {
-    /// Returns the new presses.
+    /// Returns the new presses. A switch counts as unchanged since the last sample.
     fn sample(&mut self, raw: u16, now: Instant) -> u16 {
-        let (pressed, opening) = (raw & !self.held, self.held & !raw);
-        for (index, opened_at) in self.opened_at.iter_mut().enumerate() {
+        if raw == self.raw && raw == self.held {
+            return 0;
+        }
+        for (index, settles_at) in self.settles_at.iter_mut().enumerate() {
             let bit = 1 << index;
-            if opening & self.raw & bit != 0 {
-                *opened_at = now;
-            } else if opening & bit != 0
-                && now.since(*opened_at) >= if bit == COIN { COIN_BOUNCE } else { BOUNCE }
-            {
+            if self.raw & !raw & bit != 0 {
+                *settles_at = if bit == COIN { now + COIN_BOUNCE } else { now + BOUNCE };
+            } else if self.held & !self.raw & bit != 0 && now >= *settles_at {
                 self.held &= !bit;
             }
         }
+        let pressed = raw & !self.held;
         (self.raw, self.held) = (raw, self.held | raw);
         pressed
     }
@@ -199,6 +201,17 @@ mod tests {
         assert_eq!(feed(&mut Panel::default(), Button::Jump, "#.#..####.#...#......"), 1);
         assert_eq!(feed(&mut Panel::default(), Button::Jump, "##.......##"), 2);
         assert_eq!(feed(&mut Panel::default(), Button::Coin, "##...............##"), 1);
+    }
+
+    #[test]
+    fn changes_alone_tell_a_second_coin_from_a_bounce() {
+        let mut panel = Panel::default();
+        let presses = [(0, true), (15, false), (20, true), (22, false), (50, true)].map(|change| {
+            let closed = change.1.then_some(Switch::First(Button::Coin));
+            let at = Instant::from_micros(change.0 * 1000);
+            panel.sample(closed.into_iter().collect(), 2, at).any_seat
+        });
+        assert_eq!(presses, [true, false, false, false, true]);
     }
 
     #[test]

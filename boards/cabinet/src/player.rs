@@ -57,6 +57,10 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
         }
     }
 
+    pub fn seats(&self) -> SeatSet {
+        self.seats
+    }
+
     /// Whether people are playing, here or at another cabinet of the match.
     pub fn is_live(&self) -> bool {
         self.now < self.live_until

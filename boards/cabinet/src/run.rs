@@ -1,17 +1,19 @@
 //! The cabinet's loop.
 
 use crate::archive::Archive;
-use crate::attract::Demo;
+use crate::connection::Watch;
 use crate::console::{Console, Order};
 use crate::link_page::LinkPage;
+use crate::memory::MatchMemory;
 use crate::menu::Menu;
 use crate::player::{Drill, Player};
-use crate::screen::{Screen, picture_size};
 use crate::service::Desk;
 use crate::settings::stored;
 use crate::slack::Slack;
-use crate::view::{Pause, Subject, View};
-use crate::{Board, Memory, Settings, SettingsError};
+use crate::view::{
+    self, Director, InSlack, Presenter, Progress, Scene, Showing, Subject, TestPage,
+};
+use crate::{Board, Connection, Memory, Settings, SettingsError, Switches};
 use core::ops::ControlFlow::{self, Break, Continue};
 use core::time::Duration;
 use embedded_graphics::pixelcolor::Rgb565;
@@ -20,10 +22,10 @@ use embedded_storage::nor_flash::NorFlash;
 use tickstep::{Instant, Session};
 use tickstep_hal::{AsyncLink, Bot, Clock, LanAddress, Playable};
 
-/// The longest sleep between two readings of the switches.
-const SAMPLING: Duration = Duration::from_millis(2);
 /// Long enough for word of leaving to get through, and for the console's last words.
 const FAREWELL: Duration = Duration::from_millis(500);
+/// Until the search begins there are no ticks, and slow work may take this long.
+const UNHURRIED: Duration = Duration::from_millis(100);
 const SIZED: &str = "a cabinet's memory is sized for any settings that pass their check";
 
 /// A cabinet's two areas of flash, each used from offset 0 to its capacity.
@@ -68,27 +70,40 @@ pub async fn run<G: Playable, const SNAPSHOTS: usize>(
 pub async fn run_to_last_page<G: Playable, const SNAPSHOTS: usize>(
     board: &mut impl Board,
     display: &mut impl DrawTarget<Color = Rgb565>,
+    flash: Flash<impl NorFlash, impl NorFlash>,
+    memory: Memory<'_, G, SNAPSHOTS>,
+) -> Result<LinkPage, SettingsError> {
+    let scene = Scene::new(memory.shown, board.assets());
+    let mut presenter = InSlack::new(display, scene, memory.canvas);
+    run_with(board, &mut presenter, flash, memory.for_match).await
+}
+
+pub(crate) async fn run_with<G: Playable, const SNAPSHOTS: usize>(
+    board: &mut impl Board,
+    presenter: &mut impl Presenter<G>,
     mut flash: Flash<impl NorFlash, impl NorFlash>,
-    mut memory: Memory<'_, G, SNAPSHOTS>,
+    mut memory: MatchMemory<'_, G, SNAPSHOTS>,
 ) -> Result<LinkPage, SettingsError> {
     let saved = stored::load(&mut flash.settings);
     let settings = saved.unwrap_or_else(|| board.factory_settings());
     let mut config = settings.config(board.entropy())?;
     config.assets = board.assets();
     let archive = Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets);
-    let demo = Demo::new(&mut memory.states.demo, config.assets, board.entropy());
-    let screen = Screen::new(display, picture_size(G::SCREEN), memory.canvas);
-    let mut view = screen.map(|screen| View::new(screen, demo));
+    let demo_seed = board.entropy();
     let (link, port) = board.connect(LanAddress::new(settings.group, config.cabinet)).await;
     let mut cabinet = Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
+        watch: Watch::new(link.now()),
         board,
         link,
-        session: Session::new(&mut memory.states.storage, &config).expect(SIZED),
+        session: Session::new(memory.storage, &config).expect(SIZED),
         player: Player::new(archive, config.layout.seats(config.cabinet), memory.scratch),
         console: Console::default(),
         menu: Menu::default(),
+        director: Director::default(),
+        demo_seed,
         slack: Slack::default(),
+        hurried: false,
         settings_flash: flash.settings,
         settings,
         draft: settings,
@@ -97,8 +112,9 @@ pub async fn run_to_last_page<G: Playable, const SNAPSHOTS: usize>(
     cabinet.session.lend_transfer(&mut memory.transfer).expect(SIZED);
     cabinet.session.lend_evidence(&mut memory.evidence).expect(SIZED);
     cabinet.greet(saved.is_some());
+    cabinet.watch_network();
     loop {
-        match cabinet.turn(view.as_mut()) {
+        match cabinet.turn(presenter) {
             Continue(wake_at) => cabinet.link.wait(wake_at).await,
             Break(page) => return Ok(page),
         }
@@ -115,12 +131,17 @@ struct Parting {
 struct Cabinet<'a, G: Playable, B: Board, S, F: NorFlash> {
     board: &'a mut B,
     link: B::Link,
+    watch: Watch,
     desk: Desk<B::Service>,
     session: Session<'a, G>,
     player: Player<'a, G, F>,
     console: Console,
     menu: Menu,
+    director: Director,
+    demo_seed: u64,
     slack: Slack,
+    /// The last turn left everything but the match undone.
+    hurried: bool,
     settings_flash: S,
     /// Those in force.
     settings: Settings,
@@ -143,20 +164,24 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     }
 
     /// Returns when to call it again, until the cabinet has stopped.
-    fn turn(
-        &mut self,
-        view: Option<&mut View<'_, G, impl DrawTarget<Color = Rgb565>>>,
-    ) -> ControlFlow<LinkPage, Instant> {
+    fn turn(&mut self, presenter: &mut impl Presenter<G>) -> ControlFlow<LinkPage, Instant> {
         let now = self.link.now();
         self.player.now = now;
-        self.board.feed_watchdog();
         self.work_panel(now);
         let deadline = self.play(now);
+        // A tick's input has been queued. It leaves while the link waits, so nothing comes first.
+        if deadline <= now && !core::mem::replace(&mut self.hurried, true) {
+            return Continue(now);
+        }
+        self.hurried = false;
+        self.board.feed_watchdog();
+        self.watch_network();
         self.console.send(self.board);
-        let wake_at = deadline.min(now + SAMPLING);
+        let wake_at = deadline.min(now + B::LONGEST_SLEEP);
         if self.parting.is_some() {
             return self.part(now).map_or(Continue(wake_at), Break);
         }
+        let wake_at = wake_at.min(self.direct(presenter, now));
         if let Some(opening) = self.slack.opens_after(self.link.now()) {
             return Continue(wake_at.min(opening));
         }
@@ -165,15 +190,27 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             self.keep_files(now);
         }
         self.serve(now);
-        let pause = view.map_or(Pause::Idle, |view| self.draw(view, beginning));
-        if pause == Pause::Done {
+        let progress = presenter.work(&self.slack, beginning, &self.link);
+        if progress == Progress::Done {
             self.board.picture_done();
         }
-        Continue(if pause == Pause::Slice { now } else { wake_at })
+        Continue(if progress == Progress::Unfinished { now } else { wake_at })
     }
 
     fn work_panel(&mut self, now: Instant) {
-        let presses = self.player.panel.sample(self.board.switches(), self.settings.seats, now);
+        while let Some((at, switches)) = self.board.next_change() {
+            self.take_switches(switches, at);
+        }
+        let switches = self.board.switches();
+        self.take_switches(switches, now);
+        self.player.hands_off = self.menu.is_open();
+        if let Some(energised) = self.player.panel.meter(now) {
+            self.board.set_meter(energised);
+        }
+    }
+
+    fn take_switches(&mut self, switches: Switches, at: Instant) {
+        let presses = self.player.panel.sample(switches, self.settings.seats, at);
         if !self.menu.is_open() && (presses.any_seat || presses.service) {
             self.player.note_activity();
             if presses.service {
@@ -181,17 +218,32 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             }
         }
         if let Some(order) = self.menu.press(presses, &mut self.draft, &self.settings) {
-            self.obey(order, now);
-        }
-        self.player.hands_off = self.menu.is_open();
-        if let Some(energised) = self.player.panel.meter(now) {
-            self.board.set_meter(energised);
+            self.obey(order, at);
         }
     }
 
+    fn watch_network(&mut self) {
+        let connection = self.connection();
+        if let Some(news) = self.watch.update(connection) {
+            self.console.say(format_args!("\n{news}\n"));
+            self.console.prompt();
+        }
+    }
+
+    /// A cabinet that is set to play alone misses no network.
+    fn connection(&mut self) -> Connection {
+        let alone = self.settings.cabinets == 1 && self.settings.number == 0;
+        if alone { Connection::Up } else { self.board.connection() }
+    }
+
     fn play(&mut self, now: Instant) -> Instant {
-        tickstep_hal::join_senior_match(&mut self.session, &mut self.player);
-        let deadline = tickstep_hal::poll(&mut self.session, &mut self.link, now, &mut self.player);
+        let wanted = self.player.is_live() || self.player.bots.is_some();
+        let deadline = if self.watch.may_search(wanted, now) {
+            tickstep_hal::join_senior_match(&mut self.session, &mut self.player);
+            tickstep_hal::poll_promptly(&mut self.session, &mut self.link, now, &mut self.player)
+        } else {
+            now + UNHURRIED
+        };
         self.slack.update(self.link.now(), deadline);
         deadline
     }
@@ -219,18 +271,34 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         }
     }
 
-    fn draw(
-        &self,
-        view: &mut View<'_, G, impl DrawTarget<Color = Rgb565>>,
-        beginning: bool,
-    ) -> Pause {
-        let (state, menu) = (self.session.state(), self.menu.text(&self.draft));
-        let subject = Subject {
-            page: &self.page(),
-            live: state.filter(|_| self.player.is_live()).map(|it| (self.session.frame(), it)),
-            menu: self.menu.is_open().then_some(&menu),
+    /// Sets the scene if a picture is due, and returns when the next may be.
+    fn direct(&mut self, presenter: &mut impl Presenter<G>, now: Instant) -> Instant {
+        let (session, settings, menu) = (&self.session, &self.settings, &self.menu);
+        let live = session.state().filter(|_| self.player.is_live());
+        let subject = match live {
+            _ if menu.is_open() => Subject::TestPage,
+            Some(_) => Subject::Match(session.frame()),
+            None => Subject::Attract,
         };
-        view.draw(&subject, &self.slack, beginning, &self.link)
+        let (connection, page) = (self.watch.connection(), || LinkPage::new(session, settings));
+        let (seats, draft, seed) = (self.player.seats(), &self.draft, self.demo_seed);
+        let compose = |scene: &mut Scene<'_, G>| {
+            let showing = match live {
+                _ if menu.is_open() => Showing::TestPage(TestPage {
+                    link: page(),
+                    connection,
+                    menu: *menu,
+                    draft: *draft,
+                }),
+                Some(state) => {
+                    scene.hold(state);
+                    Showing::Match(seats)
+                }
+                None => Showing::Attract { seed: seed ^ now.as_micros(), now },
+            };
+            scene.show(showing, view::notice(session.status(), connection, live.is_some(), page));
+        };
+        self.director.direct(presenter, subject, now, compose)
     }
 
     fn page(&self) -> LinkPage {
@@ -240,7 +308,12 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     fn obey(&mut self, order: Order, now: Instant) {
         match order {
             Order::Save | Order::Restart => return self.leave(order == Order::Save, now),
-            Order::ShowLink => self.console.say(self.page()),
+            Order::ShowLink => {
+                self.console.say(self.page());
+                if let Some(fault) = self.watch.connection().fault() {
+                    self.console.say(format_args!("{fault}\n"));
+                }
+            }
             Order::Bot(on) => {
                 let seed = now.as_micros() << 3 | u64::from(self.settings.number);
                 self.player.bots = on.then(|| [Bot::new(seed), Bot::new(!seed)]);

@@ -12,7 +12,7 @@ const LONGEST: Duration = Duration::from_millis(100);
 
 /// The time between the sending of one tick and the session's next deadline.
 #[derive(Default)]
-pub(crate) struct Slack {
+pub struct Slack {
     from: Instant,
     until: Instant,
     /// None of it has gone by, so there is as much as there ever is.
@@ -38,7 +38,7 @@ impl Slack {
         core::mem::take(&mut self.whole)
     }
 
-    pub fn admits(&self, chore: &mut Chore, now: Instant, beginning: bool) -> bool {
+    pub(crate) fn admits(&self, chore: &mut Chore, now: Instant, beginning: bool) -> bool {
         if beginning && now >= chore.done_at + PATIENCE && now + chore.longest > self.until {
             // Measured afresh, in case the long one was an accident.
             *chore = Chore::default();

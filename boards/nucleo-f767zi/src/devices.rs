@@ -1,6 +1,6 @@
 //! The board's devices, as the cabinet uses them.
 
-use crate::network::Port;
+use crate::network::{Link, Network};
 use embassy_stm32::gpio::{AnyPin, Input, Output, Pull};
 use embassy_stm32::peripherals::{IWDG, PD8, PD9, RNG, USART3};
 use embassy_stm32::rng::{self, Rng};
@@ -8,9 +8,11 @@ use embassy_stm32::usart::{BufferedInterruptHandler, BufferedUart, Config};
 use embassy_stm32::wdg::IndependentWatchdog;
 use embassy_stm32::{Peri, bind_interrupts};
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, EmbassyService, Switch, Switches};
-use tickstep_hal::{EmbassyLink, LanAddress};
-use tickstep_parts::{console, switches};
+use tickstep_cabinet::{Board, Connection, EmbassyService, Switches};
+use tickstep_hal::LanAddress;
+use tickstep_parts::console;
+use tickstep_parts::runtime::Readings;
+use tickstep_parts::switches::{self, Closed};
 
 /// Erasing a sector of 256 KiB takes seconds, and the watchdog's own oscillator may run fast.
 const WATCHDOG_MICROS: u32 = 16_000_000;
@@ -22,8 +24,8 @@ bind_interrupts!(struct Interrupts {
 });
 
 pub(crate) struct Devices {
-    pub(crate) network: Option<Port>,
-    pub(crate) switches: [(Switch, Input<'static>); SWITCHES],
+    pub(crate) network: Network,
+    pub(crate) switches: Readings,
     pub(crate) meter: Output<'static>,
     pub(crate) console: BufferedUart<'static>,
     pub(crate) watchdog: IndependentWatchdog<'static, IWDG>,
@@ -32,12 +34,10 @@ pub(crate) struct Devices {
     pub(crate) assets: &'static [u8],
 }
 
-/// `pins` are in the order of [`switches::ALL`].
-pub(crate) fn switches(
-    pins: [Peri<'static, AnyPin>; SWITCHES],
-) -> [(Switch, Input<'static>); SWITCHES] {
-    let mut names = switches::ALL.into_iter();
-    pins.map(|pin| (names.next().expect("the lengths are equal"), Input::new(pin, Pull::Up)))
+/// A function that reads `pins`, which are in the order of [`switches::ALL`].
+pub(crate) fn switches(pins: [Peri<'static, AnyPin>; SWITCHES]) -> impl FnMut() -> Closed {
+    let pins = pins.map(|pin| Input::new(pin, Pull::Up));
+    move || Closed::read(|place| pins[place].is_low())
 }
 
 pub(crate) fn console(
@@ -64,15 +64,25 @@ pub(crate) fn rng(rng: Peri<'static, RNG>) -> Rng<'static, RNG> {
 }
 
 impl Board for Devices {
-    type Link = EmbassyLink<'static>;
+    type Link = Link;
     type Service = EmbassyService<'static>;
 
+    const LONGEST_SLEEP: core::time::Duration = Readings::LONGEST_SLEEP;
+
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
-        self.network.take().expect("a cabinet connects once").start(address).await
+        self.network.start(address)
+    }
+
+    fn connection(&mut self) -> Connection {
+        self.network.connection()
     }
 
     fn switches(&mut self) -> Switches {
-        Switches::from_pins(&mut self.switches)
+        self.switches.latest()
+    }
+
+    fn next_change(&mut self) -> Option<(tickstep::Instant, Switches)> {
+        self.switches.next_change()
     }
 
     fn set_meter(&mut self, energised: bool) {

@@ -8,7 +8,9 @@
 
 mod clocks;
 mod devices;
+mod display;
 mod network;
+mod priorities;
 mod time;
 
 pub use cortex_m_rt::entry;
@@ -21,12 +23,11 @@ use embassy_stm32::Peri;
 use embassy_stm32::eth::Sma;
 use embassy_stm32::flash::{BANK1_REGION1, BANK1_REGION3, Flash};
 use embassy_stm32::gpio::{AnyPin, Level, Output, Speed};
-use embassy_stm32::spi::Spi;
-use network::Port;
+use network::{Network, Port};
 use tickstep_cabinet::Memory;
 use tickstep_hal::Playable;
-use tickstep_parts::display;
-use tickstep_parts::runtime::{self, SharedFlash};
+use tickstep_parts::display::Pins;
+use tickstep_parts::runtime::{self, Readings, SharedFlash};
 
 /// The whole firmware for the game `G`, whose `memory` comes from [`memory!`].
 pub fn main<G: Playable, const SNAPSHOTS: usize>(
@@ -45,12 +46,12 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
         p.PE3.into(), p.PF8.into(), p.PF7.into(), p.PG1.into(),
     ]);
     let mut devices = Devices {
-        network: Some(Port {
+        network: Network::new(Port {
             mac: p.ETH,
             management: Sma::new(p.ETH_SMA, p.PA2, p.PC1),
             rmii: (p.PA1, p.PA7, p.PC4, p.PC5, p.PG13, p.PB13, p.PG11),
         }),
-        switches,
+        switches: Readings::default(),
         meter: output(p.PG0.into(), Level::Low),
         console: devices::console(p.USART3, p.PD8, p.PD9),
         watchdog: devices::watchdog(p.IWDG),
@@ -58,19 +59,18 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
         rng: devices::rng(p.RNG),
         assets: options.assets,
     };
-    // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
-    let bus = Spi::new_blocking_txonly(p.SPI1, p.PA5, p.PB5, clocks::spi1(options.display_hz));
-    let pins = display::Pins {
+    let pins = Pins {
         select: output(p.PD14.into(), Level::High),
         data: output(p.PD15.into(), Level::Low),
         reset: output(p.PF12.into(), Level::High),
     };
-    let mut display = display::start(bus, pins, options);
+    // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
+    let display = display::start(p.SPI1, p.PA5, p.PB5, p.DMA2_CH3, pins, options);
     let regions = Flash::new_blocking(p.FLASH).into_blocking_regions();
     let small = SharedFlash::new(regions.bank1_region1, BANK1_REGION1.base() as usize);
     let large = SharedFlash::new(regions.bank1_region3, BANK1_REGION3.base() as usize);
     let flash = tickstep_cabinet::Flash { settings: small.settings(), files: large.files() };
-    runtime::run(&mut devices, &mut display, flash, memory, SCB::sys_reset)
+    runtime::run(priorities::start(), &mut devices, switches, display, flash, memory)
 }
 
 fn output(pin: Peri<'static, AnyPin>, level: Level) -> Output<'static> {

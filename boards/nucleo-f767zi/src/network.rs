@@ -1,13 +1,12 @@
 //! The on-chip Ethernet port, as a link between cabinets.
 
-use embassy_executor::Spawner;
-use embassy_net::Runner;
+use embassy_net::Stack;
 use embassy_stm32::eth::{self, GenericPhy, PacketQueue, Sma};
 use embassy_stm32::peripherals::{ETH, ETH_SMA, PA1, PA7, PB13, PC4, PC5, PG11, PG13};
 use embassy_stm32::{Peri, bind_interrupts};
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{EmbassyService, ServiceStorage};
-use tickstep_hal::{EmbassyLink, Ethernet, LanAddress, LinkStorage};
+use tickstep_cabinet::{Connection, EmbassyService, ServiceStorage};
+use tickstep_hal::{EmbassyLink, LanAddress, LinkStorage, PolledLink};
 
 /// Where the board straps its LAN8742A.
 const PHY_ADDRESS: u8 = 0;
@@ -18,6 +17,7 @@ bind_interrupts!(struct Interrupts {
 
 type Own<T> = Peri<'static, T>;
 type Driver = eth::Ethernet<'static, ETH, GenericPhy<Sma<'static, ETH_SMA>>>;
+pub(crate) type Link = PolledLink<'static, Driver>;
 /// REF_CLK, CRS_DV, RXD0, RXD1, TXD0, TXD1 and TX_EN.
 type Rmii = (Own<PA1>, Own<PA7>, Own<PC4>, Own<PC5>, Own<PG13>, Own<PB13>, Own<PG11>);
 
@@ -28,12 +28,25 @@ pub(crate) struct Port {
     pub(crate) rmii: Rmii,
 }
 
-impl Port {
-    /// Brings the port up at `address`, with the network stack in a task of its own.
-    pub(crate) async fn start(
-        self,
-        address: LanAddress,
-    ) -> (EmbassyLink<'static>, EmbassyService<'static>) {
+pub(crate) struct Network {
+    port: Option<Port>,
+    stack: Option<Stack<'static>>,
+}
+
+impl Network {
+    pub(crate) fn new(port: Port) -> Self {
+        Self { port: Some(port), stack: None }
+    }
+
+    pub(crate) fn connection(&self) -> Connection {
+        match self.stack {
+            Some(stack) if stack.is_link_up() => Connection::Up,
+            _ => Connection::Down,
+        }
+    }
+
+    /// Brings the port up at `address`.
+    pub(crate) fn start(&mut self, address: LanAddress) -> (Link, EmbassyService<'static>) {
         // Seven other cabinets may each send twice while this one is busy with a tick.
         static FRAMES: ConstStaticCell<PacketQueue<8, 16>> =
             ConstStaticCell::new(PacketQueue::new());
@@ -41,24 +54,18 @@ impl Port {
         static SERVICE: ConstStaticCell<ServiceStorage> =
             ConstStaticCell::new(ServiceStorage::new());
 
-        let (clock, carrier, rx0, rx1, tx0, tx1, tx_enable) = self.rmii;
-        let phy = GenericPhy::new(self.management, PHY_ADDRESS);
+        let port = self.port.take().expect("a cabinet connects once");
+        let (clock, carrier, rx0, rx1, tx0, tx1, tx_enable) = port.rmii;
+        let phy = GenericPhy::new(port.management, PHY_ADDRESS);
         #[rustfmt::skip]
         let driver = Driver::new_with_phy(
-            FRAMES.take(), self.mac, Interrupts,
+            FRAMES.take(), port.mac, Interrupts,
             clock, carrier, rx0, rx1, tx0, tx1, tx_enable,
             address.mac(), phy,
         );
-        let (link, stack) = EmbassyLink::new(driver, address, LINK.take());
-        // SAFETY: this is polled by embassy's executor, with the context that it made.
-        let spawner = unsafe { Spawner::for_current_executor() }.await;
-        spawner.spawn(run_stack(stack).expect("the board has one port"));
+        let (link, runner) = EmbassyLink::new(driver, address, LINK.take());
+        self.stack = Some(link.stack());
         let service = EmbassyService::new(&link, SERVICE.take());
-        (link, service)
+        (PolledLink::new(link, runner), service)
     }
-}
-
-#[embassy_executor::task]
-async fn run_stack(mut runner: Runner<'static, Ethernet<Driver>>) -> ! {
-    runner.run().await
 }

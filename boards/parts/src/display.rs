@@ -3,7 +3,8 @@
 use crate::{Options, Panel};
 use embassy_time::Delay;
 use embedded_graphics::pixelcolor::Rgb565;
-use embedded_graphics::prelude::DrawTarget;
+use embedded_graphics::prelude::Size;
+use embedded_graphics::primitives::Rectangle;
 use embedded_hal::delay::DelayNs;
 use embedded_hal::digital::OutputPin;
 use embedded_hal::spi::SpiBus;
@@ -13,7 +14,23 @@ use mipidsi::dcs::SetAddressMode;
 use mipidsi::interface::{Interface, SpiInterface};
 use mipidsi::models::{ILI9341Rgb565, Model, ST7789};
 use mipidsi::options::{ColorInversion, ColorOrder, ModelOptions, Orientation, Rotation};
-use static_cell::ConstStaticCell;
+
+/// Either controller's, lying on its side.
+pub const SIZE: Size = Size::new(320, 240);
+
+// Sent as a word, a command follows a zero byte, which is the command to do nothing.
+const SET_COLUMNS: u16 = 0x2a;
+const SET_ROWS: u16 = 0x2b;
+const WRITE_PIXELS: u16 = 0x2c;
+
+/// An SPI bus that sends 16 bits at a time. Both calls end when the last bit has left.
+pub trait WordBus {
+    /// For a few words.
+    fn write_now(&mut self, words: &[u16]);
+
+    /// By DMA.
+    fn write(&mut self, words: &[u16]) -> impl Future<Output = ()>;
+}
 
 /// The display's pins, apart from the bus.
 pub struct Pins<P> {
@@ -25,17 +42,49 @@ pub struct Pins<P> {
     pub reset: P,
 }
 
-/// Wakes the display and blanks it. Nothing is read back, so a board without one runs all the same.
+/// A display that has been [woken](wake).
+pub struct Display<B, P> {
+    bus: B,
+    pins: Pins<P>,
+}
+
+impl<B: WordBus, P: OutputPin> Display<B, P> {
+    /// The display at `pins`.
+    pub fn new(bus: B, pins: Pins<P>) -> Self {
+        Self { bus, pins }
+    }
+
+    /// Fills `area` from the start of `pixels`. The display stays selected until the picture ends.
+    pub async fn send(&mut self, area: Rectangle, pixels: &[u16]) {
+        let (Size { width, height }, corner) = (area.size, area.top_left);
+        let span = |start: i32, length: u32| [start as u16, start as u16 + length as u16 - 1];
+        self.pins.select.set_low().ok();
+        self.command(SET_COLUMNS);
+        self.bus.write_now(&span(corner.x, width));
+        self.command(SET_ROWS);
+        self.bus.write_now(&span(corner.y, height));
+        self.command(WRITE_PIXELS);
+        self.bus.write(&pixels[..(width * height) as usize]).await;
+    }
+
+    /// Lets go of the chip select, so that a logic analyser shows one pulse for each picture.
+    pub fn end_picture(&mut self) {
+        self.pins.select.set_high().ok();
+    }
+
+    fn command(&mut self, command: u16) {
+        self.pins.data.set_low().ok();
+        self.bus.write_now(&[command]);
+        self.pins.data.set_high().ok();
+    }
+}
+
+/// Resets the display and sets it up. Nothing is read back, so a board without one runs all the same.
 ///
 /// # Panics
-/// If called twice, or if the bus or a pin reports an error.
-pub fn start(
-    bus: impl SpiBus,
-    pins: Pins<impl OutputPin>,
-    options: Options,
-) -> impl DrawTarget<Color = Rgb565> {
-    static BUFFER: ConstStaticCell<[u8; 512]> = ConstStaticCell::new([0; _]);
-    let device = ExclusiveDevice::new_no_delay(bus, pins.select).expect("the select pin works");
+/// If the bus or a pin reports an error.
+pub fn wake(bus: &mut impl SpiBus, pins: &mut Pins<impl OutputPin>, options: Options) {
+    let device = ExclusiveDevice::new_no_delay(bus, &mut pins.select).expect("the pin works");
     let (inversion, order) = match options.panel {
         Panel::St7789 => (ColorInversion::Inverted, ColorOrder::Rgb),
         Panel::Ili9341 => (ColorInversion::Normal, ColorOrder::Bgr),
@@ -44,19 +93,18 @@ pub fn start(
     let landscape = Orientation::new().rotate(rotation);
     // The ILI9341's modules have their columns wired from the other side.
     let mirrored = options.panel == Panel::Ili9341;
-    let interface = SpiInterface::new(device, pins.data, BUFFER.take());
+    let mut buffer = [0; 2];
+    let interface = SpiInterface::new(device, &mut pins.data, &mut buffer);
     let display = Builder::new(Controller(options.panel), interface)
-        .reset_pin(pins.reset)
+        .reset_pin(&mut pins.reset)
         .invert_colors(inversion)
         .color_order(order)
         .orientation(if mirrored { landscape.flip_horizontal() } else { landscape })
         .init(&mut Delay);
-    let Ok(mut display) = display else { panic!("the display's bus failed") };
-    let _ = display.clear(Rgb565::default());
-    display
+    assert!(display.is_ok(), "the display's bus failed");
 }
 
-/// Either of mipidsi's models as one type, so that the cabinet is compiled once.
+/// Either of mipidsi's models as one type, so that the set-up is compiled once.
 struct Controller(Panel);
 
 impl Model for Controller {

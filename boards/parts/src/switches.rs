@@ -16,6 +16,24 @@ pub const ALL: [Switch; 24] = [
     Second(Grab), Second(Start), Second(Coin), Test,
 ];
 
+/// A bit for each of [`ALL`] that is closed, from the lowest up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Closed(u32);
+
+impl Closed {
+    /// Asks `is_closed` about each switch in turn, by its place in [`ALL`].
+    #[inline(always)]
+    pub fn read(mut is_closed: impl FnMut(usize) -> bool) -> Self {
+        Self((0..ALL.len()).fold(0, |bits, place| bits | u32::from(is_closed(place)) << place))
+    }
+
+    /// The same, by their names.
+    pub fn switches(self) -> Switches {
+        let closed = ALL.into_iter().enumerate().filter(|(place, _)| self.0 >> place & 1 != 0);
+        closed.map(|(_, switch)| switch).collect()
+    }
+}
+
 /// Three 74HC165s in a chain, whose inputs are pulled up and closed to ground.
 pub struct ShiftRegisters<O, I> {
     /// To every SH/LD. It rests high.
@@ -28,20 +46,19 @@ pub struct ShiftRegisters<O, I> {
 
 impl<O: OutputPin, I: InputPin> ShiftRegisters<O, I> {
     /// Samples all switches at one instant. `settle` is called after every edge.
-    pub fn read(&mut self, mut settle: impl FnMut()) -> Switches {
-        let mut drive = |pin: &mut O, levels: [bool; 2]| {
-            for level in levels {
-                let _ = pin.set_state(level.into());
-                settle();
-            }
-        };
-        drive(&mut self.load, [false, true]);
+    pub fn read(&mut self, mut settle: impl FnMut()) -> Closed {
+        self.load.set_low().ok();
+        settle();
+        self.load.set_high().ok();
+        settle();
         // Loading already shows the first input, so each is read before its clock pulse.
-        let is_closed = |_: &Switch| {
+        Closed::read(|_| {
             let closed = self.data.is_low().unwrap_or(false);
-            drive(&mut self.clock, [true, false]);
+            self.clock.set_high().ok();
+            settle();
+            self.clock.set_low().ok();
+            settle();
             closed
-        };
-        ALL.into_iter().filter(is_closed).collect()
+        })
     }
 }

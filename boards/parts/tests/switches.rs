@@ -71,7 +71,7 @@ fn each_input_is_one_switch_of_its_own() {
     let mut seen = vec![Switches::default()];
     for (input, switch) in ALL.into_iter().enumerate() {
         chain.inputs.set(!(1 << input));
-        let read = registers.read(|| ());
+        let read = registers.read(|| ()).switches();
         assert_eq!(read, Switches::from_iter([switch]));
         assert!(!seen.contains(&read), "{switch:?} is wired twice");
         seen.push(read);

@@ -1,9 +1,9 @@
 //! The board's devices, as the cabinet uses them.
 
-use crate::network::Port;
+use crate::network::{Link, Network};
 use core::hash::Hasher;
 use embassy_rp::clocks::RoscRng;
-use embassy_rp::gpio::{Input, Output};
+use embassy_rp::gpio::Output;
 use embassy_rp::peripherals::{PIN_0, PIN_1, UART0};
 use embassy_rp::uart::{BufferedInterruptHandler, BufferedUart, Config};
 use embassy_rp::watchdog::Watchdog;
@@ -11,15 +11,13 @@ use embassy_rp::{Peri, bind_interrupts};
 use embassy_time::Duration;
 use siphasher::sip::SipHasher13;
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, EmbassyService, Switches};
-use tickstep_hal::{EmbassyLink, LanAddress};
+use tickstep_cabinet::{Board, Connection, EmbassyService, Switches};
+use tickstep_hal::LanAddress;
 use tickstep_parts::console;
-use tickstep_parts::switches::ShiftRegisters;
+use tickstep_parts::runtime::Readings;
 
 /// The RP2040 counts to 8.38 s at most.
 const WATCHDOG_PERIOD: Duration = Duration::from_secs(8);
-/// A quarter of a microsecond or more for each level of the shift registers' inputs.
-const SETTLE_CYCLES: u32 = 32;
 /// The ring oscillator's bits are biased and follow each other, so 8,192 are hashed into 64.
 const ENTROPY_BYTES: usize = 1024;
 
@@ -28,8 +26,8 @@ bind_interrupts!(struct Interrupts {
 });
 
 pub(crate) struct Devices {
-    pub(crate) network: Option<Port>,
-    pub(crate) switches: ShiftRegisters<Output<'static>, Input<'static>>,
+    pub(crate) network: Network,
+    pub(crate) switches: Readings,
     pub(crate) meter: Output<'static>,
     pub(crate) console: BufferedUart,
     pub(crate) watchdog: Watchdog,
@@ -56,15 +54,25 @@ pub(crate) fn console(
 }
 
 impl Board for Devices {
-    type Link = EmbassyLink<'static>;
+    type Link = Link;
     type Service = EmbassyService<'static>;
 
+    const LONGEST_SLEEP: core::time::Duration = Readings::LONGEST_SLEEP;
+
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
-        self.network.take().expect("a cabinet connects once").start(address).await
+        self.network.start(address).await
+    }
+
+    fn connection(&mut self) -> Connection {
+        self.network.connection()
     }
 
     fn switches(&mut self) -> Switches {
-        self.switches.read(|| cortex_m::asm::delay(SETTLE_CYCLES))
+        self.switches.latest()
+    }
+
+    fn next_change(&mut self) -> Option<(tickstep::Instant, Switches)> {
+        self.switches.next_change()
     }
 
     fn set_meter(&mut self, energised: bool) {

@@ -1,4 +1,5 @@
-//! A tickstep cabinet on WIZnet's W5500-EVB-Pico. It has been built, but never run on a board.
+//! A tickstep cabinet on WIZnet's W5500-EVB-Pico. It runs in an emulator, and has not been
+//! tried on a board.
 //!
 //! Depending on this crate gives a firmware its vector table, defmt logger, panic handler and
 //! linker scripts, so it must pass no `-T` flags of its own. Its `main` is marked [`entry`] and
@@ -7,7 +8,9 @@
 #![no_std]
 
 mod devices;
+mod display;
 mod network;
+mod priorities;
 
 pub use cortex_m_rt::entry;
 pub use tickstep_cabinet::memory;
@@ -19,14 +22,16 @@ use embassy_rp::gpio::{Input, Level, Output, Pull};
 use embassy_rp::peripherals::WATCHDOG;
 use embassy_rp::spi::{self, Spi};
 use embassy_rp::watchdog::Watchdog;
-use network::Port;
+use network::{Network, Wiring};
 use tickstep_cabinet::Memory;
 use tickstep_hal::Playable;
-use tickstep_parts::display;
-use tickstep_parts::runtime::{self, SharedFlash};
+use tickstep_parts::display::Pins;
+use tickstep_parts::runtime::{self, Readings, SharedFlash};
 use tickstep_parts::switches::ShiftRegisters;
 
 const FLASH_BYTES: usize = 2 * 1024 * 1024;
+/// An eighth of a microsecond or more for each level of the shift registers' inputs.
+const SETTLE_CYCLES: u32 = 16;
 
 /// The whole firmware for the game `G`, whose `memory` comes from [`memory!`].
 pub fn main<G: Playable, const SNAPSHOTS: usize>(
@@ -36,35 +41,36 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     // 125 MHz for the core and both SPI ports, from the 12 MHz crystal.
     let p = embassy_rp::init(Default::default());
     let mut devices = Devices {
-        network: Some(Port {
+        network: Network::new(Wiring {
             bus: Spi::new_blocking(p.SPI0, p.PIN_18, p.PIN_19, p.PIN_16, at(network::HZ)),
             select: Output::new(p.PIN_17, Level::High),
             reset: Output::new(p.PIN_20, Level::High),
             interrupt: Input::new(p.PIN_21, Pull::Up),
         }),
-        switches: ShiftRegisters {
-            load: Output::new(p.PIN_2, Level::High),
-            clock: Output::new(p.PIN_3, Level::Low),
-            // With no registers wired, every switch is then open.
-            data: Input::new(p.PIN_4, Pull::Up),
-        },
+        switches: Readings::default(),
         meter: Output::new(p.PIN_5, Level::Low),
         console: devices::console(p.UART0, p.PIN_0, p.PIN_1),
         watchdog: Watchdog::new(p.WATCHDOG),
         watching: false,
         assets: options.assets,
     };
-    let bus = Spi::new_blocking_txonly(p.SPI1, p.PIN_10, p.PIN_11, at(options.display_hz));
-    let pins = display::Pins {
+    let mut registers = ShiftRegisters {
+        load: Output::new(p.PIN_2, Level::High),
+        clock: Output::new(p.PIN_3, Level::Low),
+        // With no registers wired, every switch is then open.
+        data: Input::new(p.PIN_4, Pull::Up),
+    };
+    let switches = || registers.read(|| cortex_m::asm::delay(SETTLE_CYCLES));
+    let pins = Pins {
         select: Output::new(p.PIN_9, Level::High),
         data: Output::new(p.PIN_8, Level::Low),
         reset: Output::new(p.PIN_12, Level::High),
     };
-    let mut display = display::start(bus, pins, options);
+    let display = display::start(p.SPI1, p.PIN_10, p.PIN_11, p.DMA_CH0, pins, options);
     let flash = Flash::<_, Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
     let flash = SharedFlash::new(flash, FLASH_BASE.addr());
     let flash = tickstep_cabinet::Flash { settings: flash.settings(), files: flash.files() };
-    runtime::run(&mut devices, &mut display, flash, memory, reset)
+    runtime::run(priorities::start(reset), &mut devices, switches, display, flash, memory)
 }
 
 /// SPI mode 0. The driver rounds the frequency down.

@@ -1,71 +1,67 @@
 //! The W5500, as a link between cabinets.
 
 use embassy_executor::Spawner;
-use embassy_net_wiznet::chip::W5500;
-use embassy_net_wiznet::{Device, State};
 use embassy_rp::gpio::{Input, Output};
 use embassy_rp::peripherals::SPI0;
 use embassy_rp::spi::{Blocking, Spi};
 use embedded_hal_bus::spi::{ExclusiveDevice, NoDelay};
 use static_cell::{ConstStaticCell, StaticCell};
-use tickstep_cabinet::{EmbassyService, ServiceStorage};
-use tickstep_hal::{EmbassyLink, Ethernet, LanAddress, LinkStorage};
-use tickstep_parts::w5500::{Arrivals, Bus, Guard};
+use tickstep_cabinet::{Connection, EmbassyService, ServiceStorage};
+use tickstep_hal::{EmbassyLink, LanAddress, LinkStorage, PolledLink};
+use tickstep_parts::w5500::{Frames, Port, W5500};
 
 /// 125 MHz / 6. Damaged frame lengths have been reported at 40 MHz.
 pub(crate) const HZ: u32 = 21_000_000;
+/// For each direction: a whole tick's datagrams, with two state transfers under way.
+const QUEUE_BYTES: usize = 6 * 1024;
 
-type Chip = ExclusiveDevice<Spi<'static, SPI0, Blocking>, Output<'static>, NoDelay>;
-type ChipRunner = embassy_net_wiznet::Runner<
-    'static,
-    W5500,
-    Bus<'static, Chip>,
-    Arrivals<'static, Chip, Input<'static>>,
-    Output<'static>,
->;
+type Bus = ExclusiveDevice<Spi<'static, SPI0, Blocking>, Output<'static>, NoDelay>;
+pub(crate) type Link = PolledLink<'static, Port<'static, Bus>>;
 
-/// The Ethernet port, before it has an address.
-pub(crate) struct Port {
+pub(crate) struct Wiring {
     pub(crate) bus: Spi<'static, SPI0, Blocking>,
     pub(crate) select: Output<'static>,
     pub(crate) reset: Output<'static>,
     pub(crate) interrupt: Input<'static>,
 }
 
-impl Port {
-    /// Brings the port up at `address`, with the chip and the stack in tasks of their own.
-    pub(crate) async fn start(
-        self,
-        address: LanAddress,
-    ) -> (EmbassyLink<'static>, EmbassyService<'static>) {
-        static GUARD: StaticCell<Guard<Chip>> = StaticCell::new();
-        // The chip itself holds 16 KiB each way.
-        static FRAMES: ConstStaticCell<State<4, 4>> = ConstStaticCell::new(State::new());
-        static LINK: ConstStaticCell<LinkStorage> = ConstStaticCell::new(LinkStorage::new());
+pub(crate) struct Network {
+    wiring: Option<Wiring>,
+    chip: Option<&'static W5500<Bus>>,
+}
+
+impl Network {
+    pub(crate) fn new(wiring: Wiring) -> Self {
+        Self { wiring: Some(wiring), chip: None }
+    }
+
+    pub(crate) fn connection(&self) -> Connection {
+        self.chip.map_or(Connection::Down, W5500::connection)
+    }
+
+    /// Gives the port its `address`. A task brings the chip up, whenever that answers.
+    pub(crate) async fn start(&mut self, address: LanAddress) -> (Link, EmbassyService<'static>) {
+        static CHIP: StaticCell<W5500<Bus>> = StaticCell::new();
+        static FRAMES: ConstStaticCell<Frames> = ConstStaticCell::new([[0; _]; _]);
+        static LINK: ConstStaticCell<LinkStorage<QUEUE_BYTES>> =
+            ConstStaticCell::new(LinkStorage::new());
         static SERVICE: ConstStaticCell<ServiceStorage> =
             ConstStaticCell::new(ServiceStorage::new());
 
-        let Ok(chip) = ExclusiveDevice::new_no_delay(self.bus, self.select);
-        let (bus, arrivals) = GUARD.init(Guard::new(chip)).split(self.interrupt);
-        let driver =
-            embassy_net_wiznet::new(address.mac(), FRAMES.take(), bus, arrivals, self.reset);
-        let (device, chip) = driver.await.expect("the W5500 answers");
-        let (link, stack) = EmbassyLink::new(device, address, LINK.take());
         // SAFETY: this is polled by embassy's executor, with the context that it made.
         let spawner = unsafe { Spawner::for_current_executor() }.await;
-        spawner.spawn(run_chip(chip).expect("the board has one port"));
-        spawner.spawn(run_stack(stack).expect("the board has one port"));
+        let Wiring { bus, select, reset, interrupt } =
+            self.wiring.take().expect("a cabinet connects once");
+        let Ok(bus) = ExclusiveDevice::new_no_delay(bus, select);
+        let chip = *self.chip.insert(CHIP.init(W5500::new(bus, address.mac())));
+        spawner.spawn(tend(chip, interrupt, reset).expect("the board has one port"));
+        let (link, runner) = EmbassyLink::new(chip.port(FRAMES.take()), address, LINK.take());
         let service = EmbassyService::new(&link, SERVICE.take());
-        (link, service)
+        (PolledLink::new(link, runner), service)
     }
 }
 
 #[embassy_executor::task]
-async fn run_chip(runner: ChipRunner) -> ! {
-    runner.run().await
-}
-
-#[embassy_executor::task]
-async fn run_stack(mut runner: embassy_net::Runner<'static, Ethernet<Device<'static>>>) -> ! {
-    runner.run().await
+async fn tend(chip: &'static W5500<Bus>, interrupt: Input<'static>, reset: Output<'static>) -> ! {
+    chip.tend(interrupt, reset).await
 }

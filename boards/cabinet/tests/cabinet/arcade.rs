@@ -12,7 +12,9 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 use tickstep::{Destination, Instant};
 use tickstep_cabinet::emulated::{IMAGE_BYTES, PAGE, RamFlash, SETTINGS_BYTES};
-use tickstep_cabinet::{Board, Flash, Memory, ServicePort, Settings, States, Switch, Switches};
+use tickstep_cabinet::{
+    Board, Connection, Flash, Memory, ServicePort, Settings, States, Switch, Switches,
+};
 use tickstep_hal::{AsyncLink, Clock, LanAddress, Link};
 
 pub const ONE_WAY: Duration = ms(2);
@@ -31,7 +33,9 @@ pub struct Hardware {
     pub factory: Settings,
     pub flash: Vec<u8>,
     pub erases: usize,
+    /// Its datagrams are lost, and it is not told.
     pub unplugged: bool,
+    pub fault: Option<Connection>,
     inbox: VecDeque<(Instant, Vec<u8>)>,
     outbox: Vec<(Instant, Destination, Vec<u8>)>,
     pub questions: VecDeque<(SocketAddr, Vec<u8>)>,
@@ -60,6 +64,10 @@ impl Board for Handle {
     async fn connect(&mut self, address: LanAddress) -> (Self, Self) {
         self.0.borrow_mut().address = Some(address);
         (self.clone(), self.clone())
+    }
+
+    fn connection(&mut self) -> Connection {
+        self.0.borrow().fault.unwrap_or(Connection::Up)
     }
 
     fn switches(&mut self) -> Switches {
@@ -247,7 +255,8 @@ impl Arcade {
                         && [Destination::Everyone, Destination::Cabinet(own.cabinet())]
                             .contains(&to)
                 });
-                if reached && !hardware.unplugged && !sender.unplugged {
+                let is_cut = |end: &Hardware| end.unplugged || end.fault.is_some();
+                if reached && !is_cut(&hardware) && !is_cut(&sender) {
                     hardware.inbox.push_back((due, datagram.clone()));
                 }
             }

@@ -4,5 +4,6 @@ mod arcade;
 mod console;
 mod lcd;
 mod money;
+mod network;
 mod screen;
 mod service;

@@ -74,6 +74,6 @@ fn the_test_page_covers_the_game_and_a_spoilt_tile_is_mended() {
     let white = Rgb565::WHITE.into_storage();
     assert!(page.contains(&white) && page.iter().all(|pixel| [page[0], white].contains(pixel)));
     arcade.board(0).lcd.as_mut().unwrap().pixels[239 * WIDTH] = white;
-    arcade.run(ms(32_000));
+    arcade.run(ms(62_000));
     assert_eq!(pixels(&arcade)[239 * WIDTH], page[0]);
 }

@@ -1,4 +1,4 @@
-//! As much of a W5500 as embassy-net-wiznet uses, with faults to order.
+//! As much of a W5500 as the driver uses, with faults to order.
 
 use core::convert::Infallible;
 use core::future::{pending, poll_fn};
@@ -7,50 +7,73 @@ use embedded_hal::digital::{self, OutputPin};
 use embedded_hal::spi::{self, Operation};
 use embedded_hal_async::digital::Wait;
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
-const BUFFER: usize = 0x4000;
 const COMMON: u8 = 0;
 const SOCKET: u8 = 1;
 const TX_BUFFER: u8 = 2;
 const RX_BUFFER: u8 = 3;
+const RECV: u8 = 0x04;
+const SEND_OK: u8 = 0x10;
+/// Close to where the pointers wrap.
+const FIRST_POINTER: u16 = 0xffc0;
 
 #[derive(Default)]
 pub struct State {
     /// The next reads of a frame's length give these instead.
     pub misread_lengths: VecDeque<u16>,
-    /// Every read gives ones, as when the chip has died.
-    pub dead: bool,
-    pub transmitter_full: bool,
+    /// Every read gives this, as when the chip has died.
+    pub dead: Option<u8>,
+    pub unplugged: bool,
+    pub interrupt_stuck_low: bool,
+    /// For how many transfers each frame is on its way out.
+    pub sending_time: u32,
     pub sent: Vec<Vec<u8>>,
-    /// All that arrived since the socket was opened. Pointers never get as far as wrapping.
-    received: Vec<u8>,
-    read_pointer: u16,
+    pub resets: u32,
+    pub socket: Option<Socket>,
+}
+
+#[derive(Default)]
+pub struct Socket {
+    buffers: HashMap<(u8, u16), u8>,
+    /// Each of these counts from `FIRST_POINTER`.
+    arrived: u16,
+    read: u16,
     consumed: u16,
-    outgoing: Vec<u8>,
-    open: bool,
-    interrupt: bool,
+    written: u16,
+    transmitted: u16,
+    /// Transfers until the frame has left.
+    sending: Option<u32>,
+    events: u8,
 }
 
 impl State {
     pub fn arrive(&mut self, frame: &[u8]) {
-        assert!(self.open);
-        self.received.extend((frame.len() as u16 + 2).to_be_bytes());
-        self.received.extend(frame);
-        self.interrupt = true;
+        let socket = self.socket.as_mut().expect("the socket is open");
+        for byte in (frame.len() as u16 + 2).to_be_bytes().iter().chain(frame) {
+            socket.buffers.insert((RX_BUFFER, FIRST_POINTER.wrapping_add(socket.arrived)), *byte);
+            socket.arrived += 1;
+        }
+        socket.events |= RECV;
     }
 
     fn read(&mut self, block: u8, address: u16, data: &mut [u8]) {
-        let word = match (block, address) {
-            _ if self.dead => return data.fill(0xff),
-            (COMMON, 0x39) => return data.fill(4),
-            (SOCKET, 0x20) if !self.transmitter_full => BUFFER as u16,
-            (SOCKET, 0x26) => self.received.len() as u16 - self.consumed,
-            (SOCKET, 0x28) => self.read_pointer,
-            (RX_BUFFER, _) => match self.misread_lengths.pop_front() {
+        let word = match (block, address, &mut self.socket) {
+            _ if self.dead.is_some() => return data.fill(self.dead.unwrap()),
+            (COMMON, 0x39, _) => return data.fill(4),
+            (COMMON, 0x2e, _) => return data.fill(0xbe | u8::from(!self.unplugged)),
+            (SOCKET, 0x02, Some(socket)) => return data.fill(socket.events),
+            (SOCKET, 0x03, Some(_)) => return data.fill(0x42),
+            (SOCKET, 0x24, Some(socket)) => FIRST_POINTER.wrapping_add(socket.written),
+            (SOCKET, 0x26, Some(socket)) => socket.arrived - socket.consumed,
+            (SOCKET, 0x28, Some(socket)) => FIRST_POINTER.wrapping_add(socket.read),
+            (RX_BUFFER, _, Some(socket)) => match self.misread_lengths.pop_front() {
                 Some(length) => length,
                 None => {
-                    return data.copy_from_slice(&self.received[address.into()..][..data.len()]);
+                    for (offset, byte) in (0..).zip(data) {
+                        *byte = socket.buffers[&(block, address.wrapping_add(offset))];
+                    }
+                    return;
                 }
             },
             _ => return data.fill(0),
@@ -59,19 +82,36 @@ impl State {
     }
 
     fn write(&mut self, block: u8, address: u16, data: &[u8]) {
-        match (block, address, data) {
-            (SOCKET, 0x01, [0x01]) if !self.open => {
-                (self.open, self.read_pointer, self.consumed) = (true, 0, 0);
-                self.received.clear();
+        let pointer = || u16::from_be_bytes([data[0], data[1]]).wrapping_sub(FIRST_POINTER);
+        match (block, address, data, &mut self.socket) {
+            _ if self.dead.is_some() => {}
+            (SOCKET, 0x01, [0x01], None) => self.socket = Some(Socket::default()),
+            (SOCKET, 0x01, [0x10], _) => self.socket = None,
+            (SOCKET, 0x01, [0x20], Some(socket)) => {
+                assert!(!self.unplugged, "a frame was sent into a dead link");
+                let earlier = socket.sending.replace(self.sending_time);
+                assert_eq!(earlier, None, "a frame was sent before the last had left");
             }
-            (SOCKET, 0x01, [0x10]) => self.open = false,
-            (SOCKET, 0x01, [0x20]) => self.sent.push(std::mem::take(&mut self.outgoing)),
-            (SOCKET, 0x01, [0x40]) => self.consumed = self.read_pointer,
-            (SOCKET, 0x02, [0x04]) => self.interrupt = false,
-            (SOCKET, 0x28, &[high, low]) => self.read_pointer = u16::from_be_bytes([high, low]),
-            (TX_BUFFER, ..) => self.outgoing.extend(data),
+            (SOCKET, 0x01, [0x40], Some(socket)) => socket.consumed = socket.read,
+            (SOCKET, 0x02, [events], Some(socket)) => socket.events &= !events,
+            (SOCKET, 0x24, _, Some(socket)) => socket.written = pointer(),
+            (SOCKET, 0x28, _, Some(socket)) => socket.read = pointer(),
+            (TX_BUFFER, _, _, Some(socket)) => {
+                let places = (0..).map(|offset| (block, address.wrapping_add(offset)));
+                socket.buffers.extend(places.zip(data.iter().copied()));
+            }
             _ => {}
         }
+    }
+
+    fn transmit(&mut self) {
+        let Some(socket) = self.socket.as_mut().filter(|_| !self.unplugged) else { return };
+        if socket.sending == Some(0) {
+            let byte = |place| socket.buffers[&(TX_BUFFER, FIRST_POINTER.wrapping_add(place))];
+            self.sent.push((socket.transmitted..socket.written).map(byte).collect());
+            (socket.transmitted, socket.events) = (socket.written, socket.events | SEND_OK);
+        }
+        socket.sending = socket.sending.and_then(|left| left.checked_sub(1));
     }
 }
 
@@ -85,27 +125,18 @@ impl spi::ErrorType for Chip<'_> {
 
 impl spi::SpiDevice for Chip<'_> {
     fn transaction(&mut self, operations: &mut [Operation<'_, u8>]) -> Result<(), Infallible> {
-        let (mut written, mut answer) = (Vec::<u8>::new(), None);
-        for operation in operations {
-            match operation {
-                Operation::Write(bytes) => written.extend(*bytes),
-                Operation::Read(bytes) | Operation::TransferInPlace(bytes) => answer = Some(bytes),
-                _ => panic!("the chip's frames have no such phase"),
-            }
+        let [Operation::Write([high, low, control]), data] = operations else {
+            panic!("a frame has a header and data");
+        };
+        let (block, address) = (*control >> 3, u16::from_be_bytes([*high, *low]));
+        let mut state = self.0.borrow_mut();
+        match (data, *control & 7) {
+            (Operation::Read(data), 0) => state.read(block, address, data),
+            (Operation::Write(data), 4) => state.write(block, address, data),
+            _ => panic!("the direction bit is wrong"),
         }
-        let (block, address) = (written[2] >> 3, u16::from_be_bytes([written[0], written[1]]));
-        assert_eq!(written[2] & 4 == 0, answer.is_some(), "the direction bit is wrong");
-        match answer {
-            Some(data) => self.0.borrow_mut().read(block, address, data),
-            None => self.0.borrow_mut().write(block, address, &written[3..]),
-        }
+        state.transmit();
         Ok(())
-    }
-}
-
-impl embedded_hal_async::spi::SpiDevice for Chip<'_> {
-    async fn transaction(&mut self, steps: &mut [Operation<'_, u8>]) -> Result<(), Infallible> {
-        spi::SpiDevice::transaction(self, steps)
     }
 }
 
@@ -115,6 +146,8 @@ impl digital::ErrorType for Chip<'_> {
 
 impl OutputPin for Chip<'_> {
     fn set_low(&mut self) -> Result<(), Infallible> {
+        let state = &mut *self.0.borrow_mut();
+        (state.socket, state.resets) = (None, state.resets + 1);
         Ok(())
     }
 
@@ -125,8 +158,12 @@ impl OutputPin for Chip<'_> {
 
 impl Wait for Chip<'_> {
     async fn wait_for_low(&mut self) -> Result<(), Infallible> {
-        poll_fn(|_| if self.0.borrow().interrupt { Poll::Ready(Ok(())) } else { Poll::Pending })
-            .await
+        poll_fn(|_| {
+            let state = self.0.borrow();
+            let raised = state.socket.as_ref().is_some_and(|socket| socket.events != 0);
+            if raised || state.interrupt_stuck_low { Poll::Ready(Ok(())) } else { Poll::Pending }
+        })
+        .await
     }
 
     async fn wait_for_high(&mut self) -> Result<(), Infallible> {

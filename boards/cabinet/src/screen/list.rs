@@ -1,0 +1,254 @@
+//! What a game drew, strip by strip, kept as marks instead of pixels.
+//!
+//! Hashing a strip's marks tells which of its cells have changed, so the others are never turned
+//! into pixels. A mark is some words of a chain, and begins with the place of the next and a tag:
+//!
+//! | kind | further words |
+//! |---|---|
+//! | fill | left, right, colour |
+//! | blit | left, right, the two halves of its first pixel's number |
+//! | dots | their count, then for each its place and its colour |
+
+use super::bounds::Bounds;
+use super::grid::{Grid, STRIP, Sums, halves, join, mix};
+use super::raster::{Raster, Source, Style};
+use embedded_graphics::prelude::IntoStorage;
+use tickstep_hal::Sheet;
+
+const SHEETS: usize = 32;
+/// No mark begins here, as the ends of the chains do.
+const END: u16 = 0;
+const ROW_BITS: u32 = STRIP.ilog2();
+const ROW_MASK: u16 = STRIP as u16 - 1;
+/// A dot's place is its column and its row in one word.
+pub(super) const MAX_WIDTH: u32 = 1 << (u16::BITS - ROW_BITS);
+
+/// From the lowest bit: the first and the last row within the strip, the kind, and for a blit its
+/// style and its sheet.
+#[derive(Clone, Copy)]
+struct Tag(u16);
+
+impl Tag {
+    const FILL: u16 = 0;
+    const BLIT: u16 = 1 << (2 * ROW_BITS);
+    const DOTS: u16 = 2 << (2 * ROW_BITS);
+    const STYLE_SHIFT: u32 = 2 * ROW_BITS + 2;
+    const SHEET_SHIFT: u32 = Self::STYLE_SHIFT + Style::BITS;
+
+    #[inline(always)]
+    fn rows(top: i32, bottom: i32) -> u16 {
+        top as u16 & ROW_MASK | ((bottom - 1) as u16 & ROW_MASK) << ROW_BITS
+    }
+
+    #[inline(always)]
+    fn bounds(self, strip_top: i32, left: u16, right: u16) -> Bounds {
+        let top = strip_top + i32::from(self.0 & ROW_MASK);
+        let bottom = strip_top + i32::from(self.0 >> ROW_BITS & ROW_MASK) + 1;
+        Bounds { left: left.into(), top, right: right.into(), bottom }
+    }
+
+    #[inline(always)]
+    fn kind(self) -> u16 {
+        self.0 & (Self::BLIT | Self::DOTS)
+    }
+
+    #[inline(always)]
+    fn style(self) -> Style {
+        Style(self.0 >> Self::STYLE_SHIFT & ((1 << Style::BITS) - 1))
+    }
+
+    #[inline(always)]
+    fn sheet(self) -> usize {
+        (self.0 >> Self::SHEET_SHIFT).into()
+    }
+
+    /// A sheet's number depends on what else is in the picture.
+    #[inline(always)]
+    fn without_sheet(self) -> u16 {
+        self.0 & ((1 << Self::SHEET_SHIFT) - 1)
+    }
+}
+
+/// A sheet that a list knows.
+#[derive(Clone, Copy)]
+pub(super) struct SheetNumber(u16);
+
+pub(super) struct DrawList<'a> {
+    /// For each strip its first and its last mark, and then the marks.
+    words: &'a mut [u16],
+    used: usize,
+    /// The strip of the newest mark and where that begins, if more dots may be added to it.
+    open_dots: Option<(usize, usize)>,
+    /// Each with its hash.
+    sheets: heapless::Vec<(Sheet<'static>, u32), SHEETS>,
+    overflowed: bool,
+}
+
+impl<'a> DrawList<'a> {
+    pub fn new(words: &'a mut [u16]) -> Self {
+        Self { words, used: 0, open_dots: None, sheets: heapless::Vec::new(), overflowed: false }
+    }
+
+    pub fn clear(&mut self, grid: Grid) {
+        (self.used, self.open_dots) = (2 * grid.strips(), None);
+        self.overflowed = self.words.get_mut(..self.used).map(|ends| ends.fill(END)).is_none();
+        self.sheets.clear();
+    }
+
+    /// Whether something did not fit. The list is then of no use.
+    #[inline(always)]
+    pub fn has_overflowed(&self) -> bool {
+        self.overflowed
+    }
+
+    /// Its memory, for another use until it is next cleared.
+    pub fn memory(&mut self) -> &mut [u16] {
+        self.words
+    }
+
+    /// Claims the next `N` words.
+    #[inline(always)]
+    fn claim<const N: usize>(&mut self) -> Option<&mut [u16; N]> {
+        let at = self.used;
+        if at + N > self.words.len().min(u16::MAX.into()) {
+            self.overflowed = true;
+            return None;
+        }
+        self.used += N;
+        self.words[at..].first_chunk_mut()
+    }
+
+    /// Adds a mark to the end of a strip's chain, and returns where it is.
+    #[inline(always)]
+    fn push<const N: usize>(&mut self, strip: usize, mark: [u16; N]) -> Option<usize> {
+        let at = self.used;
+        *self.claim()? = mark;
+        let link = match core::mem::replace(&mut self.words[2 * strip + 1], at as u16) {
+            END => 2 * strip,
+            last => last.into(),
+        };
+        (self.words[link], self.open_dots) = (at as u16, None);
+        Some(at)
+    }
+
+    /// Calls `each` with the number of each strip that `area` reaches, and its first and end rows.
+    #[inline(always)]
+    fn slices(area: Bounds, mut each: impl FnMut(usize, i32, i32)) {
+        let mut top = area.top;
+        while top < area.bottom {
+            let bottom = ((top | (STRIP - 1)) + 1).min(area.bottom);
+            each(top as usize >> ROW_BITS, top, bottom);
+            top = bottom;
+        }
+    }
+
+    /// Here and below, what is drawn lies within the grid.
+    pub fn fill(&mut self, area: Bounds, colour: u16) {
+        Self::slices(area, |strip, top, bottom| {
+            let tag = Tag::FILL | Tag::rows(top, bottom);
+            self.push(strip, [END, tag, area.left as u16, area.right as u16, colour]);
+        });
+    }
+
+    pub fn blit(&mut self, area: Bounds, sheet: &Sheet<'_>, number: SheetNumber, source: Source) {
+        let kind = Tag::BLIT | source.style.0 << Tag::STYLE_SHIFT | number.0 << Tag::SHEET_SHIFT;
+        Self::slices(area, |strip, top, bottom| {
+            let [low, high] = halves(source.skip(sheet, 0, top - area.top).first as u32);
+            let tag = kind | Tag::rows(top, bottom);
+            self.push(strip, [END, tag, area.left as u16, area.right as u16, low, high]);
+        });
+    }
+
+    pub fn dot(&mut self, x: i32, y: i32, colour: u16) {
+        let strip = y as usize >> ROW_BITS;
+        if self.open_dots.is_none_or(|(open, _)| open != strip) {
+            self.open_dots = self.push(strip, [END, Tag::DOTS, 0]).map(|at| (strip, at));
+        }
+        if let Some((_, at)) = self.open_dots
+            && let Some(dot) = self.claim()
+        {
+            *dot = [(x as u16) << ROW_BITS | y as u16 & ROW_MASK, colour];
+            self.words[at + 2] += 1;
+        }
+    }
+
+    pub fn number(&mut self, sheet: &Sheet<'static>) -> SheetNumber {
+        let is_same = |(known, _): &(Sheet<'_>, u32)| {
+            core::ptr::eq(known.pixels(), sheet.pixels())
+                && known.size() == sheet.size()
+                && known.palette() == sheet.palette()
+        };
+        let place = self.sheets.iter().rposition(is_same).unwrap_or_else(|| {
+            let colours = (0..16).map(|number| sheet.palette().colour(number).into_storage());
+            let shape = mix(sheet.pixels().as_ptr().addr() as u32, sheet.size().width);
+            let hash = colours.fold(shape, |hash, colour| mix(hash, colour.into()));
+            self.overflowed |= self.sheets.push((*sheet, hash)).is_err();
+            self.sheets.len() - 1
+        });
+        SheetNumber(place as u16)
+    }
+
+    /// Calls `each` with the tag and the further words of a strip's marks, the oldest first.
+    #[inline(always)]
+    fn marks(&self, strip: usize, mut each: impl FnMut(Tag, &[u16])) {
+        let mut at = self.words[2 * strip];
+        while at != END
+            && let [next, tag, rest @ ..] = &self.words[at.into()..]
+        {
+            each(Tag(*tag), rest);
+            at = *next;
+        }
+    }
+
+    /// Hashes each mark of a strip into the cells that it reaches.
+    pub fn sum(&self, grid: Grid, strip: usize, sums: &mut Sums) {
+        self.marks(strip, |tag, words| {
+            let (left, right, content) = match (tag.kind(), words) {
+                (Tag::FILL, &[left, right, colour, ..]) => (left, right, colour.into()),
+                (Tag::BLIT, &[left, right, low, high, ..]) => {
+                    (left, right, mix(self.sheets[tag.sheet()].1, join(low, high)))
+                }
+                _ => {
+                    for &[place, colour] in dots(words) {
+                        let sum = &mut sums[grid.column((place >> ROW_BITS).into())];
+                        *sum = mix(*sum, join(place, colour));
+                    }
+                    return;
+                }
+            };
+            let hash = mix(mix(mix(1, content), join(left, right)), tag.without_sheet().into());
+            let columns = grid.column(left.into())..grid.column(usize::from(right) - 1) + 1;
+            sums[columns].iter_mut().for_each(|sum| *sum = mix(*sum, hash));
+        });
+    }
+
+    /// Draws a strip's marks on `raster`, which is some of its cells.
+    pub fn replay(&self, strip: usize, raster: &mut Raster<'_>) {
+        let Bounds { top, left: from, right: to, .. } = raster.bounds();
+        self.marks(strip, |tag, words| match (tag.kind(), words) {
+            (Tag::DOTS, _) => {
+                for &[place, colour] in dots(words) {
+                    raster.dot(
+                        (place >> ROW_BITS).into(),
+                        top + i32::from(place & ROW_MASK),
+                        colour,
+                    );
+                }
+            }
+            (_, &[left, right, ..]) if i32::from(right) <= from || i32::from(left) >= to => {}
+            (Tag::FILL, &[left, right, colour, ..]) => {
+                raster.fill(tag.bounds(top, left, right), colour);
+            }
+            (_, &[left, right, low, high, ..]) => {
+                let source = Source { first: join(low, high) as i32, style: tag.style() };
+                raster.blit(tag.bounds(top, left, right), &self.sheets[tag.sheet()].0, source);
+            }
+            _ => unreachable!("marks are whole"),
+        });
+    }
+}
+
+#[inline(always)]
+fn dots(words: &[u16]) -> &[[u16; 2]] {
+    &words[1..].as_chunks().0[..words[0].into()]
+}

@@ -1,0 +1,119 @@
+//! Chooses what the screen shows and when, and hands that to whatever paints it.
+
+mod attract;
+mod background;
+mod in_slack;
+mod scene;
+
+pub use background::{Painter, Patches};
+pub(crate) use in_slack::InSlack;
+pub use scene::Scene;
+pub(crate) use scene::{Showing, TestPage};
+
+use crate::Connection;
+use crate::link_page::{Finding, LinkPage};
+use crate::slack::Slack;
+use core::time::Duration;
+use tickstep::{Frame, Game, Instant, Status};
+use tickstep_hal::Clock;
+
+/// A picture in which nothing moves is drawn this often.
+const REFRESH: Duration = Duration::from_millis(100);
+/// A scene that was in use is tried again this soon.
+const RETRY: Duration = Duration::from_millis(1);
+
+/// Gets scenes onto a display.
+pub trait Presenter<G> {
+    /// Lets `change` set up the next picture, unless one is being drawn from the scene.
+    /// Returns whether it did.
+    fn offer(&mut self, change: impl FnOnce(&mut Scene<'_, G>)) -> bool;
+
+    /// Paints for a moment between two ticks, if it has no time of its own for that.
+    fn work(&mut self, slack: &Slack, beginning: bool, clock: &impl Clock) -> Progress {
+        let _ = (slack, beginning, clock);
+        Progress::Idle
+    }
+}
+
+/// `None` for a cabinet without a display.
+impl<G, P: Presenter<G>> Presenter<G> for Option<P> {
+    fn offer(&mut self, change: impl FnOnce(&mut Scene<'_, G>)) -> bool {
+        self.as_mut().is_none_or(|presenter| presenter.offer(change))
+    }
+
+    fn work(&mut self, slack: &Slack, beginning: bool, clock: &impl Clock) -> Progress {
+        self.as_mut().map_or(Progress::Idle, |presenter| presenter.work(slack, beginning, clock))
+    }
+}
+
+/// Why painting stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    /// Its slice of time is over, and it can go on at once.
+    Unfinished,
+    /// It has just finished a picture.
+    Done,
+    /// It has nothing to paint, or no time before the next tick.
+    Idle,
+}
+
+/// What makes one picture differ from the last.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Subject {
+    #[default]
+    Attract,
+    Match(Frame),
+    TestPage,
+}
+
+/// Knows when the next picture is due.
+#[derive(Default)]
+pub(crate) struct Director {
+    shown: Subject,
+    due_at: Instant,
+}
+
+impl Director {
+    /// Has `compose` set the scene if a picture is due. Returns when to call it again.
+    pub fn direct<G: Game>(
+        &mut self,
+        presenter: &mut impl Presenter<G>,
+        subject: Subject,
+        now: Instant,
+        compose: impl FnOnce(&mut Scene<'_, G>),
+    ) -> Instant {
+        if subject != self.shown || now >= self.due_at {
+            if !presenter.offer(compose) {
+                return now + RETRY;
+            }
+            self.shown = subject;
+            self.due_at = match subject {
+                Subject::Attract => now + const { attract::frame_time::<G>() },
+                _ => now + REFRESH,
+            };
+        }
+        self.due_at
+    }
+}
+
+/// The line at the foot of the game. `page` is only called while nobody plays.
+pub(crate) fn notice(
+    status: Status,
+    connection: Connection,
+    live: bool,
+    page: impl FnOnce() -> LinkPage,
+) -> Option<&'static str> {
+    let refuses = |page: LinkPage| page.findings().any(|it| matches!(it.1, Finding::Refused(_)));
+    match (status, connection) {
+        (Status::Halted, _) => Some("OUT OF ORDER"),
+        (_, Connection::Broken) => Some("THE ETHERNET CHIP DOES NOT ANSWER"),
+        (_, Connection::Down) => Some("NO NETWORK LINK: CHECK THE CABLE"),
+        (Status::Waiting(_), _) => Some("WAITING FOR A CABINET"),
+        (Status::Playing | Status::Spectating, _) if live => None,
+        _ if refuses(page()) => Some("LINK FAULT: PRESS TEST"),
+        (Status::Playing, _) => Some("INSERT COIN"),
+        (Status::Spectating, _) => Some("NO MATCH TO WATCH"),
+        (Status::Joining, _) => Some("JOINING THE MATCH"),
+        _ => Some("LOOKING FOR CABINETS"),
+    }
+}

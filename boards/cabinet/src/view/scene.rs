@@ -1,0 +1,146 @@
+//! What one picture shows, held still while it is drawn: a game with perhaps a notice over it, or
+//! the test page.
+
+use super::attract::{self, Demo};
+use crate::link_page::LinkPage;
+use crate::menu::Menu;
+use crate::screen::{Pen, picture_size};
+use crate::{Connection, Settings};
+use core::fmt::{self, Write};
+use embedded_graphics::mono_font::{MonoTextStyle, ascii};
+use embedded_graphics::pixelcolor::Rgb565;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::Rectangle;
+use embedded_graphics::text::{Alignment, Baseline, Text, TextStyleBuilder};
+use tickstep::{Instant, SeatSet};
+use tickstep_hal::{Playable, Viewer};
+
+const NOTICE_HEIGHT: u32 = 24;
+const MARGIN: i32 = 6;
+
+pub(crate) struct TestPage {
+    pub link: LinkPage,
+    pub connection: Connection,
+    pub menu: Menu,
+    pub draft: Settings,
+}
+
+#[expect(clippy::large_enum_variant, reason = "there is one, and no heap")]
+pub(crate) enum Showing {
+    Attract { seed: u64, now: Instant },
+    Match(SeatSet),
+    TestPage(TestPage),
+}
+
+/// The subject of the next picture.
+pub struct Scene<'a, G> {
+    /// A copy of the match's state, or else the demonstration's own.
+    state: &'a mut Option<G>,
+    assets: &'static [u8],
+    showing: Showing,
+    notice: Option<&'static str>,
+    demo: Option<Demo>,
+    /// It has changed since its last picture.
+    fresh: bool,
+}
+
+impl<'a, G: Playable> Scene<'a, G> {
+    pub(crate) fn new(state: &'a mut Option<G>, assets: &'static [u8]) -> Self {
+        let showing = Showing::Match(SeatSet::EMPTY);
+        Self { state, assets, showing, notice: None, demo: None, fresh: false }
+    }
+
+    pub(crate) fn show(&mut self, showing: Showing, notice: Option<&'static str>) {
+        (self.showing, self.notice, self.fresh) = (showing, notice, true);
+    }
+
+    /// Takes a copy of the state that [`Showing::Match`] shows.
+    pub(crate) fn hold(&mut self, state: &G) {
+        self.demo = None;
+        match self.state {
+            Some(held) => held.copy_from(state),
+            None if const { attract::has_blank::<G>() } => {}
+            None => *self.state = Some(state.clone()),
+        }
+    }
+
+    /// Whether it has changed since its last picture.
+    pub fn is_fresh(&self) -> bool {
+        self.fresh
+    }
+
+    /// Call it before each picture. It runs the demonstration, which thus costs the match no time.
+    pub(super) fn prepare(&mut self) {
+        self.fresh = false;
+        let Showing::Attract { seed, now } = self.showing else { return };
+        self.demo.take_if(|demo| demo.is_over(now));
+        let demo = self.demo.get_or_insert_with(|| Demo::start(self.state, self.assets, seed, now));
+        if let Some(state) = self.state {
+            demo.advance(state, self.assets, now);
+        }
+    }
+
+    pub(super) fn draw(&self, pen: &mut Pen<'_, '_>) {
+        let picture = const { picture_size(G::SCREEN) };
+        pen.frame(picture);
+        let seats = match &self.showing {
+            Showing::TestPage(page) => return test_page(page, pen),
+            Showing::Attract { .. } => attract::SEATS,
+            Showing::Match(seats) => *seats,
+        };
+        if self.state.is_none() || picture != G::SCREEN {
+            let Ok(()) = pen.clear(Rgb565::BLACK);
+        }
+        if let Some(state) = &*self.state {
+            pen.frame(G::SCREEN);
+            let Ok(()) = state.paint(&Viewer::new(seats, self.assets), pen);
+        }
+        if let Some(text) = self.notice {
+            pen.frame(picture);
+            notice(text, pen);
+        }
+    }
+}
+
+/// Up to 35 characters.
+fn notice(text: &str, pen: &mut Pen<'_, '_>) {
+    let Size { width, height } = pen.size();
+    let corner = Point::new(0, (height - NOTICE_HEIGHT) as i32);
+    let strip = Rectangle::new(corner, Size::new(width, NOTICE_HEIGHT));
+    let Ok(()) = pen.fill_solid(&strip, Rgb565::BLACK);
+    let font = MonoTextStyle::new(&ascii::FONT_9X15_BOLD, Rgb565::YELLOW);
+    let centred = TextStyleBuilder::new().alignment(Alignment::Center).baseline(Baseline::Middle);
+    let Ok(_) = Text::with_text_style(text, strip.center(), font, centred.build()).draw(pen);
+}
+
+/// Up to 22 lines of 51 characters.
+fn test_page(TestPage { link, connection, menu, draft }: &TestPage, pen: &mut Pen<'_, '_>) {
+    let Ok(()) = pen.clear(Rgb565::new(0, 4, 8));
+    let mut typewriter = Typewriter { pen, at: Point::new(MARGIN, MARGIN) };
+    let fault = connection.fault().unwrap_or_default();
+    write!(typewriter, "{link}{fault}\n{}", menu.text(draft)).ok();
+}
+
+struct Typewriter<'w, 'p, 'a> {
+    pen: &'w mut Pen<'p, 'a>,
+    at: Point,
+}
+
+impl Write for Typewriter<'_, '_, '_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let font = MonoTextStyle::new(&ascii::FONT_6X10, Rgb565::WHITE);
+        let line = Size::new(self.pen.size().width, font.font.character_size.height);
+        for (index, piece) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.at = Point::new(MARGIN, self.at.y + line.height as i32);
+            }
+            // Letters are slow to draw, so lines that would not be kept are left out.
+            if self.pen.reaches(&Rectangle::new(Point::new(0, self.at.y), line)) {
+                let Ok(end) =
+                    Text::with_baseline(piece, self.at, font, Baseline::Top).draw(self.pen);
+                self.at = end;
+            }
+        }
+        Ok(())
+    }
+}
