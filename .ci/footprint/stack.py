@@ -1,8 +1,9 @@
 """Bounds the stack of a Cortex-M image from its machine code.
 
 A call through a pointer may reach any function whose address is taken. Functions that may thus
-reach each other are all counted, once each. The bound is therefore generous, and holds unless the
-program really recurses. Interrupts are taken to share one priority.
+reach each other are all counted, once each. The bound is therefore generous. It holds unless the
+program recurses, or is in the same one of those functions at several priorities, deeply enough to
+use up that margin.
 """
 
 import bisect
@@ -15,6 +16,8 @@ from elf import Elf
 
 # The registers that an exception saves, floating-point ones and alignment included.
 EXCEPTION_FRAME = 108
+# The drivers' interrupts and the two executors.
+PRIORITIES = 3
 # Stands for the target of every call through a pointer.
 POINTER = -1
 
@@ -99,7 +102,7 @@ class Program:
                 self.constants.add(int(half[1], 0) << 16 | low)
 
     def bound(self) -> int:
-        """The most stack that the program and one interrupt can use together."""
+        """The most stack that the program and its nested interrupts can use together."""
 
         @cache
         def reach(start: int) -> frozenset[int]:
@@ -119,5 +122,5 @@ class Program:
             frames = 0 if counted else sum(self.functions[one].frame for one in cycle)
             return frames + max((depth(callee, in_handler) for callee in beyond), default=0)
 
-        handlers = max(depth(handler, True) for handler in self.handlers)
-        return depth(self.reset, False) + EXCEPTION_FRAME + handlers
+        handlers = sorted(depth(handler, True) for handler in self.handlers)[-PRIORITIES:]
+        return depth(self.reset, False) + PRIORITIES * EXCEPTION_FRAME + sum(handlers)

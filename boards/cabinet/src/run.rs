@@ -78,7 +78,8 @@ pub async fn run_to_last_page<G: Playable, const SNAPSHOTS: usize>(
     run_with(board, &mut presenter, flash, memory.for_match).await
 }
 
-pub(crate) async fn run_with<G: Playable, const SNAPSHOTS: usize>(
+/// As [`run_to_last_page`], with a presenter in place of the display.
+pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     board: &mut impl Board,
     presenter: &mut impl Presenter<G>,
     mut flash: Flash<impl NorFlash, impl NorFlash>,

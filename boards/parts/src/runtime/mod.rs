@@ -55,9 +55,11 @@ pub fn run<G: Playable, const SNAPSHOTS: usize>(
     let (memory, scene, painter, buffers) =
         background::divide(memory, board.assets(), display::SIZE);
     let scene = &SharedScene::new(scene);
+    let mut presenter = scene;
+    // Pinned by itself, as the block below would need as much stack again to make it.
+    let cabinet = pin!(background::run(board, &mut presenter, flash, memory));
     let cabinet = pin!(async {
-        let outcome = background::run(board, &mut { scene }, flash, memory).await;
-        outcome.expect("the default settings are in range");
+        cabinet.await.expect("the default settings are in range");
         (core.reset)()
     });
     let (sampler, feeder) = (pin!(sampler::sample(switches)), pin!(pictures::feed(display)));
