@@ -5,6 +5,7 @@ mod evening;
 mod game;
 mod hall;
 mod judge;
+mod maths;
 mod network;
 mod released;
 mod today;
@@ -17,7 +18,7 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: compat (play | play-released | same-bytes) [FIRST..END]";
+const USAGE: &str = "usage: compat (play | play-released | same-bytes) [FIRST..END] | maths";
 const SEEDS: Range<u64> = 0..200;
 
 fn main() -> ExitCode {
@@ -36,6 +37,10 @@ fn main() -> ExitCode {
             Evening::play(seed, [Twins; 2]);
             twins::run_wild(seed);
         }),
+        (Some("maths"), _) => {
+            maths::compare();
+            true
+        }
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

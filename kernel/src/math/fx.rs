@@ -1,8 +1,9 @@
 //! The fixed-point number.
 
+use super::decimal;
+use super::root::root;
 use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
-use fixed::types::{I16F16, I47F17};
 use serde::{Deserialize, Serialize};
 
 /// A number from -32,768 to just under 32,768, in steps of 1/65,536.
@@ -85,15 +86,11 @@ impl Fx {
     /// The square root, rounded down by less than one step. That of a negative number is zero.
     #[must_use]
     pub const fn sqrt(self) -> Self {
-        if self.0 <= 0 { Self::ZERO } else { Self(self.fixed().sqrt().to_bits()) }
-    }
-
-    pub(super) const fn fixed(self) -> I16F16 {
-        I16F16::from_bits(self.0)
+        if self.0 <= 0 { Self::ZERO } else { Self(root((self.0 as u64) << 16) as i32) }
     }
 
     #[inline]
-    const fn signed(magnitude: u32, negative: bool) -> Self {
+    pub(super) const fn signed(magnitude: u32, negative: bool) -> Self {
         match (magnitude > i32::MAX as u32, negative) {
             (false, false) => Self(magnitude as i32),
             (false, true) => Self(-(magnitude as i32)),
@@ -104,7 +101,7 @@ impl Fx {
 }
 
 /// `a` × `b` / 65,536, rounded down and saturated, for operands up to 2³¹. By halves, since a
-/// Cortex-M0 has no widening multiplication and `fixed` would call the 64-bit routine.
+/// Cortex-M0 has no widening multiplication and the 64-bit routine is slow.
 #[inline]
 const fn product(a: u32, b: u32) -> u32 {
     let (a_whole, a_part, b_whole, b_part) = (a >> 16, a & 0xffff, b >> 16, b & 0xffff);
@@ -116,7 +113,7 @@ const fn product(a: u32, b: u32) -> u32 {
 }
 
 /// `dividend` × 65,536 / `divisor`, rounded down and saturated, for operands up to 2³¹. By long
-/// division, since `fixed` would call the 64-bit routine, which is large and slow on a Cortex-M0.
+/// division, since the 64-bit routine is large and slow on a Cortex-M0.
 pub(super) const fn quotient(dividend: u32, divisor: u32) -> u32 {
     if dividend == 0 {
         return 0;
@@ -222,8 +219,7 @@ assign_ops!(Fx: MulAssign<i32>::mul_assign *, DivAssign<i32>::div_assign /);
 /// A short decimal. Unless a precision is given, unequal values never print alike.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // With only 16 fractional bits, `fixed` prints both neighbours of 0.1 as "0.1".
-        fmt::Display::fmt(&I47F17::from_num(self.fixed()), f)
+        decimal::write(self.0, f)
     }
 }
 

@@ -12,8 +12,10 @@
 
 mod angle;
 mod axis;
+mod decimal;
 mod fx;
 mod rng;
+mod root;
 mod vec2;
 
 pub use angle::Angle;

@@ -1,6 +1,7 @@
 //! Points and directions in the plane.
 
 use super::fx::assign_ops;
+use super::root::root;
 use super::{Angle, Fx};
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,8 @@ impl Vec2 {
 
     /// Its length, rounded down by less than one step. The squares cannot overflow on the way.
     pub const fn length(self) -> Fx {
-        Fx::from_bits(self.x.fixed().saturating_hypot(self.y.fixed()).to_bits())
+        let (x, y) = (self.x.bits().unsigned_abs() as u64, self.y.bits().unsigned_abs() as u64);
+        Fx::signed(root(x * x + y * y), false)
     }
 
     /// The dot product, within two steps unless a term saturates.
