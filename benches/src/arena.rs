@@ -1,11 +1,11 @@
 //! Plays a match between cabinets of any library, in virtual time over a faulty link.
 
 use crate::case::Case;
+use crate::link::Network;
 use crate::{clock, meter};
 use anyhow::{Result, ensure};
 use std::time::Duration;
 use tickstep::{Cabinet, Destination, Instant};
-use tickstep_host::link::Network;
 
 /// The length of the measured part of a match.
 pub const TICKS: u32 = 3600;

@@ -1,6 +1,7 @@
 //! How large a state and a step fit on a board, estimated from the emulated counts.
 
-use crate::mcu::{self, Cpu};
+use crate::cpu::Cpu;
+use crate::mcu;
 use serde::Serialize;
 use workload::WINDOW;
 use workload::script::Operation;

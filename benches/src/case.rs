@@ -1,9 +1,9 @@
 //! The matches that are measured.
 
+use crate::link::LinkModel;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
-use tickstep_host::link::LinkModel;
 
 /// A number of cabinets and a link, written as in `2C`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,10 +35,8 @@ impl Case {
             Link::C => (100, 10, 5.0),
             Link::D => (200, 30, 20.0),
         };
-        let mut model = LinkModel::default();
-        (model.rtt, model.jitter) = (Duration::from_millis(rtt), Duration::from_millis(jitter));
-        model.loss = loss;
-        model
+        let [rtt, jitter] = [rtt, jitter].map(Duration::from_millis);
+        LinkModel { rtt, jitter, loss, ..LinkModel::default() }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Compares the exact counts with the committed ones.
 
 use crate::case::Case;
-use crate::host::{Library, SEED};
+use crate::host::SEED;
+use crate::library::Library;
 use crate::mcu;
 use crate::pads::Pads;
 use anyhow::{Context, Result};
@@ -22,8 +23,7 @@ fn measure() -> Result<Figures> {
         figures.insert(format!("{case}: allocations a minute"), per_minute(outcome.allocations));
     }
     for row in mcu::measure(&pads)? {
-        let mut note =
-            |name: &str, count| figures.insert(format!("{}: {name}", row.cpu.name()), count);
+        let mut note = |name: &str, count| figures.insert(format!("{}: {name}", row.cpu), count);
         for (name, it) in [("plain", &row.plain), ("everything on", &row.everything_on)] {
             note(&format!("{name}, mean tick"), it.costs.instructions_per_tick);
             note(&format!("{name}, worst tick"), it.costs.worst_tick_instructions);

@@ -6,7 +6,9 @@ mod budget;
 mod case;
 mod check;
 mod clock;
+mod docs;
 mod host;
+mod library;
 mod mcu;
 mod meter;
 mod ours;
@@ -14,6 +16,22 @@ mod pads;
 mod peers;
 mod plot;
 mod report;
+mod table;
+
+// The host tools' own sources. As a dependency these would have to be public, and all of the tools
+// would be compiled for every measurement.
+#[path = "../../host-tests/src/cargo.rs"]
+mod cargo;
+#[path = "../../host-tests/src/crosscheck/cpu.rs"]
+mod cpu;
+#[allow(dead_code)]
+#[path = "../../host-tests/src/files.rs"]
+mod files;
+#[allow(dead_code)]
+#[path = "../../host-tests/src/link.rs"]
+mod link;
+#[path = "../../host-tests/src/scenario/trace.rs"]
+mod trace;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
@@ -35,6 +53,9 @@ struct Arguments {
     /// Also draws the instruction counts as an SVG picture
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
+    /// Also rewrites the tables of the README and of docs/performance.md, and its picture
+    #[arg(long)]
+    write_docs: bool,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -51,7 +72,7 @@ enum Command {
     Once {
         /// A number of cabinets and a link, such as 2C
         case: case::Case,
-        library: host::Library,
+        library: library::Library,
         /// A pad trace [default: a bot]
         #[arg(long, value_name = "FILE")]
         inputs: Option<PathBuf>,
@@ -76,11 +97,14 @@ fn run(arguments: Arguments) -> Result<bool> {
             let report = report::Report::measure(&pads, arguments.inputs.as_deref())?;
             match arguments.json {
                 true => println!("{}", serde_json::to_string(&report)?),
-                false => println!("{report}"),
+                false => print!("{report}"),
             }
             if let Some(path) = arguments.plot {
                 fs::write(&path, plot::svg(&report.host))
                     .with_context(|| format!("cannot write {}", path.display()))?;
+            }
+            if arguments.write_docs {
+                docs::write(&report)?;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Tells a library's work from the game's and the harness's.
 //!
-//! Callgrind switches its count on or off at the entry and exit of [`counted`] and [`aside`], which
-//! it knows by name. The allocator's count follows the same two.
+//! Callgrind switches its count on or off at the entry and exit of [`counted`], [`aside`] and
+//! [`game`], which it knows by name. The allocator's count follows the same three.
 
 use anyhow::{Context, Result, bail, ensure};
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -31,9 +31,20 @@ fn counted<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Within [`library`], does `work` that is the game's or the network's. It must not nest.
+/// Within [`library`], does `work` that is the network's or the harness's. It must not nest.
 #[inline(never)]
 pub fn aside<R>(work: impl FnOnce() -> R) -> R {
+    outside_library(work)
+}
+
+/// Like [`aside`], for `work` that is the game's and so counts towards the whole tick.
+#[inline(never)]
+pub fn game<R>(work: impl FnOnce() -> R) -> R {
+    outside_library(work)
+}
+
+#[inline(always)]
+fn outside_library<R>(work: impl FnOnce() -> R) -> R {
     let before = IN_LIBRARY.replace(false);
     let result = work();
     IN_LIBRARY.set(before);
@@ -51,13 +62,13 @@ pub fn allocations() -> u64 {
     ALLOCATIONS.get()
 }
 
-/// Sets aside the parts of a game that the library itself calls.
+/// Marks the parts of a game that the library itself calls.
 #[derive(Clone)]
-pub struct Aside;
+pub struct Metered;
 
-impl workload::Meter for Aside {
+impl workload::Meter for Metered {
     fn aside<R>(_: Part, work: impl FnOnce() -> R) -> R {
-        aside(work)
+        game(work)
     }
 }
 
@@ -87,8 +98,15 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Library,
+    /// The library and the game.
+    WholeTick,
+}
+
 /// Runs this program with `arguments` under callgrind, and returns the instructions counted.
-pub fn instructions(arguments: &[&OsStr]) -> Result<u64> {
+pub fn instructions(scope: Scope, arguments: &[&OsStr]) -> Result<u64> {
     // Callgrind would count `rep movsb` once for every byte.
     const TUNABLES: &str = "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
                             glibc.cpu.x86_rep_stosb_threshold=1000000000";
@@ -97,6 +115,7 @@ pub fn instructions(arguments: &[&OsStr]) -> Result<u64> {
         .args(["--quiet", "--tool=callgrind", "--callgrind-out-file=counts"])
         .arg(format!("--toggle-collect={module}::counted*"))
         .arg(format!("--toggle-collect={module}::aside*"))
+        .args((scope == Scope::Library).then(|| format!("--toggle-collect={module}::game*")))
         .arg(format!("--zero-before={module}::begin*"))
         .arg(env::current_exe()?)
         .args(arguments)
@@ -128,6 +147,7 @@ mod tests {
         library(|| {
             allocate();
             aside(allocate);
+            game(allocate);
             allocate();
         });
         assert_eq!(allocations(), 2);

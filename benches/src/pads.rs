@@ -1,10 +1,10 @@
 //! What the players press, and the states that must come of it.
 
+use crate::trace::Trace;
 use anyhow::Result;
 use std::path::Path;
 use tickstep::{Checksum, Digest, Frame, FrameInputs, Game, Seat, SeatSet, Start, Step};
 use tickstep_hal::Bot;
-use tickstep_host::Trace;
 
 /// More than any measured match lasts.
 const FRAMES: usize = 6000;

@@ -1,18 +1,19 @@
 //! A bar chart of the libraries' instructions, as SVG.
 
-use crate::host::{Library, Row};
-use crate::report::grouped;
+use crate::host::Row;
+use crate::library::Library;
+use crate::table::grouped;
 
 const WIDTH: usize = 720;
-const LEFT: usize = 170;
-const LONGEST_BAR: u64 = 480;
+const LEFT: usize = 220;
+const LONGEST_BAR: u64 = 430;
 const TOP: usize = 44;
 const ROW: usize = 20;
 const GAP: usize = 14;
 
 pub fn svg(rows: &[Row]) -> String {
     let most = rows.iter().map(|row| row.instructions_per_tick).max().unwrap_or(1);
-    let top = |index: usize| TOP + index * ROW + index / Library::ALL.len() * GAP;
+    let top = |index: usize| TOP + index * ROW + index / Library::all().count() * GAP;
     let height = top(rows.len());
     let mut lines = vec![
         format!(
@@ -31,7 +32,7 @@ pub fn svg(rows: &[Row]) -> String {
                 row.case
             ));
         }
-        let (name, count) = (row.library.name(), grouped(row.instructions_per_tick));
+        let (name, count) = (row.library, grouped(row.instructions_per_tick));
         lines.extend([
             format!(r#"<text x="{}" y="{baseline}" text-anchor="end">{name}</text>"#, LEFT - 8),
             format!(r#"<rect x="{LEFT}" y="{y}" width="{length}" height="16" fill="{colour}"/>"#),

@@ -2,19 +2,21 @@
 
 use crate::budget::{self, Budget};
 use crate::case::Case;
-use crate::host::{self, Library};
+use crate::host;
+use crate::library::Library;
 use crate::mcu::{self, Footprint};
 use crate::pads::Pads;
+use crate::table::{Table, cells, grouped};
 use anyhow::Result;
 use serde::Serialize;
-use std::fmt::{self, Formatter};
+use std::fmt;
 use std::path::Path;
 
 #[derive(Serialize)]
 pub struct Report {
     pub host: Vec<host::Row>,
     stalls: Vec<host::Stalls>,
-    mcu: Vec<mcu::Row>,
+    pub mcu: Vec<mcu::Row>,
     growth: Vec<mcu::Growth>,
     budget: Vec<Budget>,
     matches_rechecked_per_core: u64,
@@ -28,7 +30,7 @@ impl Report {
             host.extend(host::compare(case, pads, inputs)?);
         }
         eprintln!("counting stalls");
-        let stalls = Library::ALL.into_iter().map(|library| host::stalls(library, pads));
+        let stalls = Library::PLAIN.into_iter().map(|library| host::stalls(library, pads));
         let stalls = stalls.collect::<Result<_>>()?;
         eprintln!("building and running firmware");
         let (mcu, growth) = (mcu::measure(pads)?, mcu::growth(pads)?);
@@ -37,13 +39,48 @@ impl Report {
         Ok(Self { host, stalls, mcu, growth, budget, matches_rechecked_per_core })
     }
 
-    fn write_host(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let head = "case|library|instructions|allocations|bytes|packets|stalled %|wall time";
+    /// Those of docs/performance.md.
+    pub fn tables(&self) -> Vec<Table> {
+        let rows = [cells("brawl, two seats", [self.matches_rechecked_per_core])].into_iter();
+        let head = "recordings of|matches that one core re-checks in real time";
+        let rest = [self.growth(), self.budget(), Table::new("Replay on this machine", head, rows)];
+        self.host().into_iter().chain(self.mcu()).chain(rest).collect()
+    }
+
+    /// The peers' figures over ours, at both extremes of all cases and settings.
+    pub fn ratios(&self) -> Table {
+        let row = |name: &str, figure: fn(&host::Row) -> f64| {
+            let cases = self.host.chunk_by(|a, b| a.case == b.case);
+            let ratios = cases.flat_map(|rows| {
+                rows[1..].iter().map(move |peer| (figure(peer) / figure(&rows[0]), peer))
+            });
+            let mut ratios: Vec<_> = ratios.collect();
+            ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+            // Rounded down, in the peers' favour.
+            let cell = |(ratio, peer): &(f64, &host::Row)| {
+                format!("{:.1} ({}, {})", (ratio * 10.0).floor() / 10.0, peer.library, peer.case)
+            };
+            let extremes = ratios.first().into_iter().chain(ratios.last()).map(cell);
+            std::iter::once(name.to_owned()).chain(extremes).collect()
+        };
+        let rows = [
+            row("instructions", |row| row.instructions_per_tick as f64),
+            row("whole tick", |row| row.whole_tick_instructions as f64),
+            row("bytes sent", |row| row.bytes_per_tick),
+        ];
+        let head = "a peer's figure over ours|least favourable|best";
+        Table::new("Over all cases and settings", head, rows.into_iter())
+    }
+
+    fn host(&self) -> [Table; 2] {
+        let head =
+            "case|library|instructions|whole tick|allocations|bytes|packets|stalled %|wall time";
         let rows = self.host.iter().map(|row| {
             vec![
                 row.case.clone(),
-                row.library.name().into(),
+                row.library.to_string(),
                 grouped(row.instructions_per_tick),
+                grouped(row.whole_tick_instructions),
                 format!("{:.1}", row.allocations_per_tick),
                 format!("{:.1}", row.bytes_per_tick),
                 format!("{:.2}", row.packets_per_tick),
@@ -51,19 +88,20 @@ impl Report {
                 format!("{:.1}", row.wall_time_ratio),
             ]
         });
-        table(f, "For each cabinet and tick, on this machine", head, rows)?;
+        let costs = Table::new("For each cabinet and tick, on this machine", head, rows);
         let rows = self.stalls.iter().map(|row| {
             vec![
-                row.library.name().into(),
+                row.library.to_string(),
                 format!("{:.2}", row.stalled_percent),
                 format!("{:.2}", row.frames_lost_percent),
                 row.deepest_guess.to_string(),
             ]
         });
-        table(f, "2D over 30 seeds", "library|stalled %|frames lost %|deepest guess", rows)
+        let head = "library|stalled %|frames lost %|deepest guess";
+        [costs, Table::new("2D over 30 seeds", head, rows)]
     }
 
-    fn write_mcu(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    fn mcu(&self) -> [Table; 3] {
         let footprint = |name: String, Footprint { costs, flash_bytes }: &Footprint| {
             let ticks = [costs.instructions_per_tick, costs.worst_tick_instructions];
             let bytes = [*flash_bytes, costs.ram_bytes, costs.stack_bytes];
@@ -72,44 +110,45 @@ impl Report {
                 [ticks.as_slice(), &[costs.instructions_per_tick_with_game], &bytes].concat(),
             )
         };
-        let plain = self.mcu.iter().map(|row| footprint(row.cpu.name().into(), &row.plain));
+        let plain = self.mcu.iter().map(|row| footprint(row.cpu.to_string(), &row.plain));
         let full = (self.mcu.iter())
-            .map(|row| footprint(format!("{}, everything on", row.cpu.name()), &row.everything_on));
+            .map(|row| footprint(format!("{}, everything on", row.cpu), &row.everything_on));
         let head = "processor|mean tick|worst tick|mean with the game|flash|RAM|stack";
-        table(f, "The kernel on 2C, under QEMU", head, plain.chain(full))?;
+        let kernel = Table::new("The kernel on 2C, under QEMU", head, plain.chain(full));
         let rows = self.mcu.iter().map(|mcu::Row { cpu, brawl, .. }| {
             let ticks = [brawl.instructions_per_tick, brawl.worst_tick_instructions];
             let rest = [brawl.longest_rollback, brawl.state_bytes, brawl.stack_bytes];
-            cells(cpu.name().into(), ticks.into_iter().chain(rest))
+            cells(cpu, ticks.into_iter().chain(rest))
         });
         let head = "processor|mean tick|worst tick|longest rollback|state|stack";
-        table(f, "Brawl and the kernel on 2D", head, rows)?;
+        let brawl = Table::new("Brawl and the kernel on 2D", head, rows);
         let names = self.mcu.iter().take(1).flat_map(|row| &row.operations).map(|it| it.name);
         let rows = names.enumerate().map(|(index, name)| {
-            cells(name.into(), self.mcu.iter().map(|row| row.operations[index].instructions))
+            cells(name, self.mcu.iter().map(|row| row.operations[index].instructions))
         });
-        let cpus: Vec<_> = self.mcu.iter().map(|row| row.cpu.name()).collect();
-        table(f, "Instructions of one operation", &format!("operation|{}", cpus.join("|")), rows)
+        let cpus: Vec<_> = self.mcu.iter().map(|row| row.cpu.to_string()).collect();
+        let head = format!("operation|{}", cpus.join("|"));
+        [kernel, brawl, Table::new("Instructions of one operation", &head, rows)]
     }
 
-    fn write_budget(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    fn budget(&self) -> Table {
         // An estimate deserves two digits.
         let rough = |number: u64| {
             let unit = 10_u64.pow(number.max(10).ilog10() - 1);
             grouped(number / unit * unit)
         };
         let rows = self.budget.iter().map(|row| {
-            let mut line = cells(row.board.into(), [row.megahertz, row.ram_kib]);
+            let mut line = cells(row.board, [row.megahertz, row.ram_kib]);
             line.push(rough(row.instructions_per_tick));
             line.extend(row.step_instructions.map(|step| step.map_or("-".into(), rough)));
             line.push(rough(row.state_bytes));
             line
         });
         let head = "board|MHz|KiB|budget a tick|step, 256 B|step, 4 KiB|largest state";
-        table(f, "What fits, as an estimate", head, rows)
+        Table::new("What fits, as an estimate", head, rows)
     }
 
-    fn write_growth(&self, f: &mut Formatter<'_>) -> fmt::Result {
+    fn growth(&self) -> Table {
         let rows = self.growth.iter().map(|row| {
             vec![
                 row.cabinets.to_string(),
@@ -124,55 +163,13 @@ impl Report {
             ]
         });
         let head = "cabinets|state|snapshots|kernel|with the game|worst tick|steps|bytes sent|RAM";
-        table(f, "Growth on link C, for each tick of a Cortex-M3", head, rows)
+        Table::new("Growth on link C, for each tick of a Cortex-M3", head, rows)
     }
 }
 
 impl fmt::Display for Report {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.write_host(f)?;
-        self.write_mcu(f)?;
-        self.write_growth(f)?;
-        self.write_budget(f)?;
-        let matches = grouped(self.matches_rechecked_per_core);
-        write!(f, "One core re-checks {matches} matches of brawl in real time.")
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tables = self.tables().into_iter().chain([self.ratios()]);
+        tables.try_for_each(|table| writeln!(f, "{}:\n\n{table}", table.title))
     }
-}
-
-fn cells(name: String, numbers: impl IntoIterator<Item = u64>) -> Vec<String> {
-    std::iter::once(name).chain(numbers.into_iter().map(grouped)).collect()
-}
-
-/// With commas between thousands.
-pub fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
-
-/// Columns of numbers are set flush right.
-fn table(
-    f: &mut Formatter<'_>,
-    title: &str,
-    head: &str,
-    rows: impl Iterator<Item = Vec<String>>,
-) -> fmt::Result {
-    let mut rows: Vec<Vec<_>> = rows.collect();
-    let is_number = |cell: &String| cell.chars().all(|c| !c.is_alphabetic());
-    let numeric: Vec<_> = rows.iter().take(1).flatten().map(is_number).collect();
-    rows.insert(0, head.split('|').map(String::from).collect());
-    rows.insert(1, numeric.iter().map(|&it| if it { "--:" } else { "---" }.into()).collect());
-    writeln!(f, "{title}:\n")?;
-    for row in &rows {
-        for (column, cell) in row.iter().enumerate() {
-            let width = rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-            match numeric[column] {
-                true => write!(f, "| {cell:>width$} ")?,
-                false => write!(f, "| {cell:width$} ")?,
-            }
-        }
-        writeln!(f, "|")?;
-    }
-    writeln!(f)
 }

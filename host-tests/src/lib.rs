@@ -25,7 +25,7 @@ mod view;
 pub use cli::{main, run};
 pub use scenario::Scenario;
 
-// For this crate's tests and the benchmarks; no part of the interface.
+// For this crate's tests; no part of the interface.
 #[cfg(unix)]
 #[doc(hidden)]
 pub mod lan;
@@ -33,5 +33,3 @@ pub mod lan;
 pub mod link;
 #[doc(hidden)]
 pub mod tune;
-#[doc(hidden)]
-pub use scenario::Trace;

@@ -192,4 +192,5 @@ impl<T> PartialEq for InFlight<T> {
 impl<T> Eq for InFlight<T> {}
 
 #[cfg(test)]
+#[path = "link/tests.rs"]
 mod tests;

@@ -3,10 +3,10 @@
 mod qemu;
 mod script;
 
-pub use qemu::Cpu;
 pub use script::Costs;
 
 use crate::case::{Case, Link};
+use crate::cpu::Cpu;
 use crate::pads::Pads;
 use anyhow::{Result, ensure};
 use brawl::Brawl;
@@ -15,6 +15,8 @@ use script::{Extras, Script};
 use serde::Serialize;
 use workload::script::Operation;
 use workload::{Crowd, KIB_4, KIB_64, Unmetered, WINDOW};
+
+const CPUS: [Cpu; 3] = [Cpu::CortexM0, Cpu::CortexM3, Cpu::Rv32];
 
 /// One of two cabinets on the typical link.
 #[derive(Serialize)]
@@ -56,7 +58,7 @@ pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
     let plain = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::None, pads)?;
     let full = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::Everything, pads)?;
     let fight = Script::record::<Brawl>(Case::HARSH, WINDOW, Extras::None, pads)?;
-    let images = Image::build(Cpu::ALL, ["floor", "pair", "full", "brawl", "operations"])?;
+    let images = Image::build(CPUS, ["floor", "pair", "full", "brawl", "operations"])?;
     let row = |(cpu, [floor, pair, everything, brawl, operations]): (Cpu, [Image; 5])| {
         let footprint = |script: &Script, image: &Image| -> Result<_> {
             let flash_bytes = image.flash_bytes()? - floor.flash_bytes()?;
@@ -81,7 +83,7 @@ pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
                 .collect(),
         })
     };
-    Cpu::ALL.into_iter().zip(images).map(row).collect()
+    CPUS.into_iter().zip(images).map(row).collect()
 }
 
 /// The typical link on a Cortex-M3, with one thing changed at a time.

@@ -1,49 +1,13 @@
 //! Builds the images in `firmware/` and runs them.
 
+use crate::cargo;
+use crate::cpu::Cpu;
 use anyhow::{Context, Result, bail, ensure};
 use object::{Object, ObjectSection, SectionKind};
-use serde::Serialize;
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cpu {
-    CortexM0,
-    CortexM3,
-    Rv32,
-}
-
-impl Cpu {
-    pub const ALL: [Self; 3] = [Self::CortexM0, Self::CortexM3, Self::Rv32];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CortexM0 => "cortex-m0",
-            Self::CortexM3 => "cortex-m3",
-            Self::Rv32 => "rv32",
-        }
-    }
-
-    fn target(self) -> &'static str {
-        match self {
-            Self::CortexM0 => "thumbv6m-none-eabi",
-            Self::CortexM3 => "thumbv7m-none-eabi",
-            Self::Rv32 => "riscv32imac-unknown-none-elf",
-        }
-    }
-
-    /// The shifts are those that the firmware's counters expect.
-    fn emulator(self) -> (&'static str, &'static str) {
-        match self {
-            Self::CortexM0 => ("qemu-system-arm", "-M microbit -icount shift=8,sleep=off"),
-            Self::CortexM3 => ("qemu-system-arm", "-M mps2-an385 -icount shift=8,sleep=off"),
-            Self::Rv32 => ("qemu-system-riscv32", "-M virt -bios none -icount shift=0,sleep=off"),
-        }
-    }
-}
 
 /// A built program of `firmware/`.
 pub struct Image {
@@ -58,23 +22,15 @@ impl Image {
         programs: [&str; N],
     ) -> Result<[[Self; N]; C]> {
         let firmware = Path::new(env!("CARGO_MANIFEST_DIR")).join("firmware");
-        let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-            .args(["build", "--quiet", "--release", "--target-dir=target"])
-            .args(cpus.iter().flat_map(|cpu| ["--target", cpu.target()]))
-            .args(programs.iter().flat_map(|program| ["--bin", program]))
-            .current_dir(&firmware)
-            // Flags meant for the host would change the figures.
-            .env_remove("RUSTFLAGS")
-            .env_remove("CARGO_ENCODED_RUSTFLAGS")
-            .env_remove("CARGO_INCREMENTAL")
-            .stdout(Stdio::null())
-            .status()
-            .context("cannot run cargo")?;
-        ensure!(status.success(), "the firmware did not build; `.ci/setup` adds Rust's targets");
-        Ok(cpus.map(|cpu| {
-            let directory = firmware.join("target").join(cpu.target()).join("release");
-            programs.map(|program| Self { cpu, path: directory.join(program) })
-        }))
+        let bins = programs.into_iter().flat_map(|program| ["--bin", program]);
+        let arguments = ["--quiet", "--release"].into_iter().chain(bins);
+        let built = cargo::build(&firmware, &cpus.map(Cpu::rust_target), arguments)?;
+        let image = |cpu: Cpu, program| {
+            let name = Path::new(cpu.rust_target()).join("release").join(program);
+            let path = built.iter().find(|path| path.ends_with(&name));
+            Self { cpu, path: path.expect("cargo lists all that it builds").clone() }
+        };
+        Ok(cpus.map(|cpu| programs.map(|program| image(cpu, program))))
     }
 
     /// Code, constants and the first values of statics.
@@ -91,8 +47,11 @@ impl Image {
         let directory = tempfile::tempdir()?;
         fs::write(directory.path().join("script"), script)?;
         let (qemu, board) = self.cpu.emulator();
+        // The shifts are those that the firmware's counters expect.
+        let shift = if self.cpu == Cpu::Rv32 { 0 } else { 8 };
         let output = Command::new(qemu)
-            .args(board.split(' '))
+            .args(board.context("only a whole board counts instructions")?)
+            .args(["-icount", &format!("shift={shift},sleep=off")])
             .args(["-display", "none", "-monitor", "none", "-serial", "none", "-nic", "none"])
             .args(["-semihosting-config", "enable=on,target=native", "-kernel"])
             .arg(&self.path)

@@ -40,11 +40,13 @@ impl NonBlockingSocket<u8> for Codec {
 }
 
 impl PeerSession for Fortress {
-    fn start(local: u8, cabinets: u8, socket: Socket) -> Result<Self> {
+    fn start(local: u8, cabinets: u8, interval: Option<u32>, socket: Socket) -> Result<Self> {
+        let detection =
+            interval.map_or(DesyncDetection::Off, |interval| DesyncDetection::On { interval });
         let mut builder = SessionBuilder::new()
             .with_num_players(cabinets.into())?
             .with_max_prediction_window(PREDICTION_WINDOW)
-            .with_desync_detection_mode(DesyncDetection::On { interval: 1 });
+            .with_desync_detection_mode(detection);
         for number in 0..cabinets {
             builder = match number == local {
                 true => builder.add_local_player(number.into())?,

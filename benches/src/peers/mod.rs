@@ -8,7 +8,7 @@ mod ggrs;
 pub use self::{fortress::Fortress, ggrs::Ggrs};
 
 use crate::arena::{Outbox, Player, Progress};
-use crate::meter::{self, aside};
+use crate::meter::{self, aside, game};
 use crate::pads::Pads;
 use anyhow::{Result, ensure};
 use std::cell::RefCell;
@@ -28,7 +28,8 @@ const TICK: Duration = Duration::from_nanos(16_666_667);
 
 /// What differs between the two libraries.
 pub trait PeerSession: Sized {
-    fn start(local: u8, cabinets: u8, socket: Socket) -> Result<Self>;
+    /// It compares checksums `interval` frames apart, or never.
+    fn start(local: u8, cabinets: u8, interval: Option<u32>, socket: Socket) -> Result<Self>;
     /// Returns false while the handshake lasts.
     fn tick(&mut self, local: u8, input: u16, game: &mut Table) -> Result<bool>;
     /// The number of steps that made the state, and how many of those had every input.
@@ -62,33 +63,33 @@ impl Socket {
     }
 }
 
-/// The game's side of the libraries' requests, none of which is counted.
+/// The game's side of the libraries' requests.
 pub struct Table {
     state: Crowd,
-    /// Of each frame's last save.
+    /// The game hashes only the frames that the library compares.
+    interval: Option<u32>,
+    /// Of each frame's last save, for the check against the reference.
     digests: Vec<Digest>,
 }
 
 impl Table {
     fn save(&mut self, frame: i32) -> (Option<Crowd>, Option<u128>) {
         aside(|| {
-            let digest = Digest::of(&self.state);
             self.digests.truncate(frame as usize);
-            self.digests.push(digest);
-            (Some(self.state.clone()), Some(digest.bits().into()))
-        })
+            self.digests.push(Digest::of(&self.state));
+        });
+        let compared = self.interval.is_some_and(|it| (frame as u32).is_multiple_of(it));
+        game(|| (Some(self.state.clone()), compared.then(|| Digest::of(&self.state).bits().into())))
     }
 
     fn load(&mut self, saved: &Crowd) {
-        aside(|| self.state.copy_from(saved));
+        game(|| self.state.copy_from(saved));
     }
 
     fn step(&mut self, pads: impl Iterator<Item = u16>) {
-        aside(|| {
-            let mut inputs = FrameInputs::EMPTY;
-            (0..).zip(pads).for_each(|(seat, pad)| inputs.set(Seat::new(seat), pad));
-            self.state.step(&mut Step::new(Frame::ZERO, &inputs, &[]));
-        });
+        let mut inputs = FrameInputs::EMPTY;
+        aside(|| (0..).zip(pads).for_each(|(seat, pad)| inputs.set(Seat::new(seat), pad)));
+        game(|| self.state.step(&mut Step::new(Frame::ZERO, &inputs, &[])));
     }
 }
 
@@ -104,15 +105,21 @@ pub struct Peer<'p, S> {
 }
 
 impl<'p, S: PeerSession> Peer<'p, S> {
-    pub fn boot(number: u8, cabinets: u8, pads: &'p Pads, now: Instant) -> Result<Self> {
+    pub fn boot(
+        number: u8,
+        cabinets: u8,
+        interval: Option<u32>,
+        pads: &'p Pads,
+        now: Instant,
+    ) -> Result<Self> {
         let start = Start::new(0, [0; 8], SeatSet::from_bits(u8::MAX >> (8 - cabinets)), &[]);
         let socket = Socket::default();
         Ok(Self {
-            session: S::start(number, cabinets, socket.clone())?,
+            session: S::start(number, cabinets, interval, socket.clone())?,
             number,
             start,
             socket,
-            table: Table { state: Crowd::start(&start), digests: Vec::new() },
+            table: Table { state: Crowd::start(&start), interval, digests: Vec::new() },
             pads,
             due: now.since(Instant::default()),
             stalled_ticks: 0,

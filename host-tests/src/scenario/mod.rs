@@ -6,7 +6,7 @@ mod trace;
 
 pub(crate) use action::{Act, Action, Order};
 pub(crate) use options::{LinkOptions, Mode, Options, Policy, settings};
-pub use trace::Trace;
+pub(crate) use trace::Trace;
 
 use crate::files;
 use crate::link::LinkModel;
