@@ -1,36 +1,35 @@
-# Every target installs what it needs and says so.
+# Every target installs what it needs and says so. docs/testing.md describes the checks.
 
-.PHONY: demo test test-all setup setup-test firmware host-build format lint lint-host \
-	lint-firmware features
+# What `test-all` adds to `test`. Each can be run alone.
+SLOW_CHECKS := slow-tests swarm compat semver features uf2 consoles newcomer
+CHECKS := test test-all lint lint-format lint-host lint-firmware $(SLOW_CHECKS)
+.PHONY: demo setup setup-test firmware format $(CHECKS)
 
 # Cargo would take make's -j2 for its own limit.
 unexport MAKEFLAGS MFLAGS
 
-WORKSPACES := . benches/firmware host-tests/fuzz \
-	$(addprefix boards/,mps2 nucleo-f767zi w5500-evb-pico runner template)
-DENY := -- -D warnings
-# In shared directories and with one profile, so that the workspaces reuse each other's dependencies.
-clippy = CARGO_TARGET_DIR=$(CURDIR)/$(1) CARGO_PROFILE_DEV_OPT_LEVEL=1 cargo clippy -q --locked
-CLIPPY := $(call clippy,target)
-BOARD_CLIPPY := CARGO_PROFILE_DEV_PANIC=abort $(call clippy,target/boards)
-TEST := cargo test --locked --workspace \
-	--features tickstep-host/emulated,tickstep-benches/emulated,tickstep-hal/std,tickstep-hal/embassy-net
+# All checks build in one directory and in one way, so that nothing is compiled twice. That holds
+# for the firmware that tests build, too. Use plain `cargo test` to debug.
+$(CHECKS): export CARGO_TARGET_DIR := $(CURDIR)/target/checks
+$(CHECKS): export CARGO_INCREMENTAL := 0
+$(CHECKS): export CARGO_PROFILE_DEV_CODEGEN_UNITS := 1
+$(CHECKS): export CARGO_PROFILE_DEV_DEBUG := false
+$(CHECKS): export CARGO_PROFILE_RELEASE_DEBUG := false
+
+# Every feature but defmt, which only links on a board.
+HOST := --locked --workspace --features tickstep-benches/emulated \
+	$(addprefix --features tickstep-host/,window slow browser) --features tickstep-cabinet/embassy-net
+# Tests whose path contains one of these wait for `test-all`.
+SLOW_TESTS := slow:: browser::
+WRAPPER := $(CURDIR)/.ci/lint-rustc
+LINT := RUSTC_WRAPPER=$(WRAPPER) cargo build -q
+LINT_FIRMWARE := env -u RUSTFLAGS -u CARGO_ENCODED_RUSTFLAGS $(LINT) --locked --release
 
 demo: setup
 	cargo run -- boards --seconds 10 --rtt 100 --loss 5
 
-# The two builds fill each other's idle cores. The tests run alone, as boards play in real time.
-test: setup-test
-	$(MAKE) --no-print-directory -j2 -o setup-test host-build lint-firmware
-	$(TEST)
-
-test-all: test
-	$(MAKE) --no-print-directory features firmware
-	.ci/setup browser
-	TICKSTEP_DEVIATIONS=3 cargo test --locked -p tickstep-host --all-features
-	cargo run -q --locked -- swarm --seeds 1000..4000
-	.ci/consoles
-	.ci/newcomer
+firmware:
+	.ci/firmware
 
 setup:
 	.ci/setup
@@ -39,37 +38,64 @@ setup-test: setup
 	.ci/setup window
 	.ci/setup firmware
 
-firmware:
-	.ci/firmware
-
-host-build: lint-host
-	$(TEST) -q --no-run
-
 format:
-	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all) || exit; done
+	for workspace in . boards boards/template; do (cd $$workspace && cargo fmt --all) || exit; done
+	rustfmt --edition 2024 host-tests/compat/src/main.rs
 
-lint: lint-host lint-firmware
+# The tests run after all building, as boards play in real time.
+test: lint
+	cargo test $(HOST) -- $(addprefix --skip ,$(SLOW_TESTS))
+
+test-all: test $(SLOW_CHECKS)
+
+# The two builds fill each other's idle cores.
+lint: setup-test
+	$(MAKE) --no-print-directory -j2 -o setup-test lint-firmware lint-host lint-format
+
+lint-format:
+	for workspace in . boards boards/template; do (cd $$workspace && cargo fmt --all --check) || exit; done
+	rustfmt --edition 2024 --check host-tests/compat/src/main.rs
 
 lint-host: setup-test
-	for workspace in $(WORKSPACES); do (cd $$workspace && cargo fmt --all --check) || exit; done
-	$(CLIPPY) --workspace --all-targets --all-features $(DENY)
-	cd host-tests/fuzz && $(CLIPPY) --no-default-features --all-targets $(DENY)
-	cd boards/template && $(CLIPPY) --all-targets $(DENY)
+	$(LINT) $(HOST) --all-targets
 
+# A crate is linted when it is first built, so each is named by the first build that needs it.
 lint-firmware: setup-test
-	.ci/firmware --lint
-	$(BOARD_CLIPPY) -p tickstep-parts --target thumbv7m-none-eabi $(DENY)
-	cd boards/mps2 && $(BOARD_CLIPPY) --lib --bins --examples $(DENY)
-	cd boards/runner && $(BOARD_CLIPPY) --workspace --target thumbv7m-none-eabi $(DENY)
-	cd boards/runner && $(BOARD_CLIPPY) --target powerpc-unknown-linux-gnu $(DENY)
-	cd benches/firmware && $(BOARD_CLIPPY) --target thumbv7m-none-eabi $(DENY)
-	cd boards/template/firmware && $(BOARD_CLIPPY) -p pong-firmware -p pong-runner $(DENY)
+	cd boards/w5500-evb-pico && $(LINT_FIRMWARE) -p tickstep-w5500-evb-pico -p tickstep-parts
+	cd boards/nucleo-f767zi && $(LINT_FIRMWARE)
+	.ci/firmware --no-uf2
+	cd boards/mps2 && $(LINT_FIRMWARE) --bins --examples \
+		-p tickstep-mps2 -p tickstep -p tickstep-hal -p tickstep-cabinet -p tickstep-brawl
+	cd benches/firmware && $(LINT_FIRMWARE)
+	cd boards && $(LINT_FIRMWARE) -p tickstep-runner --target powerpc-unknown-linux-gnu
+	cd boards && LINT_ONLY=1 $(LINT_FIRMWARE) -p tickstep-runner -p '*-runner' --target thumbv7m-none-eabi
+	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-firmware
+	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-runner
+	cd boards/template/pico && LINT_ONLY=1 $(LINT_FIRMWARE)
+
+slow-tests: lint-host
+	.ci/setup browser
+	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
+
+swarm: lint-host
+	$(CARGO_TARGET_DIR)/debug/tickstep swarm --seeds 1000..4000
+
+compat:
+	.ci/compat play
+	.ci/compat maths
 
 # Each feature alone, and the documentation with all of them.
 features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
-		$(CLIPPY) -p $$crate --no-default-features $(DENY) || exit; done
+		cargo clippy -q --locked -p $$crate --no-default-features -- -D warnings || exit; done
 	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash defmt) \
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl window); do \
-		$(CLIPPY) -p $${feature%/*} --no-default-features --features $${feature#*/} $(DENY) || exit; done
+		cargo clippy -q --locked -p $${feature%/*} --no-default-features --features $${feature#*/} \
+			-- -D warnings || exit; done
 	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --no-deps --all-features
+
+uf2: lint-firmware
+	.ci/firmware
+
+semver consoles newcomer:
+	.ci/$@

@@ -1,3 +1,3 @@
-#![no_main]
+#![cfg_attr(fuzzing, no_main)]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| tickstep_fuzz::files::recording(input));
+tickstep_fuzz::target!(tickstep_fuzz::files::recording);

@@ -1,0 +1,13 @@
+//! The memory of the board on which QEMU runs each target. The benchmarks' firmware uses it too.
+
+/// The whole linker script for this Rust target.
+pub fn script(target: &str) -> String {
+    // The origin and length of code memory, then those of RAM.
+    let [code, ram] = match target {
+        "thumbv6m-none-eabi" => [(0, "256K"), (0x2000_0000, "16K")],
+        "riscv32imac-unknown-none-elf" => [(0x8000_0000_u32, "4M"), (0x8040_0000, "4M")],
+        _ => [(0, "4M"), (0x2000_0000, "4M")],
+    }
+    .map(|(origin, length)| format!("ORIGIN = {origin:#x}, LENGTH = {length}"));
+    format!("MEMORY {{\n  CODE : {code}\n  RAM : {ram}\n}}\n") + include_str!("sections.x")
+}
