@@ -29,7 +29,7 @@ struct Line {
 enum Command {
     /// Plays a match in virtual time and checks every frame
     Sim(Options),
-    /// Plays a match on emulated boards in real time and checks every frame
+    /// Plays a match on emulated boards and checks every frame
     #[cfg(unix)]
     Boards(crate::boards::Args),
     /// Plays one random scenario of faults for each seed

@@ -5,9 +5,9 @@
 mod board;
 mod bridge;
 mod firmware;
-mod log;
+pub(crate) mod log;
 mod qemu;
-mod switch;
+pub(crate) mod switch;
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
@@ -132,6 +132,11 @@ impl Lan {
     /// Undoes [`cut`](Self::cut).
     pub fn heal(&mut self, from: Cabinet, to: Cabinet) {
         self.switch.network.heal(from, to);
+    }
+
+    /// Loses all frames from and to a board, or lets them pass again.
+    pub fn set_cable(&mut self, cabinet: Cabinet, plugged: bool) {
+        self.switch.network.set_cable(cabinet, plugged);
     }
 
     /// Applies `model` to frames sent from now on.

@@ -3,8 +3,6 @@
 //! [`main`] is the whole `tickstep` command for a game, and [`run`] is one line of it. The modules
 //! give a game's own tests the same checks, with their results as values.
 
-#[cfg(unix)]
-mod boards;
 mod cabinet;
 mod cargo;
 mod cli;
@@ -26,6 +24,9 @@ pub use cli::{main, run};
 pub use scenario::Scenario;
 
 // For this crate's tests; no part of the interface.
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod boards;
 #[cfg(unix)]
 #[doc(hidden)]
 pub mod lan;

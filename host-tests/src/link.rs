@@ -6,7 +6,7 @@ use std::collections::binary_heap::PeekMut;
 use std::time::Duration;
 
 use fastrand::Rng;
-use tickstep::{Cabinet, Instant};
+use tickstep::{Cabinet, CabinetSet, Instant};
 
 /// What the path between two cabinets does to packets. The default is a perfect link.
 ///
@@ -49,6 +49,7 @@ pub struct Delivery<T> {
 pub struct Network<T> {
     model: LinkModel,
     paths: Vec<Path>,
+    unplugged: CabinetSet,
     in_flight: BinaryHeap<InFlight<T>>,
     launched: u64,
 }
@@ -58,7 +59,13 @@ impl<T: Clone + AsMut<[u8]>> Network<T> {
     pub fn new(model: LinkModel, seed: u64) -> Self {
         let mut seeds = Rng::with_seed(seed);
         let paths = (0..Cabinet::COUNT * Cabinet::COUNT).map(|_| Path::new(seeds.fork())).collect();
-        Self { model, paths, in_flight: BinaryHeap::new(), launched: 0 }
+        Self {
+            model,
+            paths,
+            unplugged: CabinetSet::EMPTY,
+            in_flight: BinaryHeap::new(),
+            launched: 0,
+        }
     }
 
     /// Applies `model` to packets sent from now on, and ends any outage.
@@ -79,11 +86,18 @@ impl<T: Clone + AsMut<[u8]>> Network<T> {
         self.path(from, to).cut = false;
     }
 
+    /// Loses all that is sent by or to `cabinet` while its cable is out.
+    pub fn set_cable(&mut self, cabinet: Cabinet, plugged: bool) {
+        self.unplugged =
+            if plugged { self.unplugged.without(cabinet) } else { self.unplugged.with(cabinet) };
+    }
+
     /// Sends `payload`, which arrives once, twice or never.
     pub fn send(&mut self, now: Instant, from: Cabinet, to: Cabinet, payload: T) {
         let model = self.model;
+        let unplugged = self.unplugged.contains(from) || self.unplugged.contains(to);
         let path = self.path(from, to);
-        if path.loses(&model, now) {
+        if unplugged || path.loses(&model, now) {
             return;
         }
         if path.happens(model.duplicate) {

@@ -39,7 +39,7 @@ impl fmt::Display for LogLine {
 }
 
 /// Takes the whole frames, each of which ends in a zero, from the front of `pending`.
-pub(super) fn decode(strings: &Table, pending: &mut Vec<u8>) -> Vec<LogLine> {
+pub(crate) fn decode(strings: &Table, pending: &mut Vec<u8>) -> Vec<LogLine> {
     let Some(end) = pending.iter().rposition(|&byte| byte == 0) else { return Vec::new() };
     let mut decoder = strings.new_stream_decoder();
     decoder.received(pending.drain(..=end).as_slice());

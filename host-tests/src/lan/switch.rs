@@ -19,14 +19,14 @@ pub struct Traffic {
     pub bytes: u64,
 }
 
-pub(super) struct Switch {
-    pub(super) network: Network<Vec<u8>>,
+pub(crate) struct Switch {
+    pub(crate) network: Network<Vec<u8>>,
     ports: HashMap<[u8; 6], Cabinet>,
     traffic: [Traffic; Cabinet::COUNT],
 }
 
 impl Switch {
-    pub(super) fn new(model: LinkModel, seed: u64) -> Self {
+    pub(crate) fn new(model: LinkModel, seed: u64) -> Self {
         Self {
             network: Network::new(model, seed),
             ports: HashMap::new(),
@@ -34,12 +34,12 @@ impl Switch {
         }
     }
 
-    pub(super) fn traffic(&self, cabinet: Cabinet) -> Traffic {
+    pub(crate) fn traffic(&self, cabinet: Cabinet) -> Traffic {
         self.traffic[cabinet.index()]
     }
 
     /// Sends `frame` to the port where its destination was last seen, or else to all that are `up`.
-    pub(super) fn forward(&mut self, now: Instant, from: Cabinet, up: CabinetSet, frame: &[u8]) {
+    pub(crate) fn forward(&mut self, now: Instant, from: Cabinet, up: CabinetSet, frame: &[u8]) {
         let ([destination, source, ..], _) = frame.as_chunks::<6>() else { return };
         self.ports.insert(*source, from);
         if let Some(length) = udp_payload_length(frame) {

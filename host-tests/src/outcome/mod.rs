@@ -116,7 +116,12 @@ pub struct TimedEvent {
 }
 
 impl TimedEvent {
-    fn new(time: Duration, own: Cabinet, confirmed: Frame, event: Event) -> Option<Self> {
+    pub(crate) fn new(
+        time: Duration,
+        own: Cabinet,
+        confirmed: Frame,
+        event: Event,
+    ) -> Option<Self> {
         let first = |set: CabinetSet| set.first().unwrap_or(own);
         let (kind, cabinet, frame) = match event {
             Event::Started { frame } => ("started", own, frame),

@@ -8,13 +8,15 @@ use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Delay};
 use tickstep_cabinet::rig::{Command, Plan};
 
-const FORMS: [&str; 14] = [
+const FORMS: [&str; 16] = [
     "off N",
     "on N",
     "leave N",
     "restart N",
     "cut A B",
     "heal A B",
+    "unplug N",
+    "plug N",
     "freeze N MS",
     "idle N MS",
     "clock N PPM",
@@ -37,6 +39,8 @@ pub(crate) enum Act {
     Cabinet(Cabinet, Order),
     Cut(Cabinet, Cabinet),
     Heal(Cabinet, Cabinet),
+    /// Whether it is plugged in.
+    Cable(Cabinet, bool),
     Link(LinkModel),
 }
 
@@ -87,7 +91,7 @@ impl Order {
 impl Action {
     pub fn cabinets(&self) -> CabinetSet {
         match self.act {
-            Act::Cabinet(cabinet, _) => CabinetSet::EMPTY.with(cabinet),
+            Act::Cabinet(cabinet, _) | Act::Cable(cabinet, _) => CabinetSet::EMPTY.with(cabinet),
             Act::Cut(from, to) | Act::Heal(from, to) => CabinetSet::EMPTY.with(from).with(to),
             Act::Link(_) => CabinetSet::EMPTY,
         }
@@ -127,6 +131,7 @@ fn act(verb: &str, arguments: &[&str]) -> Result<Act, String> {
         ("cut" | "heal", [from, to]) if from == to => return Err("A and B must differ".into()),
         ("cut", [from, to]) => return Ok(Act::Cut(cabinet(from)?, cabinet(to)?)),
         ("heal", [from, to]) => return Ok(Act::Heal(cabinet(from)?, cabinet(to)?)),
+        ("plug" | "unplug", [which]) => return Ok(Act::Cable(cabinet(which)?, verb == "plug")),
         ("link", [rtt, jitter, loss]) => {
             let (rtt, jitter, loss) = (milliseconds(rtt)?, milliseconds(jitter)?, percent(loss)?);
             return Ok(Act::Link(LinkModel { rtt, jitter, loss, ..LinkModel::default() }));

@@ -104,7 +104,7 @@ impl Scenario {
         }
     }
 
-    fn delay(&self) -> Delay {
+    pub(crate) fn delay(&self) -> Delay {
         self.options.delay.unwrap_or(match self.options.mode {
             Mode::Rollback => Delay::Frames(0),
             Mode::Delay => Delay::Auto,

@@ -67,8 +67,8 @@ pub(crate) struct Options {
     /// Also records what each cabinet showed
     #[arg(long, requires = "record")]
     pub record_view: bool,
-    /// Repeatable. Actions: off N, on N, leave N, restart N, cut A B, heal A B, freeze N MS,
-    /// idle N MS, clock N PPM, delay N D, flip N [lasting], link RTT JITTER LOSS, and for the next
+    /// Repeatable. Actions: off N, on N, leave N, restart N, cut A B, heal A B, unplug N,
+    /// plug N, freeze N MS, idle N MS, clock N PPM, delay N D, flip N [lasting], link RTT JITTER LOSS, and for the next
     /// boot window N W and display N HZ
     #[arg(long, value_name = "SECONDS ACTION")]
     pub at: Vec<Action>,

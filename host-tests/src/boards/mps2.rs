@@ -1,8 +1,8 @@
-//! Matches between emulated boards, in real time.
+//! Matches between boards under QEMU, in real time.
 
 use crate::lan::{Event, Firmware, Lan, Uart};
 use crate::outcome::{Outcome, Tally};
-use crate::scenario::{Act, Options, Order, Scenario};
+use crate::scenario::{Act, Order, Scenario};
 use crate::{files, progress};
 use anyhow::{Context, Result, bail, ensure};
 use std::marker::PhantomData;
@@ -14,21 +14,11 @@ use tickstep_cabinet::rig::{Command, MAX_UPLOAD, Plan, Report, VERSION};
 /// How long a board may take to answer, on a busy host.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    options: Options,
-    /// Your own image, or the directory of its crate [default: ./firmware, or brawl's]
-    #[arg(long, value_name = "ELF")]
-    firmware: Option<PathBuf>,
-}
-
-pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
-    let scenario = Scenario::new(args.options)?;
-    check::<G>(&scenario)?;
-    let firmware = firmware::<G>(args.firmware.as_deref())?;
+pub(super) fn run<G: Game>(scenario: &Scenario, path: Option<&Path>, json: bool) -> Result<bool> {
+    check::<G>(scenario)?;
+    let firmware = firmware::<G>(path)?;
     let bar = progress::bar(scenario.options.seconds.as_secs());
-    let outcome = play::<G>(&scenario, firmware, &mut |time, line| {
+    let outcome = play::<G>(scenario, firmware, &mut |time, line| {
         bar.set_position(time.as_secs());
         bar.suspend(|| eprintln!("{line}"));
     })?;
@@ -237,6 +227,7 @@ impl<G: Game> Room<'_, G> {
             Act::Cut(from, to) => self.lan.cut(from, to),
             Act::Heal(from, to) => self.lan.heal(from, to),
             Act::Link(model) => self.lan.set_model(model),
+            Act::Cable(cabinet, plugged) => self.lan.set_cable(cabinet, plugged),
             Act::Cabinet(cabinet, Order::Off) => self.power_off(cabinet)?,
             Act::Cabinet(cabinet, Order::On)
                 if !powered.contains(cabinet) || self.tally.has_quit(cabinet) =>

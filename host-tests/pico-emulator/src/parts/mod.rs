@@ -1,0 +1,5 @@
+//! The chips around the RP2040.
+
+pub(crate) mod display;
+pub(crate) mod switches;
+pub(crate) mod w5500;

@@ -1,0 +1,118 @@
+//! Where the cycles go. Nothing is sampled: every instruction is counted.
+
+use crate::Image;
+use crate::time::Cycles;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// What the processor did while a profile ran.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    /// By function, without what it called. The instances of a generic function count as one.
+    pub functions: BTreeMap<String, Cost>,
+    /// Each call of a timed function that was not made from within another.
+    pub calls: Vec<Call>,
+}
+
+/// The work of some code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    /// With the waits for flash and peripherals.
+    pub cycles: u64,
+    /// Instructions run.
+    pub instructions: u64,
+    /// Misses of the flash cache, for code and data.
+    pub misses: u64,
+}
+
+/// A call with all that it called, but without the interrupts that preempted it.
+pub type Call = Cost;
+
+impl std::ops::AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.cycles += other.cycles;
+        self.instructions += other.instructions;
+        self.misses += other.misses;
+    }
+}
+
+/// The processor, just before an instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Position {
+    pub pc: u32,
+    pub sp: u32,
+    pub lr: u32,
+    /// How many handlers are active.
+    pub depth: usize,
+}
+
+struct OpenCall {
+    entry: Position,
+    cost: Cost,
+}
+
+pub(crate) struct Profiler {
+    image: Arc<Image>,
+    /// For each function, and last for the code that is in none.
+    costs: Vec<Cost>,
+    timed: Vec<bool>,
+    /// Where the last instruction was, which saves most searches.
+    current: (usize, Range<u32>),
+    /// At most one for each depth.
+    open: Vec<OpenCall>,
+    calls: Vec<Call>,
+}
+
+impl Profiler {
+    pub fn new(image: Arc<Image>, timed: impl Fn(&str) -> bool) -> Self {
+        let timed: Vec<_> = image.functions().iter().map(|it| timed(&it.name)).collect();
+        let costs = vec![Cost::default(); timed.len() + 1];
+        Self { image, costs, timed, current: (0, 0..0), open: Vec::new(), calls: Vec::new() }
+    }
+
+    pub fn forget_calls_under_way(&mut self) {
+        self.open.clear();
+    }
+
+    /// Counts the instruction that was run from `at`.
+    #[inline]
+    pub fn count(&mut self, at: Position, cycles: Cycles, misses: u64) {
+        if !self.current.1.contains(&at.pc) {
+            self.enter(at);
+        }
+        let cost = Cost { cycles, instructions: 1, misses };
+        self.costs[self.current.0] += cost;
+        if let Some(call) = self.open.last_mut().filter(|call| call.entry.depth == at.depth) {
+            call.cost += cost;
+        }
+    }
+
+    fn enter(&mut self, at: Position) {
+        let returned = |call: &mut OpenCall| {
+            let entry = call.entry;
+            (at.depth, at.pc, at.sp) == (entry.depth, entry.lr & !1, entry.sp)
+        };
+        self.calls.extend(self.open.pop_if(returned).map(|call| call.cost));
+        let Some(index) = self.image.function_at(at.pc) else {
+            self.current = (self.timed.len(), 0..0);
+            return;
+        };
+        self.current = (index, self.image.functions()[index].code.clone());
+        let nested = self.open.last().is_some_and(|call| call.entry.depth == at.depth);
+        if self.timed[index] && at.pc == self.current.1.start && !nested {
+            self.open.push(OpenCall { entry: at, cost: Cost::default() });
+        }
+    }
+
+    pub fn profile(&self) -> Profile {
+        let names = self.image.functions().iter().map(|it| it.name.as_str());
+        let mut functions = BTreeMap::<_, Cost>::new();
+        for (name, &cost) in names.chain(["(boot ROM and boot loader)"]).zip(&self.costs) {
+            if cost.cycles > 0 {
+                *functions.entry(name.to_owned()).or_default() += cost;
+            }
+        }
+        Profile { functions, calls: self.calls.clone() }
+    }
+}

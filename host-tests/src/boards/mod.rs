@@ -1,0 +1,54 @@
+//! `tickstep boards`: matches between emulated boards.
+
+mod mps2;
+pub mod pico;
+pub mod product;
+
+pub(crate) use mps2::firmware;
+
+use crate::scenario::{Options, Scenario};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use tickstep::Game;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Board {
+    /// A test firmware under QEMU, in real time
+    Mps2,
+    /// The W5500-EVB-Pico's own image, in virtual time
+    Pico,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Which image to build and run
+    #[arg(long, value_enum, default_value_t = Board::Mps2, ignore_case = true)]
+    board: Board,
+    /// Your own image, or the directory of its crate [default: ./firmware or ./pico, or the
+    /// checkout's for a reference game]
+    #[arg(long, value_name = "ELF")]
+    firmware: Option<PathBuf>,
+    /// Writes cabinet-N.gif, what reached that cabinet's display
+    #[arg(long, value_name = "DIR")]
+    screen: Option<PathBuf>,
+    /// Reports where a Pico's cycles go, and times each call of the functions whose names begin so
+    #[arg(long, value_name = "FUNCTION", num_args = 0..=1, default_missing_value = pico::POLL)]
+    profile: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+    let Args { board, firmware, screen, profile, options } = args;
+    let scenario = Scenario::new(options)?;
+    match board {
+        Board::Mps2 => {
+            ensure!(screen.is_none(), "the mps2 has no display: --screen needs --board pico");
+            ensure!(profile.is_none(), "--profile needs --board pico");
+            mps2::run::<G>(&scenario, firmware.as_deref(), json)
+        }
+        Board::Pico => {
+            pico::run::<G>(&scenario, firmware.as_deref(), pico::Extras { screen, profile }, json)
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! How late each tick's datagram left, inferred from outside. `docs/emulation.md` has the method.
+
+use std::time::Duration;
+
+/// Microseconds.
+type Time = i64;
+
+/// The envelope runs under this many ticks to either side.
+const REACH: usize = 4;
+/// Alarms that are this close to the same distance from the envelope count as the same kind.
+const TOLERANCE: Time = 250;
+
+pub(super) struct Ticks {
+    period: Time,
+    /// The departures of each frame's first datagram. Within a run they are one tick apart.
+    runs: Vec<Vec<Time>>,
+    /// The last frame, and when it first left.
+    last: Option<(u8, Time)>,
+    /// A tick has passed without a new frame.
+    stalled: bool,
+    alarms: Vec<Time>,
+}
+
+impl Ticks {
+    pub fn new(period: Duration) -> Self {
+        Self {
+            period: micros(period),
+            runs: Vec::new(),
+            last: None,
+            stalled: false,
+            alarms: Vec::new(),
+        }
+    }
+
+    pub fn note_alarm(&mut self, time: Duration) {
+        self.alarms.push(micros(time));
+    }
+
+    /// Returns whether it is the first with input for the frame `head`.
+    pub fn note_datagram(&mut self, time: Duration, head: u8) -> bool {
+        let (time, period) = (micros(time), self.period);
+        let (step, gap) =
+            self.last.map_or((1, Time::MAX), |(last, at)| (head.wrapping_sub(last), time - at));
+        if step == 0 {
+            // Copies go to the other cabinets at once, and a second chance half a tick later.
+            self.stalled |= gap > period * 3 / 4;
+            return false;
+        }
+        // A cabinet makes up for four ticks at most, and then keeps a new time.
+        let skipped = gap > 5 * period || (step > 1 && gap > period * 3 / 2);
+        match self.runs.last_mut() {
+            Some(run) if !self.stalled && !skipped => run.push(time),
+            _ => self.runs.push(vec![time]),
+        }
+        (self.last, self.stalled) = (Some((head, time)), false);
+        true
+    }
+
+    /// For each tick.
+    pub fn lateness(&self) -> Vec<Duration> {
+        let envelope: Vec<_> =
+            self.runs.iter().flat_map(|run| envelope(run, self.period)).collect();
+        let lag = self.usual_lag(&envelope);
+        let lateness = |(&left, &earliest): (&Time, &Time)| {
+            let estimate = earliest - lag;
+            let near = self.alarms_between(estimate - TOLERANCE, estimate + TOLERANCE);
+            let due = near.iter().copied().min_by_key(|alarm| (alarm - estimate).abs());
+            Duration::from_micros((left - due.unwrap_or(estimate)).max(0) as u64)
+        };
+        self.runs.iter().flatten().zip(&envelope).map(lateness).collect()
+    }
+
+    fn alarms_between(&self, from: Time, to: Time) -> &[Time] {
+        let before = |time| self.alarms.partition_point(|&alarm| alarm < time);
+        &self.alarms[before(from)..before(to)]
+    }
+
+    /// How long after its alarm even a prompt tick's datagram leaves. The ticks' alarms keep their
+    /// distance from the envelope and the others do not, so it is the commonest distance.
+    fn usual_lag(&self, envelope: &[Time]) -> Time {
+        let lags_of = |&time: &Time| {
+            self.alarms_between(time - self.period / 2, time).iter().map(move |alarm| time - alarm)
+        };
+        let mut lags: Vec<_> = envelope.iter().flat_map(lags_of).collect();
+        lags.sort_unstable();
+        let crowd =
+            |start: usize| &lags[start..lags.partition_point(|&it| it <= lags[start] + TOLERANCE)];
+        let densest = (0..lags.len()).rev().map(crowd).max_by_key(|crowd| crowd.len());
+        densest.map_or(0, |crowd| crowd[crowd.len() / 2])
+    }
+}
+
+fn micros(time: Duration) -> Time {
+    time.as_micros() as Time
+}
+
+/// When each datagram would have left if its tick had been as prompt as the promptest around it.
+fn envelope(departures: &[Time], period: Time) -> Vec<Time> {
+    // Pacing changes a tick's length by an eighth at most,
+    let mut bounds = departures.to_vec();
+    for index in 1..bounds.len() {
+        bounds[index] = bounds[index].min(bounds[index - 1] + period + period / 8);
+    }
+    for index in (1..bounds.len()).rev() {
+        bounds[index - 1] = bounds[index - 1].min(bounds[index] - period + period / 8);
+    }
+    // and only gradually, so no tick was due after the line from an earlier one to a later one.
+    let lowest = |index: usize| {
+        let (first, last) = (index.saturating_sub(REACH), (index + REACH).min(bounds.len() - 1));
+        let chords = (first..index).flat_map(|from| (index + 1..=last).map(move |to| (from, to)));
+        let height = |(from, to): (usize, usize)| {
+            bounds[from]
+                + (bounds[to] - bounds[from]) * (index - from) as Time / (to - from) as Time
+        };
+        chords.map(height).fold(bounds[index], Time::min)
+    };
+    (0..bounds.len()).map(lowest).collect()
+}

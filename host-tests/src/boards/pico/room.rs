@@ -1,0 +1,144 @@
+//! The Picos of a scenario and the switch between them.
+
+use super::booth::Booth;
+use super::{Extras, Figures, Firmware};
+use crate::boards::product::{self, Report};
+use crate::lan::switch::Switch;
+use crate::scenario::{Act, Order, Scenario};
+use anyhow::{Context, Result};
+use std::marker::PhantomData;
+use std::time::Duration;
+use tickstep::{Cabinet, Game, Instant};
+use tickstep_pico_emulator::{Event, Pico};
+
+/// The boards take turns of this length. A frame whose trip is shorter may arrive that much late.
+const TURN: Duration = Duration::from_micros(250);
+/// How long the cabinets get at the end to answer and to write their recordings.
+const CLOSING: Duration = Duration::from_secs(3);
+
+/// Hears of what the boards do, with the time since the match was switched on.
+pub trait Watcher {
+    /// A line of a board's console or log.
+    fn line(&mut self, time: Duration, cabinet: Cabinet, line: &str) {
+        let _ = (time, cabinet, line);
+    }
+
+    /// Anything at a board's pins.
+    fn event(&mut self, time: Duration, cabinet: Cabinet, event: &Event) {
+        let _ = (time, cabinet, event);
+    }
+}
+
+impl Watcher for () {}
+
+/// A match between Picos.
+pub struct Room<'s, G> {
+    scenario: &'s Scenario,
+    booths: Vec<Booth>,
+    switch: Switch,
+    now: Duration,
+    /// How many of the scenario's actions are done.
+    acted: usize,
+    game: PhantomData<G>,
+}
+
+impl<'s, G: Game> Room<'s, G> {
+    /// Flashes a board for each cabinet and sets it up at its console. Time begins after that, when
+    /// they are switched on together.
+    pub fn new(scenario: &'s Scenario, firmware: &Firmware, extras: &Extras) -> Result<Self> {
+        let install = |cabinet| {
+            let mut booth = Booth::install::<G>(scenario, cabinet, firmware, extras)
+                .with_context(|| format!("board {cabinet}"))?;
+            booth.set_power(scenario.starts_on(cabinet));
+            Ok(booth)
+        };
+        Ok(Self {
+            scenario,
+            booths: scenario.everyone().iter().map(install).collect::<Result<_>>()?,
+            switch: Switch::new(scenario.link(), scenario.options.seed),
+            now: Duration::ZERO,
+            acted: 0,
+            game: PhantomData,
+        })
+    }
+
+    /// A board, for what the scenario's actions cannot do.
+    pub fn pico(&mut self, cabinet: Cabinet) -> &mut Pico {
+        &mut self.booths[cabinet.index()].pico
+    }
+
+    /// Plays up to `time`, with the scenario's actions.
+    pub fn run_until(&mut self, time: Duration, watcher: &mut dyn Watcher) -> Result<()> {
+        while let Some(action) = self.scenario.actions.get(self.acted).filter(|it| it.time <= time)
+        {
+            while self.now < action.time {
+                self.turn(action.time, watcher)?;
+            }
+            self.act(action.act);
+            self.acted += 1;
+        }
+        while self.now < time {
+            self.turn(time, watcher)?;
+        }
+        Ok(())
+    }
+
+    fn turn(&mut self, limit: Duration, watcher: &mut dyn Watcher) -> Result<()> {
+        let (end, zero) = (limit.min(self.now + TURN), Instant::default());
+        while let Some(delivery) = self.switch.network.pop_due(zero + end) {
+            self.booths[delivery.to.index()].receive(delivery.at.since(zero), delivery.payload);
+        }
+        let everyone = self.scenario.everyone();
+        for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
+            let mut send =
+                |at, frame: &[u8]| self.switch.forward(zero + at, cabinet, everyone, frame);
+            booth.run_until(end, &mut send, watcher).with_context(|| {
+                format!("board {cabinet} stopped at {:.3} s", end.as_secs_f64())
+            })?;
+        }
+        self.now = end;
+        Ok(())
+    }
+
+    fn act(&mut self, act: Act) {
+        match act {
+            Act::Cut(from, to) => self.switch.network.cut(from, to),
+            Act::Heal(from, to) => self.switch.network.heal(from, to),
+            Act::Link(model) => self.switch.network.set_model(model),
+            Act::Cable(cabinet, plugged) => self.booths[cabinet.index()].set_cable(plugged),
+            Act::Cabinet(cabinet, order) => {
+                let booth = &mut self.booths[cabinet.index()];
+                match order {
+                    Order::Off | Order::On => booth.set_power(order == Order::On),
+                    Order::Freeze(time) => booth.freeze(time),
+                    Order::Restart => booth.restart(),
+                    Order::Flip { .. } => booth.pico.type_text("flip\r"),
+                    _ => unreachable!("other orders are refused before the match"),
+                }
+            }
+        }
+    }
+
+    /// Plays to the scenario's end, checks the match against the std build, and writes its files.
+    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Report<Figures>> {
+        self.run_until(self.scenario.options.seconds, watcher)?;
+        let everyone = self.scenario.everyone();
+        let traffic: Vec<_> = everyone.iter().map(|cabinet| self.switch.traffic(cabinet)).collect();
+        self.booths.iter_mut().try_for_each(Booth::begin_closing)?;
+        let limit = self.now + CLOSING;
+        while self.now < limit && !self.booths.iter().all(Booth::has_closed) {
+            self.turn(limit, watcher)?;
+        }
+        for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
+            booth.save_files(self.scenario).with_context(|| format!("board {cabinet}"))?;
+        }
+        let evidence =
+            self.booths.iter().zip(traffic).map(|(booth, traffic)| booth.evidence(traffic));
+        product::judge::<G, _>(self.scenario, evidence.collect())
+    }
+
+    /// The recordings that [`finish`](Self::finish) would find in a cabinet's flash now.
+    pub fn recordings(&mut self, cabinet: Cabinet) -> Result<Vec<Vec<u8>>> {
+        Ok(self.booths[cabinet.index()].read_flash()?.recordings().map(Vec::from).collect())
+    }
+}
