@@ -1,9 +1,9 @@
 """Bounds the stack of a Cortex-M image from its machine code.
 
 A call through a pointer may reach any function whose address is taken. Functions that may thus
-reach each other are all counted, once each. The bound is therefore generous. It holds unless the
-program recurses, or is in the same one of those functions at several priorities, deeply enough to
-use up that margin.
+reach each other are all counted, once each, and so is the deepest chain of plain calls from them.
+Few of them are ever on the stack together. That margin has to cover what is not counted: recursion,
+and a second such chain when the match interrupts painting.
 """
 
 import bisect
@@ -60,6 +60,9 @@ class Program:
             # The linker's long branches jump through a pointer that they put on the stack.
             if "Thunk_" in symbol.name:
                 self.functions[symbol.address].callees.add(POINTER)
+            # A panic ends in a reset, and so would an overflow on the way there.
+            if "rust_begin_unwind" in symbol.name or "panic_fmt" in symbol.name:
+                self.functions[symbol.address].callees.clear()
         taken = {start for start in self.starts if start | 1 in self.constants}
         self.functions[POINTER] = Function(POINTER, callees=taken)
 
@@ -114,13 +117,15 @@ class Program:
             return frozenset(seen)
 
         @cache
-        def depth(start: int, in_handler: bool) -> int:
+        def depth(start: int, through_pointers: bool) -> int:
             cycle = {other for other in reach(start) if start in reach(other)}
+            if POINTER in cycle and not through_pointers:
+                return 0
             beyond = {callee for one in cycle for callee in self.functions[one].callees} - cycle
-            # A handler calls wakers through pointers. What that may reach is counted for the tasks.
-            counted = in_handler and POINTER in cycle
-            frames = 0 if counted else sum(self.functions[one].frame for one in cycle)
-            return frames + max((depth(callee, in_handler) for callee in beyond), default=0)
+            deepest = max((depth(callee, through_pointers) for callee in beyond), default=0)
+            return sum(self.functions[one].frame for one in cycle) + deepest
 
-        handlers = sorted(depth(handler, True) for handler in self.handlers)[-PRIORITIES:]
-        return depth(self.reset, False) + PRIORITIES * EXCEPTION_FRAME + sum(handlers)
+        # Painting's own calls lie under all that any task may call through pointers.
+        handlers = sorted(depth(handler, False) for handler in self.handlers)[-PRIORITIES:]
+        interrupts = PRIORITIES * EXCEPTION_FRAME + sum(handlers) + depth(POINTER, True)
+        return depth(self.reset, False) + interrupts
