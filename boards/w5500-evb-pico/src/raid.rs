@@ -1,0 +1,14 @@
+//! Raid on the W5500-EVB-Pico.
+
+#![no_std]
+#![no_main]
+
+use tickstep_w5500_evb_pico as board;
+
+#[board::entry]
+fn main() -> ! {
+    let mut options = board::Options::default();
+    // The picture scrolls, so all of it is sent every time.
+    options.display_hz = 62_500_000;
+    board::main(board::memory!(raid::Raid), options)
+}
