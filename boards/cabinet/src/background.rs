@@ -5,9 +5,9 @@ pub use crate::run::run_with as run;
 pub use crate::screen::MOST_PATCHES;
 pub use crate::view::{Painter, Patches, Presenter, Scene};
 
+use crate::Memory;
 use crate::memory::MatchMemory;
 use crate::screen::{Screen, picture_size};
-use crate::Memory;
 use embedded_graphics::prelude::Size;
 use tickstep_hal::Playable;
 
@@ -22,4 +22,3 @@ pub fn divide<'a, G: Playable, const SNAPSHOTS: usize>(
     let (screen, buffers) = Screen::new(picture_size(G::SCREEN), display, memory.canvas);
     (memory.for_match, Scene::new(memory.shown, assets), Painter(screen), buffers)
 }
-

@@ -19,13 +19,15 @@ use core::time::Duration;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
 use embedded_storage::nor_flash::NorFlash;
-use tickstep::{Instant, Session};
-use tickstep_hal::{AsyncLink, Bot, Clock, LanAddress, Playable};
+use tickstep::{Instant, MAX_DATAGRAM, Session};
+use tickstep_hal::{AsyncLink, Bot, Clock, LanAddress, Link, Playable};
 
 /// Long enough for word of leaving to get through, and for the console's last words.
 const FAREWELL: Duration = Duration::from_millis(500);
 /// Until the search begins there are no ticks, and slow work may take this long.
 const UNHURRIED: Duration = Duration::from_millis(100);
+/// What a match that takes all of the processor leaves of each turn, to keep the screen alive.
+const PAINTERS_SHARE: Duration = Duration::from_millis(4);
 const SIZED: &str = "a cabinet's memory is sized for any settings that pass their check";
 
 /// A cabinet's two areas of flash, each used from offset 0 to its capacity.
@@ -175,14 +177,19 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             return Continue(now);
         }
         self.hurried = false;
-        self.board.feed_watchdog();
+        if !self.director.painter_has_hung(now) {
+            self.board.feed_watchdog();
+        }
         self.watch_network();
         self.console.send(self.board);
         let wake_at = deadline.min(now + B::LONGEST_SLEEP);
         if self.parting.is_some() {
             return self.part(now).map_or(Continue(wake_at), Break);
         }
-        let wake_at = wake_at.min(self.direct(presenter, now));
+        let mut wake_at = wake_at.min(self.direct(presenter, now));
+        if self.director.painter_is_starved(now) {
+            wake_at = wake_at.max(self.link.now() + PAINTERS_SHARE);
+        }
         if let Some(opening) = self.slack.opens_after(self.link.now()) {
             return Continue(wake_at.min(opening));
         }
@@ -243,6 +250,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             tickstep_hal::join_senior_match(&mut self.session, &mut self.player);
             tickstep_hal::poll_promptly(&mut self.session, &mut self.link, now, &mut self.player)
         } else {
+            // Unread, what arrives would keep the link from ever waiting.
+            self.link.receive(&mut [0; MAX_DATAGRAM]);
             now + UNHURRIED
         };
         self.slack.update(self.link.now(), deadline);

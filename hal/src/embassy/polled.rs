@@ -46,12 +46,21 @@ impl<D: Driver> Clock for PolledLink<'_, D> {
 
 impl<D: Driver> AsyncLink for PolledLink<'_, D> {
     fn wait(&mut self, deadline: Instant) -> impl Future<Output = ()> {
-        // A timer yields once even if it is overdue, so a late loop cannot starve a driver's task.
-        let mut timer = timer_at(deadline);
+        let (mut timer, mut has_yielded) = (timer_at(deadline), false);
         poll_fn(move |cx| {
-            // The runner keeps nothing in its future, and each poll is one round of the stack.
-            let Poll::Pending = pin!(self.runner.run()).poll(cx);
-            if self.link.may_receive() { Poll::Ready(()) } else { Pin::new(&mut timer).poll(cx) }
+            if !(has_yielded && self.link.may_receive()) {
+                // The runner keeps nothing in its future, and each poll is one round of the stack.
+                let Poll::Pending = pin!(self.runner.run()).poll(cx);
+            }
+            // It always yields once, as the timer does, so that no flood starves a driver's task.
+            match (self.link.may_receive(), core::mem::replace(&mut has_yielded, true)) {
+                (true, true) => Poll::Ready(()),
+                (true, false) => {
+                    cx.waker().wake_by_ref();
+                    Poll::Pending
+                }
+                (false, _) => Pin::new(&mut timer).poll(cx),
+            }
         })
     }
 }

@@ -22,11 +22,22 @@ const REFRESH: Duration = Duration::from_millis(100);
 /// A scene that was in use is tried again this soon.
 const RETRY: Duration = Duration::from_millis(1);
 
+/// Without a picture for this long, the match has to leave the painter some time.
+const STARVED: Duration = Duration::from_millis(500);
+/// Without one for this long, the painter has hung.
+const HUNG: Duration = Duration::from_secs(10);
+
 /// Gets scenes onto a display.
 pub trait Presenter<G> {
     /// Lets `change` set up the next picture, unless one is being drawn from the scene.
     /// Returns whether it did.
     fn offer(&mut self, change: impl FnOnce(&mut Scene<'_, G>)) -> bool;
+
+    /// For one that paints in time of its own: whether a picture has reached the display since
+    /// the last call.
+    fn has_made_progress(&mut self) -> bool {
+        true
+    }
 
     /// Paints for a moment between two ticks, if it has no time of its own for that.
     fn work(&mut self, slack: &Slack, beginning: bool, clock: &impl Clock) -> Progress {
@@ -71,6 +82,8 @@ pub(crate) enum Subject {
 pub(crate) struct Director {
     shown: Subject,
     due_at: Instant,
+    /// Since when pictures have been asked for, and none has come.
+    waiting_since: Option<Instant>,
 }
 
 impl Director {
@@ -83,6 +96,8 @@ impl Director {
         compose: impl FnOnce(&mut Scene<'_, G>),
     ) -> Instant {
         if subject != self.shown || now >= self.due_at {
+            self.waiting_since.take_if(|_| presenter.has_made_progress());
+            self.waiting_since.get_or_insert(now);
             if !presenter.offer(compose) {
                 return now + RETRY;
             }
@@ -93,6 +108,14 @@ impl Director {
             };
         }
         self.due_at
+    }
+
+    pub fn painter_is_starved(&self, now: Instant) -> bool {
+        self.waiting_since.is_some_and(|since| now >= since + STARVED)
+    }
+
+    pub fn painter_has_hung(&self, now: Instant) -> bool {
+        self.waiting_since.is_some_and(|since| now >= since + HUNG)
     }
 }
 
@@ -115,5 +138,36 @@ pub(crate) fn notice(
         (Status::Spectating, _) => Some("NO MATCH TO WATCH"),
         (Status::Joining, _) => Some("JOINING THE MATCH"),
         _ => Some("LOOKING FOR CABINETS"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use brawl::Brawl;
+
+    /// It takes every scene, and paints them or not.
+    struct Paints(bool);
+
+    impl Presenter<Brawl> for Paints {
+        fn offer(&mut self, _: impl FnOnce(&mut Scene<'_, Brawl>)) -> bool {
+            true
+        }
+
+        fn has_made_progress(&mut self) -> bool {
+            self.0
+        }
+    }
+
+    #[test]
+    fn a_painter_that_stops_is_first_given_time_and_then_given_up() {
+        let mut director = Director::default();
+        let turns = [(0, true), (20_000, true), (20_400, false), (20_600, false), (31_000, false)];
+        let verdicts = turns.map(|(millis, paints)| {
+            let now = Instant::from_micros(millis * 1000);
+            director.direct(&mut Paints(paints), Subject::TestPage, now, |_| ());
+            u8::from(director.painter_is_starved(now)) + u8::from(director.painter_has_hung(now))
+        });
+        assert_eq!(verdicts, [0, 0, 0, 1, 2]);
     }
 }

@@ -6,6 +6,7 @@ use cortex_m::asm::{sev, wfe};
 use embassy_sync::blocking_mutex::raw::CriticalSectionRawMutex as Interrupts;
 use embassy_sync::channel::Channel;
 use embassy_sync::mutex::Mutex;
+use embassy_sync::signal::Signal;
 use embedded_graphics::primitives::Rectangle;
 use embedded_hal::digital::OutputPin;
 use tickstep_cabinet::background::{MOST_PATCHES, Painter, Patches, Presenter, Scene};
@@ -20,6 +21,7 @@ enum Job {
 
 static EMPTY: Channel<Interrupts, Buffer, MOST_PATCHES> = Channel::new();
 static JOBS: Channel<Interrupts, Job, MOST_PATCHES> = Channel::new();
+static PICTURE_ENDED: Signal<Interrupts, ()> = Signal::new();
 
 /// Whoever finds it locked tries again later, so the cabinet never waits for the painter.
 pub(super) struct SharedScene<G: 'static>(Mutex<Interrupts, Scene<'static, G>>);
@@ -46,6 +48,10 @@ impl<G> Presenter<G> for &SharedScene<G> {
         let changed = self.0.try_lock().map(|mut scene| change(&mut scene));
         sev();
         changed.is_ok()
+    }
+
+    fn has_made_progress(&mut self) -> bool {
+        PICTURE_ENDED.try_take().is_some()
     }
 }
 
@@ -86,7 +92,10 @@ pub(super) async fn feed(mut display: Display<impl WordBus, impl OutputPin>) {
                 display.send(area, buffer).await;
                 EMPTY.try_send(buffer).ok();
             }
-            Job::EndOfPicture => display.end_picture(),
+            Job::EndOfPicture => {
+                display.end_picture();
+                PICTURE_ENDED.signal(());
+            }
         }
         sev();
     }

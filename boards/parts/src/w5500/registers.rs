@@ -77,15 +77,15 @@ impl<S: SpiDevice> Bus<S> {
         self.read_into(register, &mut value).map(|()| u16::from_be_bytes(value))
     }
 
-    /// For a register that may change between its two bytes.
-    pub fn steady_word(&mut self, register: Register) -> Result<u16, Fault> {
+    /// For a register that may change between its two bytes. `None` if it keeps changing.
+    pub fn steady_word(&mut self, register: Register) -> Result<Option<u16>, Fault> {
         let mut last = self.word(register)?;
         for _ in 0..POLLS {
             if core::mem::replace(&mut last, self.word(register)?) == last {
-                return Ok(last);
+                return Ok(Some(last));
             }
         }
-        Err(Fault)
+        Ok(None)
     }
 
     /// Returns when the chip has accepted it.

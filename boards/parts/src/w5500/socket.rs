@@ -112,8 +112,11 @@ impl Socket {
         bus: &mut Bus<impl SpiDevice>,
         frame: &mut [u8; LONGEST_FRAME],
     ) -> Result<Option<usize>, Fault> {
-        if self.unread == 0 && core::mem::take(&mut self.arrivals) {
-            self.unread = bus.steady_word(S0_RX_RSR)?;
+        if self.unread == 0
+            && self.arrivals
+            && let Some(waiting) = bus.steady_word(S0_RX_RSR)?
+        {
+            (self.unread, self.arrivals) = (waiting, false);
         }
         if self.unread == 0 {
             return Ok(None);

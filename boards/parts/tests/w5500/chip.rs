@@ -25,6 +25,8 @@ pub struct State {
     /// Every read gives this, as when the chip has died.
     pub dead: Option<u8>,
     pub unplugged: bool,
+    /// So many frames arrive, one in each transfer.
+    pub storm: u32,
     pub interrupt_stuck_low: bool,
     /// For how many transfers each frame is on its way out.
     pub sending_time: u32,
@@ -136,6 +138,10 @@ impl spi::SpiDevice for Chip<'_> {
             _ => panic!("the direction bit is wrong"),
         }
         state.transmit();
+        if state.storm > 0 {
+            state.storm -= 1;
+            state.arrive(&[0xff; 60]);
+        }
         Ok(())
     }
 }

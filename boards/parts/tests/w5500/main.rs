@@ -80,6 +80,15 @@ fn a_burst_is_delivered_at_once() {
 }
 
 #[test]
+fn a_storm_of_frames_is_no_fault_of_the_chip() {
+    with(State::default(), |bench| {
+        bench.chip().storm = 250;
+        assert_eq!(bench.run(200).len(), 250);
+        assert_eq!(bench.chip().resets, 1);
+    });
+}
+
+#[test]
 fn a_length_that_was_damaged_on_the_bus_is_read_again() {
     for length in [0, 1, 15, 63, 1517, 0xffff] {
         with(State { misread_lengths: [length; 2].into(), ..State::default() }, |bench| {
