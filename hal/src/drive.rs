@@ -24,7 +24,9 @@ pub fn poll<G: Game>(
 }
 
 /// [`poll`] for a slow processor: a tick's input is sent before the tick's rollback and frame are
-/// simulated. The checksum that goes with it is then one tick older.
+/// simulated. The call that begins a tick sends and returns `now`, so that a network stack which
+/// only queues gets its turn; the next call simulates. The checksum that is sent is one tick older.
+#[inline(never)] // So that a linker script can place it.
 pub fn poll_promptly<G: Game>(
     session: &mut Session<'_, G>,
     link: &mut (impl Link + ?Sized),
@@ -33,15 +35,14 @@ pub fn poll_promptly<G: Game>(
 ) -> Instant {
     let mut buffer = None;
     let drained = !link.may_receive() || receive(session, link, now, frontend, &mut buffer);
-    session.begin_tick(now, frontend);
+    let begun = session.begin_tick(now, frontend);
+    if !begun {
+        session.advance(now, frontend);
+    }
     if session.may_transmit() {
         transmit(session, link, &mut buffer);
     }
-    session.advance(now, frontend);
-    if session.may_transmit() {
-        transmit(session, link, &mut buffer);
-    }
-    if drained { session.deadline() } else { now }
+    if drained && !begun { session.deadline() } else { now }
 }
 
 /// Cleared when it is first needed, so that a poll with nothing to do does not pay for that.

@@ -172,6 +172,17 @@ numbered! {
     SeatSet(u8)
 }
 
+impl CabinetSet {
+    pub(crate) const fn of(cabinet: Cabinet) -> Self {
+        Self::EMPTY.with(cabinet)
+    }
+
+    /// This set with `member` if `included`, and otherwise without.
+    pub(crate) const fn with_if(self, member: Cabinet, included: bool) -> Self {
+        if included { self.with(member) } else { self.without(member) }
+    }
+}
+
 /// Where a datagram has to go. Addresses are the link's business.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

@@ -11,8 +11,12 @@
 #![deny(clippy::float_arithmetic)]
 
 mod array;
+mod audit;
+mod bits;
 pub mod capture;
 mod checksum;
+mod driver;
+mod engine;
 pub mod feel;
 pub mod file;
 mod frame;
@@ -20,11 +24,17 @@ mod game;
 mod ids;
 mod input;
 mod lent;
+mod link;
 pub mod math;
+mod membership;
 mod node;
+mod pace;
 pub mod recording;
+mod salt;
 mod session;
+mod settings;
 mod step;
+mod stream;
 mod time;
 mod wire;
 

@@ -196,7 +196,7 @@ impl Log {
         wrong
     }
 
-    /// When each cabinet confirmed this very frame. A guest may do so long after the players, by
+    /// When each cabinet confirmed this very frame. A follower may do so long after the players, by
     /// which time a later life of one of them has pressed for it again.
     fn confirmations(&self, frame: Frame, checksum: Checksum) -> impl Iterator<Item = Millis> {
         let all = self.stints.iter().filter_map(move |stint| stint.confirmation(frame));

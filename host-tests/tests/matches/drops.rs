@@ -167,7 +167,7 @@ fn a_rebooted_cabinet_plays_within_one_and_a_half_seconds_and_stalls_nobody() {
 }
 
 #[test]
-fn a_newcomer_and_its_feeder_may_die_at_any_moment_of_a_join() {
+fn a_newcomer_and_its_donor_may_die_at_any_moment_of_a_join() {
     for (victim, survivors) in [(0, [1, 2, 3]), (2, [0, 1, 3]), (3, [0, 1, 2])] {
         for millis in (4100..5000).step_by(30) {
             let death = f64::from(millis) / 1000.0;
@@ -200,9 +200,9 @@ fn nobody_leaves_on_the_word_of_a_witness_that_was_frozen() {
     }
 }
 
-/// Cabinet 1 wakes as a guest of two halves of one match, and wavers between them.
+/// Cabinet 1 wakes as a follower of two halves of one match, and wavers between them.
 #[test]
-fn a_guest_never_splices_the_frames_of_two_feeders() {
+fn a_follower_never_splices_the_frames_of_two_donors() {
     let faults =
         "1.275 cut 1 0; 3.666 heal 1 0; 5.167 cut 0 2; 5.405 freeze 1 1769; 7.237 heal 0 2";
     let line = format!("--seed 23819 --cabinets 3 --rtt 300 --eager --seconds 20; {faults}");
@@ -229,7 +229,7 @@ fn a_newcomer_relays_only_the_inputs_that_it_has() {
 
 /// Cabinet 1 admits cabinet 2, stalls, and only feeds it the frames it lacks after dropping cabinet 3.
 #[test]
-fn a_guest_does_not_sit_down_in_a_view_that_its_feeder_has_left() {
+fn a_follower_does_not_sit_down_in_an_epoch_that_its_donor_has_left() {
     let faults = "6.433 restart 2; 6.674 restart 0; 7.317 cut 3 1; 10.442 heal 3 1";
     let line = format!("--seed 37914 --cabinets 4 --rtt 200 --eager --seconds 16; {faults}");
     assert_together(&play_as::<brawl::Brawl>(&line), &[0, 1, 2, 3]);

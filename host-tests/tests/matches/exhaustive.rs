@@ -205,7 +205,7 @@ fn run(story: Story, schedule: &[(usize, Deviation)]) -> (usize, Vec<CabinetSet>
     let mut world = World { story, schedule, sessions, logs, alive, in_flight, choices, begun };
     (0..LAST_TICK).for_each(|tick| world.tick(tick));
     let mut verdict = world.judge();
-    // A newcomer whose feeder died needs a second to give it up, and perhaps a drop after that.
+    // A newcomer whose donor died needs a second to give it up, and perhaps a drop after that.
     for tick in (LAST_TICK..3 * LAST_TICK).take(if verdict.is_err() { usize::MAX } else { 0 }) {
         world.tick(tick);
         verdict = world.judge();

@@ -91,6 +91,7 @@ fn duel(prompt: [bool; 2], one_way_ms: u64, flip_at: Option<Frame>) -> [Seen; 2]
         for (number, (session, player)) in cabinets.iter_mut().enumerate() {
             steps.set(0);
             let mut port = Port { now, inbox: &mut inboxes[number], sent: vec![], steps: &steps };
+            // A prompt cabinet simulates at the next poll, a millisecond later.
             let drive = if prompt[number] { poll_promptly } else { poll };
             drive(session, &mut port, Instant::from_micros(now), player);
             let seen = &mut seen[number];

@@ -21,7 +21,7 @@ fn players_never_stall_for_a_spectator_that_comes_or_goes() {
 }
 
 #[test]
-fn a_spectator_moves_to_another_feeder_when_its_own_dies() {
+fn a_spectator_moves_to_another_donor_when_its_own_dies() {
     for victim in [0, 1] {
         assert_keeps_up(&play(&format!("--spectators 1 {LINK_C}; 3 off {victim}")), 2, 1 - victim);
     }
@@ -45,7 +45,7 @@ impl Watcher<Mixer> for Leap {
 
 #[test]
 fn a_paused_spectator_catches_up_or_takes_a_new_state() {
-    // Its feeder holds 256 frames, 4.27 s, of which finding it again takes a little.
+    // Its donor holds 256 frames, 4.27 s, of which finding it again takes a little.
     for (pause, reloads) in [(3600, false), (4400, true)] {
         let scenario =
             scenario(&format!("--spectators 1 --rtt 20 --seconds 12; 2 freeze 2 {pause}"));

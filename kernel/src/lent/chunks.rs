@@ -2,29 +2,12 @@
 //! and never sends faster than it is asked.
 
 use crate::wire::Reject;
-use crate::wire::control;
-use serde::{Deserialize, Serialize};
+use crate::wire::body::{self, Writer};
+use crate::wire::transfer::{Chunk, Want};
 
 const CHUNK_LEN: usize = 448;
 const CHUNKS_PER_REQUEST: u32 = 4;
 const WINDOW: u32 = u32::BITS;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Want {
-    /// The blob that `first` and `mask` are about, if the receiver knows one.
-    pub id: Option<u32>,
-    first: u32,
-    /// Bit `n` asks for chunk `first + n`.
-    mask: u32,
-}
-
-/// Followed by the chunk.
-#[derive(Serialize, Deserialize)]
-struct Chunk {
-    id: u32,
-    len: u32,
-    index: u32,
-}
 
 impl Want {
     pub const NOTHING: Self = Self { id: None, first: 0, mask: 0 };
@@ -36,17 +19,17 @@ impl Want {
         if sound { self } else { Self::BEGINNING }
     }
 
-    /// Writes the next chunk that is wanted, and returns how much of `room` is left.
-    pub fn serve(&mut self, id: u32, blob: &[u8], room: &mut [u8]) -> Option<usize> {
+    /// Writes the next chunk that is wanted, if there is one.
+    pub fn serve(&mut self, id: u32, blob: &[u8], body: &mut Writer<'_>) -> bool {
         if self.mask == 0 {
-            return None;
+            return false;
         }
         let index = self.first.saturating_add(self.mask.trailing_zeros());
         self.mask &= self.mask - 1;
-        let chunk = blob.chunks(CHUNK_LEN).nth(index as usize)?;
-        let room = control::put(&Chunk { id, len: blob.len() as u32, index }, room)?;
-        room.get_mut(..chunk.len())?.copy_from_slice(chunk);
-        Some(room.len() - chunk.len())
+        blob.chunks(CHUNK_LEN).nth(index as usize).is_some_and(|chunk| {
+            body.put(&Chunk { id, len: blob.len() as u32, index });
+            body.raw(chunk)
+        })
     }
 }
 
@@ -99,7 +82,7 @@ impl Download {
     /// Stores a chunk, and returns the blob's length once it is whole. A chunk of another blob
     /// starts the download over.
     pub fn receive(&mut self, body: &[u8], blob: &mut [u8]) -> Result<Option<usize>, Reject> {
-        let (Chunk { id, len, index }, bytes) = control::take(body)?;
+        let (Chunk { id, len, index }, bytes) = body::parse(body)?;
         let slot =
             blob.get_mut(..len as usize).and_then(|b| b.chunks_mut(CHUNK_LEN).nth(index as usize));
         let slot = slot.filter(|slot| slot.len() == bytes.len()).ok_or(Reject::Malformed)?;
@@ -129,9 +112,14 @@ mod tests {
         let (mut copy, mut download) = ([0; 40_000], Download::NEW);
         let ticks = (1..200).find(|_| {
             let (mut want, mut room, mut whole) = (download.want().of_blob(7), [0; 500], None);
-            while let Some(left) = want.serve(7, &blob, &mut room) {
+            loop {
+                let mut body = Writer::new(&mut room, 0);
+                if !want.serve(7, &blob, &mut body) {
+                    break;
+                }
+                let len = body.len();
                 if rng.chance(2, 3) {
-                    whole = download.receive(&room[..500 - left], &mut copy).unwrap();
+                    whole = download.receive(&room[..len], &mut copy).unwrap();
                 }
             }
             whole == Some(blob.len())

@@ -1,42 +1,40 @@
 //! Keeps what a capture needs, all the time, since a desync is seen well after it happened.
 
-use super::chunks::{Download, Want};
-use super::journal::{Journal, Shape};
-use crate::node::{Envelope, MILLISECOND, Machine, Moment, Node, Pass, Place, Run, Service};
-use crate::wire::control::{self, topic};
+use super::Service;
+use super::chunks::Download;
+use super::dump::{self, Checkpoint};
+use super::journal::{Journal, Pages, Shape};
+use crate::audit::Verdict;
+use crate::engine::App;
+use crate::node::Node;
+use crate::pace::{MILLISECOND, Moment};
+use crate::wire::body::{self, Writer};
+use crate::wire::control::{Envelope, Message, topic};
+use crate::wire::transfer::{DumpHeader, Want};
 use crate::wire::{Kind, Reject};
-use crate::{Cabinet, CabinetSet, Checksum, ConfigError, Desync, Frame, Game, Input, SeatSet};
-use serde::{Deserialize, Serialize};
+use crate::{Cabinet, CabinetSet, ConfigError, Frame, Game, Input, capture, file};
 
 /// How long the other side may stay silent before the capture goes without its half.
 const PATIENCE: i32 = 2000 * MILLISECOND;
-const MAX_TESTIMONY_HEADER: usize = 12;
 
-/// Followed by `count` journal entries from the desync's frame on, then by a state.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Testimony {
-    pub state_frame: Frame,
-    pub count: u8,
-}
-
-/// How the buffer is divided: two checkpoints, two testimonies, and a journal.
+/// How the buffer is divided: a journal, two checkpoints and two dumps.
 #[derive(Clone, Copy)]
 struct Rooms {
     state: usize,
-    testimony: usize,
+    dump: usize,
     journal: usize,
 }
 
 impl Rooms {
     const fn new(state: usize, shape: Shape, history: usize) -> Self {
-        let testimony = MAX_TESTIMONY_HEADER + history * shape.entry_len() + state;
+        let dump = DumpHeader::MAX_LEN + history * shape.entry_len() + state;
         // From the older checkpoint to the newer is a history at most, and as much again until
         // that is verified; each is taken up to a window late.
-        Self { state, testimony, journal: 3 * history * shape.entry_len() }
+        Self { state, dump, journal: 3 * history * shape.entry_len() }
     }
 
     const fn total(self) -> usize {
-        2 * self.state + 2 * self.testimony + self.journal
+        2 * self.state + 2 * self.dump + self.journal
     }
 }
 
@@ -49,7 +47,7 @@ pub const fn evidence_bytes<G: Game>(seats: usize, history: usize) -> usize {
 ///
 /// `B` holds at least [`evidence_bytes`] bytes.
 pub struct Evidence<B> {
-    book: Casebook,
+    collector: Collector,
     buffer: B,
 }
 
@@ -57,7 +55,7 @@ impl<B: AsMut<[u8]>> Evidence<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
         Self {
-            book: Casebook::new(Rooms { state: 0, testimony: 0, journal: 0 }, Journal::NONE),
+            collector: Collector::new(Rooms { state: 0, dump: 0, journal: 0 }, Journal::NONE, 0),
             buffer,
         }
     }
@@ -67,289 +65,260 @@ impl<B: AsMut<[u8]>> Evidence<B> {
         node: &Node<'_>,
         state_bytes: usize,
     ) -> Result<(), ConfigError> {
-        let shape = Shape::of(node);
-        let rooms = Rooms::new(state_bytes, shape, node.timeline.history() as usize);
+        let shape = Shape::of(node.settings());
+        let rooms = Rooms::new(state_bytes, shape, node.engine().history() as usize);
         if self.buffer.as_mut().len() < rooms.total() {
             return Err(ConfigError::Buffer { needed: rooms.total() });
         }
-        self.book = Casebook::new(rooms, Journal::new(shape, rooms.journal));
-        self.book.verdicts = node.dispute.verdicts;
+        let journal = Journal::new(shape, rooms.journal);
+        self.collector = Collector::new(rooms, journal, node.desyncs().count());
         Ok(())
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Checkpoint {
-    pub frame: Frame,
-    pub checksum: Checksum,
-    pub slot: usize,
-    pub len: usize,
-}
-
 /// The evidence of one desync. While there is one, nothing is overwritten.
-pub(super) struct Case {
-    pub desync: Desync,
-    pub checkpoint: Checkpoint,
-    pub rival: Option<Cabinet>,
-    /// The length of the rival's testimony, once it is here.
-    pub testimony: Option<usize>,
+struct Case {
+    verdict: Verdict,
+    checkpoint: Checkpoint,
+    opponent: Option<Cabinet>,
+    /// The length of the opponent's dump, once it is here.
+    their_dump: Option<usize>,
     /// The fetching of that, and when it last moved.
-    pub download: Option<(Download, Moment)>,
-}
-
-pub(super) struct Shelves<'b> {
-    pub checkpoints: [&'b mut [u8]; 2],
-    pub own: &'b mut [u8],
-    pub theirs: &'b mut [u8],
-    pub entries: &'b mut [u8],
-}
-
-pub(crate) struct Casebook {
-    rooms: Rooms,
-    pub(super) journal: Journal,
-    /// The node's count of loads when the journal was begun, if it has been.
-    loads: Option<u8>,
-    verdicts: u8,
-    older: Option<Checkpoint>,
-    newer: Option<Checkpoint>,
-    pub(super) case: Option<Case>,
-    /// The frame and length of this cabinet's testimony. It outlives the case, for slow rivals.
-    pub(super) testimony: Option<(Frame, usize)>,
-    wants: [Want; Cabinet::COUNT],
-    asking: CabinetSet,
+    download: Option<(Download, Moment)>,
     request_due: bool,
 }
 
-impl Casebook {
-    const fn new(rooms: Rooms, journal: Journal) -> Self {
+/// The lent bytes in their parts.
+struct Buffers<'b> {
+    checkpoints: [&'b mut [u8]; 2],
+    own_dump: &'b mut [u8],
+    their_dump: &'b mut [u8],
+    journal: Pages<'b>,
+}
+
+impl Rooms {
+    #[inline(never)]
+    fn divide<'b>(self, bytes: &'b mut [u8], journal: &'b mut Journal) -> Buffers<'b> {
+        let (entries, rest) = bytes.split_at_mut(self.journal);
+        let (first, rest) = rest.split_at_mut(self.state);
+        let (second, rest) = rest.split_at_mut(self.state);
+        let (own_dump, rest) = rest.split_at_mut(self.dump);
+        let their_dump = &mut rest[..self.dump];
+        Buffers {
+            checkpoints: [first, second],
+            own_dump,
+            their_dump,
+            journal: journal.with(entries),
+        }
+    }
+}
+
+/// All of an [`Evidence`] but its bytes.
+pub(crate) struct Collector {
+    rooms: Rooms,
+    journal: Journal,
+    /// The node's count of verdicts at the last look.
+    verdicts: u8,
+    older: Option<Checkpoint>,
+    newer: Option<Checkpoint>,
+    case: Option<Case>,
+    /// The frame and length of this cabinet's dump. It outlives the case, for slow opponents.
+    own_dump: Option<(Frame, usize)>,
+    wants: [Want; Cabinet::COUNT],
+    asking: CabinetSet,
+}
+
+impl Collector {
+    const fn new(rooms: Rooms, journal: Journal, verdicts: u8) -> Self {
         Self {
             rooms,
             journal,
-            loads: None,
-            verdicts: 0,
+            verdicts,
             older: None,
             newer: None,
             case: None,
-            testimony: None,
+            own_dump: None,
             wants: [Want::NOTHING; Cabinet::COUNT],
             asking: CabinetSet::EMPTY,
-            request_due: false,
         }
     }
 
-    pub(super) fn shelves<'b>(&self, bytes: &'b mut [u8]) -> Shelves<'b> {
-        let (first, rest) = bytes.split_at_mut(self.rooms.state);
-        let (second, rest) = rest.split_at_mut(self.rooms.state);
-        let (own, rest) = rest.split_at_mut(self.rooms.testimony);
-        let (theirs, entries) = rest.split_at_mut(self.rooms.testimony);
-        Shelves { checkpoints: [first, second], own, theirs, entries }
+    pub(super) fn verdict(&self) -> Option<Verdict> {
+        self.case.as_ref().map(|case| case.verdict)
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.case.as_ref().is_some_and(|case| case.download.is_none())
     }
 
     pub(super) fn release(&mut self) {
-        (self.case, self.loads) = (None, None);
+        self.case = None;
+        self.journal.abandon();
     }
 
-    fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, machine: &mut dyn Machine) {
-        let judged = core::mem::replace(&mut self.verdicts, node.dispute.verdicts) != self.verdicts;
-        if self.case.is_some() || !node.has_state {
+    fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) {
+        let judged =
+            core::mem::replace(&mut self.verdicts, node.desyncs().count()) != self.verdicts;
+        let engine = node.engine();
+        if self.case.is_some() || !engine.has_state() {
             return;
         }
-        let mut shelves = self.shelves(bytes);
-        if self.loads.replace(node.loads) != Some(node.loads) {
-            self.journal.restart(node.timeline.base().1);
+        // The journal's bytes come first.
+        if self.journal.with(bytes).catch_up(engine, engine.base().1) {
             (self.older, self.newer) = (None, None);
         }
-        self.journal.catch_up(shelves.entries, node);
-        match node.dispute.last.filter(|_| judged) {
-            Some(desync) => self.case = self.open_case(&mut shelves, node, machine, desync),
-            None => self.renew_checkpoint(&mut shelves, node, machine),
+        let is_old =
+            |newer: &Checkpoint| engine.base().1.since(newer.frame) >= engine.history() as i32;
+        if judged {
+            self.case = self.open_case(bytes, node, app);
+        } else if self.newer.as_ref().is_none_or(is_old) {
+            self.renew_checkpoint(bytes, node, app);
         }
     }
 
     /// Overwrites the older checkpoint only once every member has verified the newer.
-    fn renew_checkpoint(
-        &mut self,
-        shelves: &mut Shelves<'_>,
-        node: &Node<'_>,
-        machine: &dyn Machine,
-    ) {
-        let (place, frame) = node.timeline.base();
-        if let Some(newer) = self.newer {
-            let unverified = |cabinet| newer.frame.is_after(node.peer(cabinet).verified);
-            if frame.since(newer.frame) < node.timeline.history() as i32
-                || node.open_peers().iter().any(unverified)
-            {
-                return;
-            }
+    #[inline(never)]
+    fn renew_checkpoint(&mut self, bytes: &mut [u8], node: &Node<'_>, app: &dyn App) {
+        if self.newer.is_some_and(|newer| !node.is_verified(newer.frame)) {
+            return;
         }
-        let slot = self.newer.map_or(0, |newer| 1 - newer.slot);
-        let len = machine.encode(place, shelves.checkpoints[slot]);
-        self.older = self.newer;
-        self.newer =
-            len.map(|len| Checkpoint { frame, checksum: node.timeline.chain(frame), slot, len });
+        let ((place, frame), slot) =
+            (node.engine().base(), self.newer.map_or(0, |newer| 1 - newer.slot));
+        let len = app.encode(place, self.rooms.divide(bytes, &mut self.journal).checkpoints[slot]);
+        let checksum = node.engine().chain().checksum(frame);
+        (self.older, self.newer) =
+            (self.newer, len.map(|len| Checkpoint { frame, checksum, slot, len }));
     }
 
+    #[cold]
+    #[inline(never)]
     fn open_case(
         &mut self,
-        shelves: &mut Shelves<'_>,
+        bytes: &mut [u8],
         node: &mut Node<'_>,
-        machine: &mut dyn Machine,
-        desync: Desync,
+        app: &mut dyn App,
     ) -> Option<Case> {
-        let before = |checkpoint: &Checkpoint| desync.frame.is_after(checkpoint.frame);
+        let verdict = node.desyncs().last()?;
+        let before = |checkpoint: &Checkpoint| verdict.frame.is_after(checkpoint.frame);
         let checkpoint = self.newer.filter(before).or(self.older).or(self.newer)?;
-        self.testimony =
-            self.testify(shelves, node, machine, desync, checkpoint).map(|len| (desync.frame, len));
-        let rival = node.dispute.rival;
-        let download = rival.map(|_| (Download::of(desync.frame.number()), node.clock.now));
-        Some(Case { desync, checkpoint, rival, testimony: None, download })
+        let Buffers { checkpoints, own_dump, their_dump, journal } =
+            self.rooms.divide(bytes, &mut self.journal);
+        let start = (checkpoint.frame, &checkpoints[checkpoint.slot][..checkpoint.len]);
+        let len = dump::write((own_dump, their_dump), start, &journal, verdict, node, app);
+        self.own_dump = len.map(|len| (verdict.frame, len));
+        let opponent = node.desyncs().opponent();
+        let download = opponent.map(|_| (Download::of(verdict.frame.number()), node.now()));
+        Some(Case { verdict, checkpoint, opponent, their_dump: None, download, request_due: false })
     }
 
-    /// Writes this cabinet's testimony. The state of the bad frame itself is long gone, so it is
-    /// made again from the checkpoint; if the fault does not come back, the confirmed state serves.
-    fn testify(
-        &self,
-        shelves: &mut Shelves<'_>,
-        node: &mut Node<'_>,
-        machine: &mut dyn Machine,
-        desync: Desync,
-        checkpoint: Checkpoint,
-    ) -> Option<usize> {
-        let (confirmed, place) = (node.timeline.confirmed, node.expose_confirmed(machine));
-        let saved_len = machine.encode(place, shelves.theirs)?;
-        let saved = &shelves.theirs[..saved_len];
-        let start = &shelves.checkpoints[checkpoint.slot][..checkpoint.len];
-        let reproduced = desync.exact
-            && machine.decode(start)
-            && self.run_again(shelves.entries, machine, checkpoint.frame, desync.frame)
-                == Some(true);
-        if !reproduced {
-            machine.decode(saved);
-        }
-        let entries = (0..node.timeline.history())
-            .map_while(|ahead| self.journal.entry(shelves.entries, desync.frame + ahead));
-        let state_frame = if reproduced { desync.frame } else { confirmed };
-        let len = write_testimony(shelves.own, state_frame, entries, machine);
-        machine.decode(saved);
-        node.go_on_from_confirmed(machine);
-        len
-    }
-
-    /// Whether running from `start` to `end` gives the state that was confirmed for `end`.
-    fn run_again(
-        &self,
-        entries: &[u8],
-        machine: &mut dyn Machine,
-        start: Frame,
-        end: Frame,
-    ) -> Option<bool> {
-        for frame in (1..=u32::try_from(end.since(start)).ok()?).map(|ahead| start + ahead) {
-            let (mut inputs, _) = self.journal.read(entries, frame)?;
-            let run =
-                Run { frame, seats: inputs.seats(), guessed: SeatSet::EMPTY, pass: Pass::Settled };
-            machine.run(run, &mut inputs.packed);
-        }
-        let (before, after) =
-            (self.journal.read(entries, end - 1)?.1, self.journal.read(entries, end)?.1);
-        Some(before.then(machine.digest(Place::Live)) == after)
-    }
-
-    fn tick(&mut self, now: Moment) {
-        if let Some(case) = &mut self.case {
-            case.download.take_if(|(_, moved_at)| now.since(*moved_at) >= PATIENCE);
-            self.request_due = true;
-        }
+    fn tick(&mut self, now: Moment) -> bool {
+        let Some(case) = &mut self.case else { return false };
+        case.download.take_if(|(_, moved_at)| now.since(*moved_at) >= PATIENCE);
+        case.request_due = case.download.is_some();
+        case.request_due
     }
 
     fn receive(
         &mut self,
         bytes: &mut [u8],
         now: Moment,
-        envelope: Envelope,
-        body: &[u8],
+        message: &Message<'_>,
     ) -> Result<(), Reject> {
-        let Envelope { peer, kind: Kind::Member, topic } = envelope else { return Ok(()) };
-        let theirs = self.shelves(bytes).theirs;
-        if topic == topic::WANT_TESTIMONY {
-            let (want, _) = control::take::<Want>(body)?;
-            if let Some(id) =
-                want.id.filter(|&id| self.testimony.is_some_and(|(frame, _)| frame.number() == id))
+        let Envelope { peer, kind: Kind::Member, topic } = message.envelope else { return Ok(()) };
+        if topic == topic::WANT_DUMP {
+            let (want, _) = body::parse::<Want>(message.body)?;
+            if let Some((frame, _)) =
+                self.own_dump.filter(|(frame, _)| want.id == Some(frame.number()))
             {
-                self.wants[peer.index()] = want.of_blob(id);
+                self.wants[peer.index()] = want.of_blob(frame.number());
                 self.asking = self.asking.with(peer);
             }
-        } else if let Some(case) = self.case.as_mut().filter(|case| case.rival == Some(peer))
-            && let Some((download, moved_at)) =
-                case.download.as_mut().filter(|_| topic == topic::TESTIMONY)
+        } else if topic == topic::DUMP
+            && let Some(case) = self.case.as_mut().filter(|case| case.opponent == Some(peer))
+            && let Some((download, moved_at)) = &mut case.download
         {
             *moved_at = now;
-            case.testimony = download.receive(body, theirs)?;
-            case.download.take_if(|_| case.testimony.is_some());
+            let room = self.rooms.divide(bytes, &mut self.journal).their_dump;
+            case.their_dump = download.receive(message.body, room)?;
+            case.download.take_if(|_| case.their_dump.is_some());
         }
         Ok(())
     }
 
-    fn transmit(&mut self, bytes: &mut [u8], room: &mut [u8]) -> Option<(Envelope, usize)> {
+    fn transmit(&mut self, bytes: &mut [u8], body: &mut Writer<'_>) -> Option<Envelope> {
         let envelope = |peer, topic| Envelope { peer, kind: Kind::Member, topic };
-        if core::mem::take(&mut self.request_due)
-            && let Some(Case { rival: Some(rival), download: Some((download, _)), .. }) =
-                &mut self.case
+        if let Some(Case {
+            opponent: Some(opponent),
+            download: Some((download, _)),
+            request_due,
+            ..
+        }) = &mut self.case
+            && core::mem::take(request_due)
         {
-            let left = control::put(&download.want(), room)?.len();
-            return Some((envelope(*rival, topic::WANT_TESTIMONY), left));
+            body.put(&download.want());
+            return Some(envelope(*opponent, topic::WANT_DUMP));
         }
         loop {
-            let (peer, (frame, len)) = (self.asking.first()?, self.testimony?);
-            let own = &self.shelves(bytes).own[..len];
-            match self.wants[peer.index()].serve(frame.number(), own, room) {
-                Some(left) => return Some((envelope(peer, topic::TESTIMONY), left)),
-                None => self.asking = self.asking.without(peer),
+            let (peer, (frame, len)) = (self.asking.first()?, self.own_dump?);
+            let dump = &self.rooms.divide(bytes, &mut self.journal).own_dump[..len];
+            if self.wants[peer.index()].serve(frame.number(), dump, body) {
+                return Some(envelope(peer, topic::DUMP));
             }
+            self.asking = self.asking.without(peer);
         }
     }
-}
 
-fn write_testimony<'e>(
-    room: &mut [u8],
-    state_frame: Frame,
-    entries: impl Iterator<Item = &'e [u8]> + Clone,
-    machine: &dyn Machine,
-) -> Option<usize> {
-    let total = room.len();
-    let mut rest =
-        control::put(&Testimony { state_frame, count: entries.clone().count() as u8 }, room)?;
-    for entry in entries {
-        let slot;
-        (slot, rest) = rest.split_at_mut_checked(entry.len())?;
-        slot.copy_from_slice(entry);
+    /// Writes the case into a capture that has its summary.
+    pub(super) fn write(
+        &mut self,
+        bytes: &mut [u8],
+        mut writer: capture::Writer<'_>,
+        own: Cabinet,
+    ) -> Result<(), file::Error> {
+        let Some(case) = &self.case else { return Ok(()) };
+        let (buffers, checkpoint) = (self.rooms.divide(bytes, &mut self.journal), case.checkpoint);
+        let (journal, shape) = (&buffers.journal, buffers.journal.shape());
+        let state = &buffers.checkpoints[checkpoint.slot][..checkpoint.len];
+        writer.checkpoint(checkpoint.frame, checkpoint.checksum, state)?;
+        let first = checkpoint.frame + 1;
+        let frames = (0..).map_while(|ahead| journal.read(first + ahead));
+        let ours = self.own_dump.and_then(|(_, len)| dump::parse(&buffers.own_dump[..len], shape));
+        writer.side(own, first, frames, ours.map(|dump| dump.state))?;
+        if let (Some(opponent), Some(len)) = (case.opponent, case.their_dump)
+            && let Some(theirs) = dump::parse(&buffers.their_dump[..len], shape)
+        {
+            let frames =
+                theirs.entries.chunks_exact(shape.entry_len()).map(|entry| shape.read(entry));
+            writer.side(opponent, case.verdict.frame, frames, Some(theirs.state))?;
+        }
+        writer.finish()
     }
-    Some(total - rest.len() + machine.encode(Place::Live, rest)?)
 }
 
 impl<B: AsMut<[u8]>> Service for Evidence<B> {
-    fn observe(&mut self, node: &mut Node<'_>, machine: &mut dyn Machine) {
-        self.book.observe(self.buffer.as_mut(), node, machine);
+    fn observe(&mut self, node: &mut Node<'_>, app: &mut dyn App) {
+        self.collector.observe(self.buffer.as_mut(), node, app);
     }
 
-    fn tick(&mut self, node: &mut Node<'_>, _: &mut dyn Machine) {
-        self.book.tick(node.clock.now);
+    fn tick(&mut self, node: &mut Node<'_>, app: &mut dyn App) -> bool {
+        self.observe(node, app);
+        self.collector.tick(node.now())
     }
 
     fn receive(
         &mut self,
         node: &mut Node<'_>,
-        _: &mut dyn Machine,
-        envelope: Envelope,
-        body: &[u8],
+        _: &mut dyn App,
+        message: &Message<'_>,
     ) -> Result<(), Reject> {
-        self.book.receive(self.buffer.as_mut(), node.clock.now, envelope, body)
+        self.collector.receive(self.buffer.as_mut(), node.now(), message)
     }
 
-    fn transmit(&mut self, _: &Node<'_>, room: &mut [u8]) -> Option<(Envelope, usize)> {
-        self.book.transmit(self.buffer.as_mut(), room)
+    fn transmit(&mut self, _: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope> {
+        self.collector.transmit(self.buffer.as_mut(), body)
     }
 
-    fn casebook(&mut self) -> Option<(&mut Casebook, &mut [u8])> {
-        Some((&mut self.book, self.buffer.as_mut()))
+    fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
+        Some((&mut self.collector, self.buffer.as_mut()))
     }
 }

@@ -1,105 +1,162 @@
 //! Recent confirmed frames in a ring of bytes. An entry travels just as it is stored: checksum,
 //! seats present, then each seat's input in whole bytes.
 
-use crate::node::Node;
+use crate::engine::Engine;
+use crate::settings::Settings;
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
 
+const INPUTS_AT: usize = 5;
+
+/// The layout of an entry.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    seats: u8,
+pub(super) struct Shape {
     input_bits: u8,
+    input_len: u8,
+    entry_len: u8,
 }
 
 impl Shape {
-    pub const NONE: Self = Self { seats: 0, input_bits: 0 };
-
     pub const fn new(seats: usize, input_bits: u8) -> Self {
-        Self { seats: seats as u8, input_bits }
+        let input_len = input_bits.div_ceil(8);
+        Self { input_bits, input_len, entry_len: (INPUTS_AT + seats * input_len as usize) as u8 }
     }
 
-    pub fn of(node: &Node<'_>) -> Self {
-        let seats = node.settings.layout.seats_of(node.settings.seated);
-        Self::new(seats.len(), node.settings.code.input_bits())
-    }
-
-    const fn input_len(self) -> usize {
-        self.input_bits.div_ceil(8) as usize
+    pub fn of(settings: &Settings) -> Self {
+        Self::new(settings.layout.seats_of(settings.seated).len(), settings.code.input_bits())
     }
 
     pub const fn entry_len(self) -> usize {
-        5 + self.seats as usize * self.input_len()
+        self.entry_len as usize
     }
 
-    /// Writes the entry of a frame that the node has lately confirmed.
-    pub fn write(self, node: &Node<'_>, frame: Frame, entry: &mut [u8]) {
-        let timeline = &node.timeline;
-        entry[..4].copy_from_slice(&timeline.chain(frame).bits().to_le_bytes());
-        entry[4] = timeline.seats(frame).bits();
-        for (slot, input) in entry[5..].chunks_mut(self.input_len()).zip(timeline.row(frame)) {
-            slot.iter_mut().zip(input.to_le_bytes()).for_each(|(to, byte)| *to = byte);
+    /// Writes the entry of a frame that was confirmed lately.
+    #[inline]
+    fn write(self, engine: &Engine<'_>, frame: Frame, entry: &mut [u8]) {
+        let Some((head, slots)) = entry.split_first_chunk_mut::<INPUTS_AT>() else { return };
+        head[..4].copy_from_slice(&engine.chain().checksum(frame).bits().to_le_bytes());
+        head[4] = engine.chain().seats(frame).bits();
+        let (mut row, mut input, mut left) = (engine.inputs().row(frame).iter(), 0, 0);
+        for byte in slots {
+            if left == 0 {
+                (input, left) = (row.next().copied().unwrap_or(0), self.input_len);
+            }
+            (*byte, input, left) = (input as u8, input >> 8, left - 1);
         }
     }
 
     pub fn read(self, entry: &[u8]) -> (FrameInputs, Checksum) {
-        let word =
-            |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
         let (present, mut inputs) = (SeatSet::from_bits(entry[4]), FrameInputs::EMPTY);
-        for (seat, slot) in (0..self.seats).map(Seat::new).zip(entry[5..].chunks(self.input_len()))
-        {
+        for (number, slot) in (0..).zip(entry[INPUTS_AT..].chunks(self.input_len.into())) {
+            let seat = Seat::new(number);
             if present.contains(seat) {
                 inputs.set_packed(seat, word(slot) & u32::MAX >> (32 - self.input_bits));
             }
         }
-        (inputs, Checksum::from_bits(word(&entry[..4])))
+        (inputs, checksum_in(entry))
     }
 }
 
-/// The bytes are kept apart and passed to each call.
-pub(crate) struct Journal {
-    pub shape: Shape,
-    pub capacity: usize,
+fn word(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+}
+
+pub(super) fn checksum_in(entry: &[u8]) -> Checksum {
+    Checksum::from_bits(word(&entry[..4]))
+}
+
+/// Where the entries are. Their bytes are kept apart, since the caller owns those.
+pub(super) struct Journal {
+    shape: Shape,
+    /// The engine's count of loads when the entries were begun, if they have been.
+    loads: Option<u8>,
+    capacity: usize,
     /// The newest entry's frame.
-    pub last: Frame,
+    last: Frame,
     count: usize,
     next: usize,
 }
 
 impl Journal {
-    pub const NONE: Self = Self::new(Shape::NONE, 0);
+    pub const NONE: Self = Self::new(Shape::new(0, 0), 0);
 
     pub const fn new(shape: Shape, bytes: usize) -> Self {
-        Self { shape, capacity: bytes / shape.entry_len(), last: Frame::ZERO, count: 0, next: 0 }
+        let capacity = bytes / shape.entry_len();
+        Self { shape, loads: None, capacity, last: Frame::ZERO, count: 0, next: 0 }
     }
 
-    pub fn entry<'b>(&self, bytes: &'b [u8], frame: Frame) -> Option<&'b [u8]> {
-        let age = usize::try_from(self.last.since(frame)).ok().filter(|&age| age < self.count)?;
-        let index = if age < self.next { self.next } else { self.next + self.capacity } - age - 1;
-        bytes.get(index * self.shape.entry_len()..)?.get(..self.shape.entry_len())
+    /// Has the next [`Pages::catch_up`] begin anew.
+    pub fn abandon(&mut self) {
+        self.loads = None;
     }
 
-    pub fn read(&self, bytes: &[u8], frame: Frame) -> Option<(FrameInputs, Checksum)> {
-        self.entry(bytes, frame).map(|entry| self.shape.read(entry))
+    #[inline]
+    pub fn with<'j>(&'j mut self, bytes: &'j mut [u8]) -> Pages<'j> {
+        Pages { journal: self, bytes }
+    }
+}
+
+/// A journal together with its bytes.
+pub(super) struct Pages<'j> {
+    journal: &'j mut Journal,
+    bytes: &'j mut [u8],
+}
+
+impl Pages<'_> {
+    pub fn shape(&self) -> Shape {
+        self.journal.shape
+    }
+
+    pub fn entry_len(&self) -> usize {
+        self.journal.shape.entry_len()
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.journal.capacity
+    }
+
+    pub fn last(&self) -> Frame {
+        self.journal.last
+    }
+
+    #[inline(never)]
+    pub fn entry(&self, frame: Frame) -> Option<&[u8]> {
+        let Journal { capacity, last, count, next, .. } = *self.journal;
+        let age = usize::try_from(last.since(frame)).ok().filter(|&age| age < count)?;
+        let index = if age < next { next } else { next + capacity } - age - 1;
+        self.bytes.get(index * self.entry_len()..)?.get(..self.entry_len())
+    }
+
+    pub fn read(&self, frame: Frame) -> Option<(FrameInputs, Checksum)> {
+        self.entry(frame).map(|entry| self.shape().read(entry))
+    }
+
+    #[inline(never)]
+    pub fn checksum(&self, frame: Frame) -> Option<Checksum> {
+        self.entry(frame).map(checksum_in)
     }
 
     /// The entry for the frame after the last, in place of the oldest.
-    pub fn push<'b>(&mut self, bytes: &'b mut [u8]) -> &'b mut [u8] {
-        let start = self.next * self.shape.entry_len();
-        self.next = if self.next + 1 == self.capacity { 0 } else { self.next + 1 };
-        self.count = (self.count + 1).min(self.capacity);
-        self.last = self.last + 1;
-        &mut bytes[start..start + self.shape.entry_len()]
+    #[inline]
+    pub fn push(&mut self) -> &mut [u8] {
+        let (len, journal) = (self.entry_len(), &mut *self.journal);
+        let start = journal.next * len;
+        journal.next = if journal.next + 1 == journal.capacity { 0 } else { journal.next + 1 };
+        journal.count = (journal.count + 1).min(journal.capacity);
+        journal.last = journal.last + 1;
+        &mut self.bytes[start..start + len]
     }
 
-    /// Forgets everything; the next entry is for `frame`.
-    pub fn restart(&mut self, frame: Frame) {
-        (self.last, self.count) = (frame - 1, 0);
-    }
-
-    /// Adds what the node has confirmed since the last call.
-    pub fn catch_up(&mut self, bytes: &mut [u8], node: &Node<'_>) {
-        while node.timeline.confirmed.is_after(self.last) {
-            let (shape, frame) = (self.shape, self.last + 1);
-            shape.write(node, frame, self.push(bytes));
+    /// Adds what the engine has confirmed since the last call. If its state has been replaced
+    /// meanwhile, this begins anew at `first` and returns true.
+    pub fn catch_up(&mut self, engine: &Engine<'_>, first: Frame) -> bool {
+        let anew = self.journal.loads.replace(engine.loads()) != Some(engine.loads());
+        if anew {
+            (self.journal.last, self.journal.count) = (first - 1, 0);
         }
+        while engine.confirmed().is_after(self.last()) {
+            let (shape, frame) = (self.shape(), self.last() + 1);
+            shape.write(engine, frame, self.push());
+        }
+        anew
     }
 }

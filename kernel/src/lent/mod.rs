@@ -1,9 +1,10 @@
 //! The parts of the protocol that work in memory which the caller lends.
 
 mod chunks;
+mod donor;
+mod dump;
 mod evidence;
-mod feed;
-mod follow;
+mod follower;
 mod gathered;
 mod journal;
 mod transfer;
@@ -12,4 +13,31 @@ pub use evidence::{Evidence, evidence_bytes};
 pub use gathered::Gathered;
 pub use transfer::{Transfer, transfer_bytes};
 
-pub(crate) use evidence::Casebook;
+pub(crate) use evidence::Collector;
+
+use crate::engine::App;
+use crate::node::Node;
+use crate::wire::Reject;
+use crate::wire::body::Writer;
+use crate::wire::control::{Envelope, Message};
+
+/// Being behind this trait, a service is linked only where it is lent.
+pub(crate) trait Service {
+    /// Called after anything that may have confirmed frames, replaced the state or ended in a
+    /// verdict, and before the engine's rings move on.
+    fn observe(&mut self, node: &mut Node<'_>, app: &mut dyn App);
+    /// Observes, and does its own share of a tick. Returns whether it had any.
+    fn tick(&mut self, node: &mut Node<'_>, app: &mut dyn App) -> bool;
+    /// Ignores topics that are not its own.
+    fn receive(
+        &mut self,
+        node: &mut Node<'_>,
+        app: &mut dyn App,
+        message: &Message<'_>,
+    ) -> Result<(), Reject>;
+    /// Writes the body of a message that is due.
+    fn transmit(&mut self, node: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope>;
+    fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
+        None
+    }
+}

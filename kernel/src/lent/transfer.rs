@@ -1,54 +1,20 @@
 //! Memory for sending a match's state to newcomers, and for being one.
 
-use super::chunks::Want;
-use super::feed::Feed;
-use super::follow::Follow;
+use super::Service;
+use super::donor::Donor;
+use super::follower::Follower;
 use super::journal::{Journal, Shape};
-use crate::node::{Envelope, Machine, Node, Phase, Service};
-use crate::wire::control::topic;
+use crate::engine::App;
+use crate::node::Node;
+use crate::wire::body::Writer;
+use crate::wire::control::{Envelope, Message, topic};
+use crate::wire::transfer::ImageHeader;
 use crate::wire::{Kind, Reject};
-use crate::{Checksum, ConfigError, Digest, Frame, FrameInputs, Game, Input};
-use serde::{Deserialize, Serialize};
-
-/// Comes before the state in an image.
-#[derive(Serialize, Deserialize)]
-pub(super) struct ImageHeader {
-    pub frame: Frame,
-    pub checksum: Checksum,
-    pub digest: Digest,
-    /// Later inputs are sent as changes from these.
-    pub inputs: FrameInputs,
-}
-
-const MAX_IMAGE_HEADER: usize = 56;
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct WantState {
-    pub chunks: Want,
-    /// The guest's last desync. Running on from an older image, it might only meet that again.
-    pub desync: Option<Frame>,
-}
-
-/// Followed by journal entries. `checksum` is that of `after`, and tells histories apart.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Frames {
-    pub after: Frame,
-    pub checksum: Checksum,
-    /// The feeder's history does not go on from there, or no longer reaches back that far.
-    pub gone: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct WantFrames {
-    pub after: Frame,
-    pub checksum: Checksum,
-    /// Set by a cabinet that is ready for its seats.
-    pub ticket: Option<u32>,
-}
+use crate::{ConfigError, Game, Input};
 
 const fn needed(state_bytes: usize, shape: Shape) -> usize {
     // About four seconds of frames, and more where the state takes long to send.
-    MAX_IMAGE_HEADER + state_bytes + (256 + state_bytes / 512) * shape.entry_len()
+    ImageHeader::MAX_LEN + state_bytes + (256 + state_bytes / 512) * shape.entry_len()
 }
 
 /// The size of the buffer in a [`Transfer`], for a match of `seats` seats in all.
@@ -62,14 +28,14 @@ pub const fn transfer_bytes<G: Game>(seats: usize) -> usize {
 /// `B` holds at least [`transfer_bytes`] bytes. With more, a spectator can pause for longer before
 /// it needs a new state.
 pub struct Transfer<B> {
-    courier: Courier,
+    state: TransferState,
     buffer: B,
 }
 
 impl<B: AsMut<[u8]>> Transfer<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
-        Self { courier: Courier::new(Journal::NONE, 0), buffer }
+        Self { state: TransferState::new(Journal::NONE, 0), buffer }
     }
 
     pub(crate) fn prepare(
@@ -77,82 +43,79 @@ impl<B: AsMut<[u8]>> Transfer<B> {
         node: &Node<'_>,
         state_bytes: usize,
     ) -> Result<(), ConfigError> {
-        let (shape, len) = (Shape::of(node), self.buffer.as_mut().len());
-        let (needed, image_room) = (needed(state_bytes, shape), MAX_IMAGE_HEADER + state_bytes);
+        let (shape, len) = (Shape::of(node.settings()), self.buffer.as_mut().len());
+        let (needed, image_room) = (needed(state_bytes, shape), ImageHeader::MAX_LEN + state_bytes);
         if len < needed {
             return Err(ConfigError::Buffer { needed });
         }
-        self.courier = Courier::new(Journal::new(shape, len - image_room), image_room);
+        self.state = TransferState::new(Journal::new(shape, len - image_room), image_room);
         Ok(())
     }
 }
 
-/// The lent bytes in their two parts.
-pub(super) struct Desk<'b> {
-    pub image: &'b mut [u8],
-    pub journal: &'b mut Journal,
-    pub entries: &'b mut [u8],
+#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
+enum Role {
+    /// While the cabinet plays.
+    Donor(Donor),
+    Follower(Follower),
 }
 
-struct Courier {
+/// All of a [`Transfer`] but its bytes, which are an image and then the journal's.
+struct TransferState {
     image_room: usize,
     journal: Journal,
-    /// The node's count of loads when the journal was begun, if it has been.
-    loads: Option<u8>,
-    feed: Feed,
-    follow: Follow,
+    role: Role,
 }
 
-impl Courier {
+impl TransferState {
     const fn new(journal: Journal, image_room: usize) -> Self {
-        Self { image_room, journal, loads: None, feed: Feed::IDLE, follow: Follow::NEW }
-    }
-
-    fn parts<'b>(&'b mut self, bytes: &'b mut [u8]) -> (Desk<'b>, &'b mut Feed, &'b mut Follow) {
-        let (image, entries) = bytes.split_at_mut(self.image_room);
-        (Desk { image, journal: &mut self.journal, entries }, &mut self.feed, &mut self.follow)
+        Self { image_room, journal, role: Role::Follower(Follower::NEW) }
     }
 
     fn observe(&mut self, bytes: &mut [u8], node: &Node<'_>) {
-        if node.has_state && self.loads.replace(node.loads) != Some(node.loads) {
-            self.journal.restart(node.timeline.confirmed);
-            self.feed = Feed::IDLE;
-        }
-        let (desk, feed, follow) = self.parts(bytes);
-        if node.has_state {
-            desk.journal.catch_up(desk.entries, node);
-        }
-        if node.phase == Phase::Member {
-            *follow = Follow::NEW;
-            feed.age(&desk);
-        } else {
-            follow.observe(node);
-            feed.drop_image();
+        let (engine, mut journal) =
+            (node.engine(), self.journal.with(&mut bytes[self.image_room..]));
+        let reloaded = engine.has_state() && journal.catch_up(engine, engine.confirmed());
+        match (&mut self.role, node.is_playing()) {
+            (Role::Donor(donor), true) if !reloaded => donor.age(&journal),
+            (Role::Follower(follower), false) => follower.observe(node),
+            (_, true) => self.role = Role::Donor(Donor::IDLE),
+            (_, false) => self.role = Role::Follower(Follower::NEW),
         }
     }
 
-    fn tick(&mut self, bytes: &mut [u8], node: &mut Node<'_>, machine: &mut dyn Machine) {
-        let (mut desk, _, follow) = self.parts(bytes);
-        follow.tick(&mut desk, node, machine);
+    fn tick(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) -> bool {
+        self.observe(bytes, node);
+        let Role::Follower(follower) = &mut self.role else { return false };
+        follower.tick(&self.journal.with(&mut bytes[self.image_room..]), node, app);
+        true
     }
 
     fn receive(
         &mut self,
         bytes: &mut [u8],
         node: &mut Node<'_>,
-        machine: &mut dyn Machine,
-        Envelope { peer, kind, topic }: Envelope,
-        body: &[u8],
+        app: &mut dyn App,
+        message: &Message<'_>,
     ) -> Result<(), Reject> {
-        let (mut desk, feed, follow) = self.parts(bytes);
-        let feeding = kind == Kind::Guest && node.phase == Phase::Member;
-        let following = kind == Kind::Guest && node.phase == Phase::Guest(peer);
-        match topic {
-            topic::WANT_STATE if feeding => feed.want_state(&mut desk, node, machine, peer, body),
-            topic::WANT_FRAMES if feeding => feed.want_frames(&desk, node, machine, peer, body),
-            topic::STATE if following => follow.state(&mut desk, node, machine, body),
-            topic::FRAMES if following => follow.frames(&mut desk, node, body),
-            topic::ADMISSION if following => follow.admission(&desk, node, peer, body),
+        let Message { envelope: Envelope { peer, kind: Kind::Link, topic }, body, .. } = *message
+        else {
+            return Ok(());
+        };
+        let (image, entries) = bytes.split_at_mut(self.image_room);
+        let journal = &mut self.journal.with(entries);
+        match &mut self.role {
+            Role::Donor(donor) if node.is_playing() => match topic {
+                topic::WANT_STATE => donor.want_state((image, journal), node, app, peer, body),
+                topic::WANT_FRAMES => donor.want_frames(journal, node, app, peer, body),
+                _ => Ok(()),
+            },
+            Role::Follower(follower) if node.donor() == Some(peer) => match topic {
+                topic::STATE => follower.state(image, node, app, body),
+                topic::FRAMES => follower.frames(journal, node, body),
+                topic::ADMISSION => follower.admission(journal, node, peer, body),
+                _ => Ok(()),
+            },
             _ => Ok(()),
         }
     }
@@ -161,41 +124,40 @@ impl Courier {
         &mut self,
         bytes: &mut [u8],
         node: &Node<'_>,
-        room: &mut [u8],
-    ) -> Option<(Envelope, usize)> {
-        let (desk, feed, follow) = self.parts(bytes);
-        let (peer, topic, left) = match node.phase {
-            Phase::Member => feed.transmit(&desk, node, room)?,
-            Phase::Guest(feeder) => {
-                let (topic, left) = follow.transmit(&desk, node, room)?;
-                (feeder, topic, left)
+        body: &mut Writer<'_>,
+    ) -> Option<Envelope> {
+        let (image, entries) = bytes.split_at_mut(self.image_room);
+        let journal = &self.journal.with(entries);
+        let (peer, topic) = match &mut self.role {
+            Role::Donor(donor) if node.is_playing() => {
+                donor.transmit((image, journal), node, body)?
             }
-            _ => return None,
+            Role::Donor(_) => return None,
+            Role::Follower(follower) => (node.donor()?, follower.transmit(journal, node, body)?),
         };
-        Some((Envelope { peer, kind: Kind::Guest, topic }, left))
+        Some(Envelope { peer, kind: Kind::Link, topic })
     }
 }
 
 impl<B: AsMut<[u8]>> Service for Transfer<B> {
-    fn observe(&mut self, node: &mut Node<'_>, _: &mut dyn Machine) {
-        self.courier.observe(self.buffer.as_mut(), node);
+    fn observe(&mut self, node: &mut Node<'_>, _: &mut dyn App) {
+        self.state.observe(self.buffer.as_mut(), node);
     }
 
-    fn tick(&mut self, node: &mut Node<'_>, machine: &mut dyn Machine) {
-        self.courier.tick(self.buffer.as_mut(), node, machine);
+    fn tick(&mut self, node: &mut Node<'_>, app: &mut dyn App) -> bool {
+        self.state.tick(self.buffer.as_mut(), node, app)
     }
 
     fn receive(
         &mut self,
         node: &mut Node<'_>,
-        machine: &mut dyn Machine,
-        envelope: Envelope,
-        body: &[u8],
+        app: &mut dyn App,
+        message: &Message<'_>,
     ) -> Result<(), Reject> {
-        self.courier.receive(self.buffer.as_mut(), node, machine, envelope, body)
+        self.state.receive(self.buffer.as_mut(), node, app, message)
     }
 
-    fn transmit(&mut self, node: &Node<'_>, room: &mut [u8]) -> Option<(Envelope, usize)> {
-        self.courier.transmit(self.buffer.as_mut(), node, room)
+    fn transmit(&mut self, node: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope> {
+        self.state.transmit(self.buffer.as_mut(), node, body)
     }
 }

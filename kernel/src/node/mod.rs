@@ -1,177 +1,210 @@
-//! One cabinet's side of the protocol. Nothing here is generic over the game, so it is compiled
-//! once. Each file adds the methods for one job to [`Node`].
+//! One cabinet's side of the protocol. The parts decide; the node holds them, and carries values
+//! from one to another. Nothing here is generic over the game, so it is compiled once.
+//!
+//! Calls go from [`Node`] to [`Match`] to the parts. A match that has to end returns an [`Exit`].
 
-mod agreement;
-mod clock;
-mod delay;
-mod dispute;
-mod exchange;
+mod announcer;
 mod inbox;
-mod lobby;
-mod machine;
+mod joining;
 mod outbox;
-mod pace;
-mod parting;
-mod peer;
+mod peers;
+mod playing;
 mod queries;
-mod rollback;
-mod roster;
 mod search;
-mod settings;
 mod tick;
-mod timeline;
-mod timing;
-mod watch;
+mod transmit;
 
-pub(crate) use clock::{MILLISECOND, Moment};
-pub(crate) use machine::{Envelope, Machine, Pass, Place, Run, Service};
-pub(crate) use peer::Peer;
-pub(crate) use settings::{Capacity, Rules, Settings};
-pub(crate) use timeline::Rings;
+pub(crate) use inbox::Received;
+pub(crate) use peers::Peer;
+pub(crate) use playing::agreement_for;
+pub(crate) use tick::Order;
 
-use crate::wire::Kind;
-use crate::wire::tag::Salt;
-use crate::{Cabinet, Config, Frame, OtherMatch, Stats};
+use crate::engine::{App, Engine, Rings};
+use crate::link::{Countdown, Link, Links, Refusals};
+use crate::membership::Farewells;
+use crate::pace::{Clock, Delays, Moment, Pace, Period};
+use crate::salt::Salt;
+use crate::settings::Settings;
+use crate::{Cabinet, CabinetSet, Config, ConfigError, Delay, SeatSet, audit};
+use announcer::Announcer;
+use outbox::{Due, Outbox};
+use peers::Peers;
+use playing::{Agreement, Match};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Phase {
+/// Leaving a state drops all that belongs to it.
+#[repr(u8)]
+#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
+enum State {
+    Playing(Match),
     Searching,
-    /// Following a match through this feeder, to watch it or to join it.
-    Guest(Cabinet),
-    Member,
-    Halted,
-    Left,
+    /// Watching a match, or on the way into it, through this donor.
+    Following(Cabinet),
+    Ended {
+        halted: bool,
+    },
 }
 
-/// The busiest fields come first, where a Thumb processor reaches them with short instructions.
-/// Small ones fill the gaps that alignment would leave.
+/// Why a cabinet gives up its match or its search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    /// To search anew.
+    Search,
+    /// For a desync.
+    Halt,
+    Quit,
+}
+
+/// The parts that outlast a match. The busiest come first, where a Thumb processor reaches them
+/// with short instructions.
+#[repr(C)]
+struct Core<'a> {
+    engine: Engine<'a>,
+    clock: Clock,
+    peers: Peers<'a>,
+    pace: Pace,
+    outbox: Outbox,
+    settings: Settings,
+    announcer: Announcer,
+    delays: Delays,
+    farewells: Farewells,
+    links: Links<'a>,
+    refusals: Refusals,
+    desyncs: audit::Record,
+    agreement: &'static dyn Agreement,
+    /// Set once there is memory for a transfer.
+    joining: Option<&'static joining::Joining>,
+}
+
+/// What a node keeps in the caller's storage.
+pub(crate) struct Memory<'a> {
+    pub rings: Rings<'a>,
+    pub peers: &'a mut [Peer],
+    pub links: &'a mut [Link],
+}
+
 #[repr(C)]
 pub(crate) struct Node<'a> {
-    pub roster: roster::Roster,
-    pub phase: Phase,
-    pub started: bool,
-    /// Input was turned away because the oldest snapshot still needs its row.
-    cramped: bool,
-    /// A copy of this cabinet's own `have`, which steady play reads often.
-    head: Frame,
-    peers: &'a mut [Peer],
-    pub timeline: timeline::Timeline<'a>,
-    pub clock: clock::Clock,
-    pub settings: Settings,
-    pace: pace::Pace,
-    pub delay: delay::Delays,
-    outbox: outbox::Outbox,
-    /// Whether `transfer` is lent, also while it is out being called.
-    pub transfers: bool,
-    /// Counts replacements of the state, for the services to notice.
-    pub loads: u8,
-    pub has_state: bool,
-    pub lobby: lobby::Lobby,
-    pub agreement: agreement::Agreement,
-    pub stats: Stats,
-    pub watch: watch::Watch,
-    pub dispute: dispute::Dispute,
-    pub parting: parting::Parting,
-    pub other_match: Option<OtherMatch>,
-    pub evidence: Option<&'a mut dyn Service>,
-    pub transfer: Option<&'a mut dyn Service>,
+    core: Core<'a>,
+    state: State,
+    countdown: Countdown,
+    rejects: inbox::Rejects,
+    /// The last epoch of the last match, so that the next one has another seed.
+    last_epoch: Salt,
+    /// Spent playing or spectating.
+    ticks: u64,
+    sent: transmit::Sent,
 }
 
 impl<'a> Node<'a> {
     /// It is one expression, so that it can be built in place and not on the stack.
     #[inline(always)]
     pub fn new(
-        rings: Rings<'a>,
-        peers: &'a mut [Peer],
+        memory: Memory<'a>,
         settings: Settings,
         config: &Config<'_>,
-        rules: &Rules,
+        period: Period,
+        agreement: &'static dyn Agreement,
     ) -> Self {
-        let nonce = Salt(config.nonce).with(config.cabinet.number().into());
+        let (seats, limit) = (settings.local_seats(), settings.max_lead() - 1);
         Self {
-            phase: Phase::Searching,
-            clock: clock::Clock::NEW,
-            pace: pace::Pace::new(rules.period, Moment::ZERO),
-            timeline: timeline::Timeline::new(rings, settings.history, settings.snapshots),
-            roster: roster::Roster::EMPTY,
-            delay: delay::Delays::new(settings.layout.seats(settings.cabinet), config.delay),
-            settings,
-            head: Frame::ZERO,
-            peers,
-            outbox: outbox::Outbox::EMPTY,
-            lobby: lobby::Lobby::new(nonce, Moment::ZERO),
-            agreement: agreement::Agreement::new(Salt::NONE),
-            watch: watch::Watch::new(Moment::ZERO),
-            dispute: dispute::Dispute::NONE,
-            parting: parting::Parting::NONE,
-            stats: Stats::default(),
-            other_match: None,
-            evidence: None,
-            transfer: None,
-            transfers: false,
-            loads: 0,
-            has_state: false,
-            started: false,
-            cramped: false,
+            state: State::Searching,
+            countdown: Countdown::start(Moment::ZERO, &settings),
+            core: Core {
+                engine: Engine::new(memory.rings, settings.history, settings.snapshots),
+                clock: Clock::NEW,
+                peers: Peers::new(memory.peers),
+                pace: Pace::new(period, config.display_locked),
+                outbox: Outbox::EMPTY,
+                announcer: Announcer::NEW,
+                delays: Delays::new(seats, config.delay, config.window, limit),
+                farewells: Farewells::NONE,
+                links: Links::new(memory.links, config.cabinet, config.nonce),
+                refusals: Refusals::NONE,
+                desyncs: audit::Record::CLEAN,
+                settings,
+                agreement,
+                joining: None,
+            },
+            rejects: inbox::Rejects::default(),
+            last_epoch: Salt::NONE,
+            ticks: 0,
+            sent: transmit::Sent::default(),
         }
     }
 }
 
 impl Node<'_> {
-    /// Out of line, as its check of bounds takes more flash than a call. Steady play indexes.
-    #[inline(never)]
-    pub fn peer(&self, cabinet: Cabinet) -> &Peer {
-        &self.peers[cabinet.index()]
-    }
-
-    #[inline(never)]
-    pub fn peer_mut(&mut self, cabinet: Cabinet) -> &mut Peer {
-        &mut self.peers[cabinet.index()]
-    }
-
-    fn channel_mut(&mut self, cabinet: Cabinet, kind: Kind) -> &mut peer::Channel {
-        let peer = self.peer_mut(cabinet);
-        if kind == Kind::Member { &mut peer.member } else { &mut peer.guest }
-    }
-
-    /// The last frame for which all local seats have input.
     #[inline]
-    pub fn head(&self) -> Frame {
-        debug_assert_eq!(self.head, self.peer(self.settings.cabinet).have);
-        self.head
+    fn playing(&self) -> Option<&Match> {
+        if let State::Playing(playing) = &self.state { Some(playing) } else { None }
     }
 
-    /// Notes that the inputs of `cabinet`, which may be this one, are known up to `have`.
+    /// Gives up the match, if there is one, at its confirmed frame.
+    #[cold]
+    #[inline(never)]
+    pub fn leave(&mut self, app: &mut dyn App, exit: Exit) {
+        if let State::Playing(playing) = &self.state {
+            self.last_epoch = playing.end(&mut self.core, app);
+        }
+        self.state = match exit {
+            Exit::Search => State::Searching,
+            Exit::Halt | Exit::Quit => State::Ended { halted: exit == Exit::Halt },
+        };
+        self.countdown = Countdown::start(self.core.now(), &self.core.settings);
+    }
+
+    pub fn set_delay(&mut self, seats: SeatSet, delay: Delay) -> Result<(), ConfigError> {
+        if self.core.delays.set(seats, delay)? {
+            self.core.peers.unsettle();
+        }
+        Ok(())
+    }
+}
+
+impl Core<'_> {
     #[inline]
-    fn set_have(&mut self, cabinet: Cabinet, have: Frame) {
-        self.peers[cabinet.index()].have = have;
-        if cabinet == self.settings.cabinet {
-            self.head = have;
+    fn now(&self) -> Moment {
+        self.clock.now()
+    }
+
+    /// Whether another cabinet has this one's number. Neither then starts or joins a match.
+    fn has_twin(&self) -> bool {
+        self.refusals.mismatch(self.settings.cabinet) == Some(crate::Mismatch::Number)
+    }
+
+    /// Suits automatic delays to the links to the `active` members.
+    #[inline(never)]
+    fn adapt_delay(&mut self, active: CabinetSet, afresh: bool) {
+        if self.delays.are_automatic() && self.delays.adapt(self.peers.needed_reach(active), afresh)
+        {
+            self.peers.unsettle();
         }
     }
 
-    #[inline]
-    fn has_services(&self) -> bool {
-        self.transfer.is_some() || self.evidence.is_some()
-    }
-
     #[inline(never)]
-    fn serve(&mut self, call: &mut dyn FnMut(&mut dyn Service, &mut Node<'_>)) {
-        // Evidence goes first, since a transfer may replace the state that it needs.
-        if let Some(evidence) = self.evidence.take() {
-            call(evidence, self);
-            self.evidence = Some(evidence);
-        }
-        if let Some(transfer) = self.transfer.take() {
-            call(transfer, self);
-            self.transfer = Some(transfer);
-        }
+    fn bid_farewell(&mut self, to: CabinetSet) {
+        self.farewells.bid(to, self.now());
+        self.outbox.owe(Due::Farewell, to);
     }
 
-    #[inline]
-    fn notify_services(&mut self, machine: &mut dyn Machine) {
-        if self.has_services() {
-            self.serve(&mut |service, node| service.observe(node, machine));
+    /// Notes and announces a verdict among this cabinet and the `others`, and says whether this
+    /// one has to go.
+    fn judge(
+        &mut self,
+        app: &mut dyn App,
+        verdict: audit::Verdict,
+        others: CabinetSet,
+    ) -> Result<(), Exit> {
+        let lost = verdict.odd.contains(self.settings.cabinet);
+        self.desyncs.note(verdict, self.settings.cabinet, others, self.pace.period());
+        self.announcer.desync(app, verdict);
+        let hopeless = lost && (self.desyncs.is_hopeless() || self.joining.is_none());
+        let halts = hopeless || self.settings.on_desync == crate::OnDesync::Halt;
+        self.farewells.blame_desync(if halts || lost { others } else { verdict.odd });
+        match (halts, lost) {
+            (true, _) => Err(Exit::Halt),
+            (_, true) => Err(Exit::Search),
+            _ => Ok(()),
         }
     }
 }

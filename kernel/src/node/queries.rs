@@ -1,80 +1,134 @@
-//! What the application can ask about the node.
+//! What the application and the lent services can ask about the node.
 
-use super::timing::FRAME;
-use super::watch::STALL;
-use super::{Node, Phase};
-use crate::{Cabinet, CabinetSet, Instant, LinkStats, Seat, Status};
+use super::{Node, State};
+use crate::engine::Engine;
+use crate::pace::{Delays, FRAME, Moment};
+use crate::settings::Settings;
+use crate::wire::Reject;
+use crate::{
+    Cabinet, CabinetSet, Frame, Instant, LinkStats, OtherMatch, Seat, Stats, Status, audit,
+};
 use core::time::Duration;
 
-impl Node<'_> {
+impl<'a> Node<'a> {
     #[inline]
-    pub(super) fn is_in_match(&self) -> bool {
-        self.phase == Phase::Member || matches!(self.phase, Phase::Guest(_)) && self.is_spectator()
+    pub fn engine(&self) -> &Engine<'a> {
+        &self.core.engine
     }
 
-    pub(crate) fn is_spectator(&self) -> bool {
-        self.local_seats().is_empty()
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        &self.core.settings
     }
 
-    pub(crate) fn status(&self) -> Status {
-        let lacks_input = self.head() == self.timeline.current;
-        let moved_at = if lacks_input { self.watch.sampled_at } else { self.watch.progress_at };
-        let stalled = self.clock.now.since(moved_at) >= STALL;
-        match self.phase {
-            Phase::Searching => Status::Searching,
-            Phase::Guest(_) if self.is_spectator() && self.has_state => Status::Spectating,
-            Phase::Guest(_) => Status::Joining,
-            Phase::Halted => Status::Halted,
-            Phase::Left => Status::Left,
-            Phase::Member if self.roster.pause == Some(self.timeline.confirmed) => {
-                Status::Waiting(self.settings.seated - self.roster.members)
+    pub fn delays(&self) -> &Delays {
+        &self.core.delays
+    }
+
+    #[inline]
+    pub fn desyncs(&self) -> &audit::Record {
+        &self.core.desyncs
+    }
+
+    pub fn now(&self) -> Moment {
+        self.core.now()
+    }
+
+    #[inline]
+    pub fn is_playing(&self) -> bool {
+        self.playing().is_some()
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(self.state, State::Ended { .. })
+    }
+
+    /// The other members that this cabinet hears.
+    pub(super) fn active(&self) -> CabinetSet {
+        self.playing().map_or(CabinetSet::EMPTY, |playing| playing.roster().active())
+    }
+
+    /// Whether every member's checksum of `frame` is known to equal this cabinet's.
+    pub fn is_verified(&self, frame: Frame) -> bool {
+        self.active()
+            .iter()
+            .all(|cabinet| !frame.is_after(self.core.peers.get(cabinet).check.verified()))
+    }
+
+    pub fn status(&self) -> Status {
+        match &self.state {
+            State::Playing(playing) => playing.status(&self.core),
+            State::Searching => Status::Searching,
+            State::Following(_) if self.settings().is_spectator() && self.engine().has_state() => {
+                Status::Spectating
             }
-            Phase::Member if self.is_before_arrival(self.timeline.current) => Status::Joining,
-            Phase::Member if stalled && self.pace.owed => {
-                let awaited = self.awaited() | self.roster.closed;
-                let own = CabinetSet::EMPTY.with(self.settings.cabinet);
-                Status::Waiting(if awaited.is_empty() { own } else { awaited })
-            }
-            Phase::Member => Status::Playing,
+            State::Following(_) => Status::Joining,
+            State::Ended { halted: true } => Status::Halted,
+            State::Ended { halted: false } => Status::Left,
         }
     }
 
     /// The cabinets that play in the match that this one is in or follows.
-    pub(crate) fn players(&self) -> CabinetSet {
-        match self.phase {
-            Phase::Guest(feeder) => self.peer(feeder).standing.members,
-            _ => self.roster.members,
+    pub fn players(&self) -> CabinetSet {
+        match &self.state {
+            State::Playing(playing) => playing.roster().members(),
+            State::Following(donor) => self.core.links.match_of(*donor),
+            _ => CabinetSet::EMPTY,
         }
     }
 
-    pub(crate) fn link(&self, cabinet: Cabinet) -> LinkStats {
+    pub fn other_match(&self) -> Option<OtherMatch> {
+        self.playing()?.other_match()
+    }
+
+    pub fn stats(&self) -> Stats {
+        let (rollbacks, resimulated_frames) = self.engine().rework();
+        Stats {
+            ticks: self.ticks,
+            stalled_ticks: self.core.pace.stalled_ticks(),
+            rollbacks,
+            resimulated_frames,
+            packets_sent: self.sent.packets,
+            bytes_sent: self.sent.bytes,
+            malformed: self.rejects.of(Reject::Malformed),
+            bad_tag: self.rejects.of(Reject::BadTag),
+            unexpected: self.rejects.of(Reject::Unexpected),
+        }
+    }
+
+    pub fn link(&self, cabinet: Cabinet) -> LinkStats {
+        let core = &self.core;
         let mut link =
-            LinkStats { mismatch: self.lobby.mismatches[cabinet.index()], ..LinkStats::default() };
-        let heard = self.open_peers() - self.watch.silent - self.watch.unheard;
-        if (heard | self.lobby.linked).contains(cabinet) {
-            let timing = &self.peer(cabinet).timing;
+            LinkStats { mismatch: core.refusals.mismatch(cabinet), ..LinkStats::default() };
+        let heard = self.playing().map_or(CabinetSet::EMPTY, |playing| playing.heard());
+        if (heard | core.links.linked()).contains(cabinet) {
+            let timing = core.peers.get(cabinet).stream.timing();
             link.connected = true;
             link.round_trip =
-                Duration::from_micros(self.pace.period.duration(timing.round_trip()) as u64);
+                Duration::from_micros(core.pace.period().duration(timing.round_trip()) as u64);
             link.loss_percent = if heard.contains(cabinet) { timing.loss_percent() } else { 0 };
         }
         link
     }
 
-    pub(crate) fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {
-        self.peer(cabinet).timing.round_trip() / FRAME
+    pub fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {
+        self.core.peers.get(cabinet).stream.timing().round_trip() / FRAME
     }
 
-    pub(crate) fn guessed_frames(&self, seat: Seat) -> u8 {
+    pub fn guessed_frames(&self, seat: Seat) -> u8 {
+        let others = self.playing().map_or(CabinetSet::EMPTY, |playing| playing.roster().others());
         let owner =
-            self.roster.members.iter().find(|&c| self.settings.layout.seats(c).contains(seat));
-        owner.map_or(0, |owner| self.timeline.current.since(self.peer(owner).have).max(0) as u8)
+            others.iter().find(|&cabinet| self.settings().layout.seats(cabinet).contains(seat));
+        let behind =
+            |owner| self.engine().current().since(self.core.peers.get(owner).stream.have());
+        owner.map_or(0, |owner| behind(owner).max(0) as u8)
     }
 
     /// How far the present tick has come at `now`, in 1/256 frames up to a whole one.
-    pub(crate) fn phase_of_tick(&self, now: Instant) -> i32 {
-        let left = self.clock.instant(self.pace.due).as_micros().saturating_sub(now.as_micros());
-        let left = self.pace.period.frames(left.min(1_000_000) as i32);
-        if self.pace.owed { FRAME } else { (FRAME - left).max(0) }
+    pub fn phase_of_tick(&self, now: Instant) -> i32 {
+        let pace = &self.core.pace;
+        let left = self.core.clock.instant(pace.due()).as_micros().saturating_sub(now.as_micros());
+        let left = pace.period().frames(left.min(1_000_000) as i32);
+        if self.owes_frame() { FRAME } else { (FRAME - left).max(0) }
     }
 }

@@ -4,7 +4,7 @@
 //! alternates between the number of slots that did not change and the bits that toggled in the
 //! next. Inputs count as zero before a block, so it needs no other block to be decoded.
 
-use super::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter};
 use crate::file::record::{self, Kind};
 use crate::file::{Error, Sink};
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
@@ -58,7 +58,7 @@ pub(super) struct Encoder {
     gap: u32,
     history: History,
     checksums: [[u8; 4]; MAX_CHECKSUMS],
-    changes: BitWriter<CHANGE_BYTES>,
+    changes: BitWriter<[u8; CHANGE_BYTES]>,
 }
 
 impl Encoder {
@@ -69,7 +69,7 @@ impl Encoder {
             gap: 0,
             history: History::new(SeatSet::EMPTY, input_bits),
             checksums: [[0; 4]; MAX_CHECKSUMS],
-            changes: BitWriter::new(),
+            changes: BitWriter::new([0; CHANGE_BYTES]),
         }
     }
 
@@ -113,7 +113,7 @@ impl Encoder {
             changes.put(toggled.ilog2(), index_bits);
         } else {
             changes.put_unary(RAW);
-            changes.put(toggled, self.history.input_bits);
+            changes.put_wide(toggled, self.history.input_bits);
         }
         self.history.toggle(seat, toggled);
     }
@@ -127,8 +127,9 @@ impl Encoder {
         let checksums = &self.checksums[..self.frames.div_ceil(CHECKSUM_PERIOD).into()];
         let checksums = checksums.as_flattened();
         let fields = (self.first, self.frames, self.history.inputs.seats, checksums);
-        record::write(sink, Kind::INPUTS, &fields, self.changes.bytes())?;
-        let length = checksums.len() + self.changes.bytes().len();
+        let changes = self.changes.bytes();
+        record::write(sink, Kind::INPUTS, &fields, changes)?;
+        let length = checksums.len() + changes.len();
         *self = Self::new(self.history.input_bits as u8);
         Ok(length)
     }
@@ -143,8 +144,8 @@ pub(super) struct Decoder {
     history: History,
     /// Where in the block the checksums begin, in bytes.
     checksums: usize,
-    /// Where in the block the next change is, in bits.
-    position: usize,
+    /// The bits from the next change to the block's end.
+    bits_left: usize,
 }
 
 impl Decoder {
@@ -155,11 +156,11 @@ impl Decoder {
         if !(1..=MAX_FRAMES).contains(&frames) || checksums.len() != expected {
             return None;
         }
-        let changes = block.len() - changes.len();
-        let mut position = changes * 8;
-        let gap = BitReader { bytes: block, position: &mut position }.take_golomb(GAP_ORDER)?;
+        let checksums = block.len() - changes.len() - expected;
+        let mut bits = BitReader::new(changes);
+        let gap = bits.take_golomb(GAP_ORDER)?;
         let history = History::new(seats, input_bits);
-        Some(Self { first, frames, done: 0, gap, history, checksums: changes - expected, position })
+        Some(Self { first, frames, done: 0, gap, history, checksums, bits_left: bits.left() })
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -183,16 +184,17 @@ impl Decoder {
     }
 
     fn take_change(&mut self, block: &[u8], seat: Seat) -> Option<()> {
-        let mut bits = BitReader { bytes: block, position: &mut self.position };
+        let mut bits = BitReader::resume(block, self.bits_left)?;
         let index_bits = self.history.index_bits();
         let toggled = match bits.take_unary()? {
             ONE_BIT => 1 << bits.take(index_bits)?,
             AS_LAST_TIME => self.history.last_toggled[seat.index()],
             TWO_BITS => 1 << bits.take(index_bits)? | 1 << bits.take(index_bits)?,
-            RAW => bits.take(self.history.input_bits)?,
+            RAW => bits.take_wide(self.history.input_bits)?,
             _ => return None,
         };
         self.gap = bits.take_golomb(GAP_ORDER)?;
+        self.bits_left = bits.left();
         self.history.toggle(seat, toggled);
         (toggled & !self.history.mask() == 0).then_some(())
     }

@@ -39,7 +39,6 @@
 //! # Ok::<(), tickstep::file::Error>(())
 //! ```
 
-mod bits;
 mod inputs;
 mod reader;
 mod recorder;

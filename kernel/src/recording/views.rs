@@ -1,6 +1,6 @@
 //! Notes of what a cabinet showed at each tick, each coded as its difference from the last.
 
-use super::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter};
 use crate::file::record::{self, Kind};
 use crate::file::{Error, Sink};
 use crate::{Frame, Seat};
@@ -61,13 +61,13 @@ pub(super) struct Encoder {
     first: Frame,
     views: u16,
     last: View,
-    bits: BitWriter<BLOCK_BYTES>,
+    bits: BitWriter<[u8; BLOCK_BYTES]>,
 }
 
 impl Encoder {
     pub(super) const fn new() -> Self {
         let last = View::before(Frame::ZERO);
-        Self { first: Frame::ZERO, views: 0, last, bits: BitWriter::new() }
+        Self { first: Frame::ZERO, views: 0, last, bits: BitWriter::new([0; BLOCK_BYTES]) }
     }
 
     pub(super) fn push(&mut self, sink: &mut dyn Sink, view: View) -> Result<(), Error> {
@@ -113,14 +113,14 @@ impl Encoder {
 pub(super) struct Decoder {
     left: u16,
     last: View,
-    position: usize,
+    bits_left: usize,
 }
 
 impl Decoder {
     pub(super) fn new(block: &[u8]) -> Option<Self> {
         let ((first, left), bits) = postcard::take_from_bytes::<(Frame, u16)>(block).ok()?;
-        let position = (block.len() - bits.len()) * 8;
-        (left <= MAX_VIEWS).then_some(Self { left, last: View::before(first), position })
+        let bits_left = bits.len() * 8;
+        (left <= MAX_VIEWS).then_some(Self { left, last: View::before(first), bits_left })
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -129,10 +129,10 @@ impl Decoder {
 
     /// The next view, or `None` if the block is malformed.
     pub(super) fn next(&mut self, block: &[u8]) -> Option<View> {
-        let mut bits = BitReader { bytes: block, position: &mut self.position };
+        let mut bits = BitReader::resume(block, self.bits_left)?;
         let view = &mut self.last;
         view.frame = view.frame + 1;
-        if bits.take(1)? == 1 {
+        if bits.flag()? {
             // In two's complement, so that wrapping addition applies it at any width.
             let mut signed =
                 || bits.take_golomb(0).map(|code| code >> 1 ^ (code & 1).wrapping_neg());
@@ -144,7 +144,7 @@ impl Decoder {
                 *predicted = predicted.wrapping_add(change);
             }
         }
-        self.left -= 1;
+        (self.left, self.bits_left) = (self.left - 1, bits.left());
         Some(*view)
     }
 }

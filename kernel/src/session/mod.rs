@@ -1,10 +1,10 @@
 //! A cabinet's session: the public face of the kernel.
 
+mod app;
 mod config;
 mod effects;
 mod event;
 mod frontend;
-mod machine;
 mod status;
 mod storage;
 
@@ -14,16 +14,19 @@ pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
 pub use status::{LinkStats, Stats, Status};
 pub use storage::Storage;
 
+use crate::driver::Driver;
+use crate::engine::Place;
 use crate::file::Meta;
 use crate::math::Fx;
-use crate::node::{Node, Phase, Place, Rules, Settings};
+use crate::node::{Exit, Node, agreement_for};
 use crate::recording::View;
+use crate::settings::{Constants, Settings};
 use crate::{
     Cabinet, CabinetSet, Checksum, Destination, Evidence, Frame, Game, Gathered, Instant,
     MAX_DATAGRAM, Seat, SeatSet, Transfer,
 };
+use app::{Bound, Codec, GameSide};
 use core::time::Duration;
-use machine::{Bound, Codec, GameSide};
 
 /// One cabinet's part in a match. Datagrams and the time go in; datagrams and a deadline come out.
 /// No call waits, and each does bounded work.
@@ -63,7 +66,7 @@ use machine::{Bound, Codec, GameSide};
 /// # Ok::<(), ConfigError>(())
 /// ```
 pub struct Session<'a, G: Game> {
-    node: Node<'a>,
+    driver: Driver<'a>,
     game: GameSide<'a, G>,
 }
 
@@ -82,12 +85,13 @@ impl<'a, G: Game> Session<'a, G> {
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
     ) -> Result<Self, ConfigError> {
-        let rules = &const { Rules::of::<G>() };
+        let constants = &const { Constants::of::<G>() };
         let room = Storage::<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>::CAPACITY;
-        let settings = Settings::new(config, rules, room)?;
-        let (states, rings, peers) = storage.split();
+        let settings = Settings::new(config, constants, room)?;
+        let agreement = agreement_for::<CABINETS>(settings.seated);
+        let (states, memory) = storage.split();
         Ok(Self {
-            node: Node::new(rings, peers, settings, config, rules),
+            driver: Driver::new(Node::new(memory, settings, config, constants.period, agreement)),
             game: GameSide { states, assets: config.assets, codec: None, previous: None },
         })
     }
@@ -100,10 +104,9 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         transfer: &'a mut Transfer<B>,
     ) -> Result<(), ConfigError> {
-        transfer.prepare(&self.node, G::MAX_STATE_BYTES)?;
+        transfer.prepare(self.driver.node(), G::MAX_STATE_BYTES)?;
         self.game.codec = Some(&Codec::POSTCARD);
-        self.node.transfer = Some(transfer);
-        self.node.transfers = true;
+        self.driver.lend_transfer(transfer);
         Ok(())
     }
 
@@ -115,9 +118,9 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
-        evidence.prepare(&self.node, G::MAX_STATE_BYTES)?;
+        evidence.prepare(self.driver.node(), G::MAX_STATE_BYTES)?;
         self.game.codec = Some(&Codec::POSTCARD);
-        self.node.evidence = Some(evidence);
+        self.driver.lend_evidence(evidence);
         Ok(())
     }
 
@@ -139,15 +142,15 @@ impl<'a, G: Game> Session<'a, G> {
         datagram: &[u8],
         frontend: &mut (impl Frontend<G> + ?Sized),
     ) {
-        self.node.receive(&mut Bound { game: &mut self.game, frontend }, now, datagram);
+        self.driver.receive(&mut Bound { game: &mut self.game, frontend }, now, datagram);
     }
 
     /// Does what is due at `now`: at most one tick, and a frame that was waiting for input.
     /// Returns how many frames further the state is.
     #[inline]
     pub fn advance(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
-        if self.node.wake(now) {
-            self.node.advance(&mut Bound { game: &mut self.game, frontend })
+        if self.driver.node_mut().wake(now) {
+            self.driver.advance(&mut Bound { game: &mut self.game, frontend })
         } else {
             0
         }
@@ -155,22 +158,27 @@ impl<'a, G: Game> Session<'a, G> {
 
     /// Does the first half of a tick, if one is due: it asks for input and makes the tick's
     /// datagrams due, but leaves the rollback and the new frame to [`advance`](Self::advance).
-    /// Where those take milliseconds, call this, send, and then call `advance` with the same `now`.
+    /// Where those take milliseconds, call this and, if it returns true, send and then call `advance`
+    /// without waiting for the deadline. The time between the two does not count as a stall.
     #[inline]
-    pub fn begin_tick(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) {
-        self.node.begin_tick(&mut Bound { game: &mut self.game, frontend }, now);
+    pub fn begin_tick(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> bool {
+        let due = self.driver.node_mut().wake(now) && self.node().is_tick_due();
+        if due {
+            self.driver.begin_tick(&mut Bound { game: &mut self.game, frontend });
+        }
+        due
     }
 
     /// Ticks a [display-locked](Config::display_locked) cabinet: call it once for each refresh.
     /// It runs 0, 1 or 2 frames, whichever keeps the match level, and returns how many.
     pub fn vblank(&mut self, now: Instant, frontend: &mut (impl Frontend<G> + ?Sized)) -> u8 {
-        self.node.refresh(&mut Bound { game: &mut self.game, frontend }, now)
+        self.driver.refresh(&mut Bound { game: &mut self.game, frontend }, now)
     }
 
     /// False if [`poll_transmit`](Self::poll_transmit) is sure to give nothing.
     #[inline]
     pub fn may_transmit(&self) -> bool {
-        self.node.may_transmit()
+        self.driver.may_transmit()
     }
 
     /// The next datagram to send, written into `buffer`. Call it until there is none.
@@ -179,29 +187,29 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         buffer: &'b mut [u8; MAX_DATAGRAM],
     ) -> Option<(Destination, &'b [u8])> {
-        if !self.node.may_transmit() {
+        if !self.driver.may_transmit() {
             return None;
         }
-        let (to, len) = self.node.transmit(buffer)?;
+        let (to, len) = self.driver.transmit(buffer)?;
         Some((to, buffer.get(..len)?))
     }
 
     /// When [`advance`](Self::advance) is next needed, unless a datagram comes first.
     #[inline]
     pub fn deadline(&self) -> Instant {
-        self.node.deadline()
+        self.node().deadline()
     }
 
     /// Quits, and tells the others so that they need not wait for the timeout. Keep polling for
     /// half a second in case the word is lost.
     pub fn leave(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) {
-        self.node.part(&mut Bound { game: &mut self.game, frontend }, Phase::Left);
+        self.driver.node_mut().leave(&mut Bound { game: &mut self.game, frontend }, Exit::Quit);
     }
 
     /// Leaves the match, if any, and searches as after a boot: this cabinet joins the most senior
     /// match in reach, or starts a new one with whoever else is searching.
     pub fn restart(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) {
-        self.node.part(&mut Bound { game: &mut self.game, frontend }, Phase::Searching);
+        self.driver.node_mut().leave(&mut Bound { game: &mut self.game, frontend }, Exit::Search);
     }
 
     /// Leaves the match, if any, and plays on alone from `state`, as from a place in a recording.
@@ -213,10 +221,10 @@ impl<'a, G: Game> Session<'a, G> {
         state: &G,
         frontend: &mut (impl Frontend<G> + ?Sized),
     ) {
-        if !self.node.is_spectator() {
+        if !self.node().settings().is_spectator() {
             self.restart(frontend);
             self.game.states.live.write(|live| live.copy_from(state), || Some(state.clone()));
-            self.node.resume(&mut Bound { game: &mut self.game, frontend }, frame, checksum);
+            self.driver.resume(&mut Bound { game: &mut self.game, frontend }, frame, checksum);
         }
     }
 
@@ -225,57 +233,62 @@ impl<'a, G: Game> Session<'a, G> {
     /// # Errors
     /// If a seat is not local, or the delay is too long for the history.
     pub fn set_delay(&mut self, seats: SeatSet, delay: Delay) -> Result<(), ConfigError> {
-        self.node.set_delay(seats, delay)
+        self.driver.node_mut().set_delay(seats, delay)
     }
 
     /// The evidence of a desync, if there has been one since [`lend_evidence`](Self::lend_evidence).
     pub fn gathered(&mut self) -> Option<Gathered<'_, G>> {
-        let book = self.node.evidence.as_mut()?.casebook()?;
-        Gathered::new(book, self.node.settings.cabinet, self.game.assets)
+        let cabinet = self.cabinet();
+        Gathered::new(self.driver.collector()?, cabinet, self.game.assets)
     }
 }
 
 /// Questions.
-impl<G: Game> Session<'_, G> {
+impl<'a, G: Game> Session<'a, G> {
+    #[inline]
+    fn node(&self) -> &Node<'a> {
+        self.driver.node()
+    }
+
     /// The newest state, which may rest on guesses: the one to draw. `None` before the first match.
     #[inline]
     pub fn state(&self) -> Option<&G> {
-        self.game.state(Place::Live).filter(|_| self.node.has_state)
+        self.game.state(Place::Live).filter(|_| self.node().engine().has_state())
     }
 
     /// The frame of [`state`](Self::state).
     #[inline]
     pub fn frame(&self) -> Frame {
-        self.node.timeline.current
+        self.node().engine().current()
     }
 
     /// The state one frame before [`state`](Self::state), if [one was lent](Self::lend_previous).
     pub fn previous_state(&self) -> Option<&G> {
-        self.game.previous.as_deref().filter(|_| self.node.has_state)
+        self.game.previous.as_deref().filter(|_| self.node().engine().has_state())
     }
 
     /// How far to draw from [`previous_state`](Self::previous_state) towards
     /// [`state`](Self::state) at `now`: 0 just after a tick, rising to 1 at the next.
     pub fn fraction(&self, now: Instant) -> Fx {
-        Fx::from_bits(self.node.phase_of_tick(now) << 8)
+        Fx::from_bits(self.node().phase_of_tick(now) << 8)
     }
 
     /// A confirmed state and its frame, for what must never jump back, such as the camera. It is
     /// that of the last confirmed frame, or up to a window older with fewer snapshots than that.
     pub fn confirmed_state(&self) -> Option<(Frame, &G)> {
-        let (place, frame) = self.node.timeline.base();
-        Some((frame, self.game.state(place).filter(|_| self.node.has_state)?))
+        let (place, frame) = self.node().engine().base();
+        Some((frame, self.game.state(place).filter(|_| self.node().engine().has_state())?))
     }
 
     /// The last confirmed frame and its checksum.
     pub fn confirmed(&self) -> (Frame, Checksum) {
-        let frame = self.node.timeline.confirmed;
-        (frame, self.node.timeline.chain(frame))
+        let frame = self.node().engine().confirmed();
+        (frame, self.node().engine().chain().checksum(frame))
     }
 
     /// For how many frames up to [`frame`](Self::frame) the input of `seat` is still to come.
     pub fn guessed_frames(&self, seat: Seat) -> u8 {
-        self.node.guessed_frames(seat)
+        self.node().guessed_frames(seat)
     }
 
     /// What is on show now, for [`Recorder::view`](crate::recording::Recorder::view).
@@ -291,7 +304,7 @@ impl<G: Game> Session<'_, G> {
         let seats_of = |number| self.layout().seats(Cabinet::new(number as u8));
         Meta::Link {
             round_trip_ms: self.longest_round_trip().as_millis().try_into().unwrap_or(u16::MAX),
-            delay: self.node.delay.longest(),
+            delay: self.node().delays().longest(),
             seats: core::array::from_fn(|number| seats_of(number).len() as u8),
         }
     }
@@ -303,47 +316,47 @@ impl<G: Game> Session<'_, G> {
 
     /// What this cabinet is doing.
     pub fn status(&self) -> Status {
-        self.node.status()
+        self.node().status()
     }
 
     /// This cabinet's number.
     pub fn cabinet(&self) -> Cabinet {
-        self.node.settings.cabinet
+        self.node().settings().cabinet
     }
 
     /// Who has which seats.
     pub fn layout(&self) -> &Layout {
-        &self.node.settings.layout
+        &self.node().settings().layout
     }
 
     /// The cabinets that play in the match that this one is in or follows.
     pub fn players(&self) -> CabinetSet {
-        self.node.players()
+        self.node().players()
     }
 
     /// The present delay of a local seat, in frames.
     pub fn delay(&self, seat: Seat) -> u8 {
-        self.node.delay.of(seat)
+        self.node().delays().of(seat)
     }
 
     /// The last desync, however long ago.
     pub fn desync(&self) -> Option<Desync> {
-        self.node.dispute.last
+        self.node().desyncs().last().map(Desync::from)
     }
 
     /// Another match that is within reach now. If it is the senior one, call
     /// [`restart`](Self::restart) at a good moment to join it.
     pub fn other_match(&self) -> Option<OtherMatch> {
-        self.node.other_match
+        self.node().other_match()
     }
 
     /// Counters since the session was made.
     pub fn stats(&self) -> Stats {
-        self.node.stats
+        self.node().stats()
     }
 
     /// The link to another cabinet.
     pub fn link(&self, cabinet: Cabinet) -> LinkStats {
-        self.node.link(cabinet)
+        self.node().link(cabinet)
     }
 }

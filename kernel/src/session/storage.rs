@@ -1,7 +1,10 @@
 //! The memory of a session.
 
 use super::effects::EffectSlot;
-use crate::node::{Capacity, Peer, Rings};
+use crate::engine::Rings;
+use crate::link::Link;
+use crate::node::{Memory, Peer};
+use crate::settings::Capacity;
 use crate::{Checksum, Game, MAX_EFFECTS_PER_FRAME, SeatSet};
 
 /// Room for a state. The tag of `Filled` is zero so that blank states of zeros cost no flash.
@@ -87,6 +90,7 @@ pub struct Storage<
     chain: [Checksum; HISTORY],
     seats: [SeatSet; HISTORY],
     peers: [Peer; CABINETS],
+    links: [Link; CABINETS],
 }
 
 /// The part of a storage whose types depend on the game.
@@ -122,7 +126,8 @@ impl<
             digests: [[0; 2]; HISTORY],
             chain: [Checksum::from_bits(0); HISTORY],
             seats: [SeatSet::EMPTY; HISTORY],
-            peers: [Peer::UNKNOWN; CABINETS],
+            peers: [Peer::BLANK; CABINETS],
+            links: [Link::BLANK; CABINETS],
         }
     }
 
@@ -134,9 +139,10 @@ impl<
     };
 
     #[inline]
-    pub(super) fn split(&mut self) -> (States<'_, G>, Rings<'_>, &mut [Peer]) {
+    pub(super) fn split(&mut self) -> (States<'_, G>, Memory<'_>) {
         // An earlier session may have left predictions and links.
-        self.peers.fill(Peer::UNKNOWN);
+        self.peers.fill(Peer::BLANK);
+        self.links.fill(Link::BLANK);
         self.effects.as_flattened_mut().fill(EffectSlot::Empty);
         let states = States {
             live: &mut self.live,
@@ -144,14 +150,14 @@ impl<
             effects: self.effects.as_flattened_mut().as_chunks_mut().0,
         };
         let rings = Rings {
-            columns: SEATS as u8,
+            width: SEATS as u8,
             inputs: self.inputs.as_flattened_mut(),
-            chain: &mut self.chain,
+            checksums: &mut self.chain,
             digests: self.digests.as_flattened_mut().as_chunks_mut().0,
             seats: &mut self.seats,
             snapshot_gaps: &mut self.snapshot_gaps,
         };
-        (states, rings, &mut self.peers)
+        (states, Memory { rings, peers: &mut self.peers, links: &mut self.links })
     }
 }
 

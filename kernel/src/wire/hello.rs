@@ -3,7 +3,8 @@
 //! The first [`PREFIX_LEN`] bytes, and the check in the last four, are the same in every version.
 
 use super::Reject;
-use super::tag::{Salt, Seal, check};
+use super::tag::{Tagger, check};
+use crate::salt::Salt;
 use crate::{Cabinet, CabinetSet, Layout, MAX_DATAGRAM, Mismatch};
 
 const MAGIC: [u8; 2] = *b"TS";
@@ -61,15 +62,15 @@ impl Terms {
     }
 }
 
-/// What a hello says about its sender's doings.
+/// What a hello says about what its sender is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Standing {
+pub(crate) struct Presence {
     flags: u8,
     /// The match that it plays in; empty if none.
     pub members: CabinetSet,
 }
 
-impl Standing {
+impl Presence {
     pub const UNKNOWN: Self = Self { flags: 0, members: CabinetSet::EMPTY };
     /// It would take part in the start of a match.
     pub const SEARCHING: u8 = 1;
@@ -78,7 +79,7 @@ impl Standing {
     /// It can send and take a state. Bits above this are for later capabilities.
     pub const TRANSFERS: u8 = 4;
 
-    pub fn new(flags: u8, members: CabinetSet) -> Self {
+    pub const fn new(flags: u8, members: CabinetSet) -> Self {
         Self { flags, members }
     }
 
@@ -103,7 +104,7 @@ pub(crate) struct Details {
     pub stamp: u16,
     /// The receiver's last stamp, plus the time for which the sender has held it.
     pub stamp_echo: u16,
-    pub standing: Standing,
+    pub presence: Presence,
     /// Its window plus delay.
     pub reach: u8,
     /// It has room for cabinets numbered below this.
@@ -117,7 +118,7 @@ pub(crate) struct Hello {
 }
 
 impl Hello {
-    pub fn write(&self, first_byte: u8, terms: &Terms, seal: &Seal, out: &mut [u8; LEN]) {
+    pub fn write(&self, first_byte: u8, terms: &Terms, tagger: &Tagger, out: &mut [u8; LEN]) {
         let Self { prefix, details } = self;
         let wants_answer = u8::from(prefix.wants_answer);
         out[..6].copy_from_slice(&[
@@ -134,21 +135,21 @@ impl Hello {
         out[42..46].copy_from_slice(&details.sequence.to_le_bytes());
         out[46..48].copy_from_slice(&details.stamp.to_le_bytes());
         out[48..50].copy_from_slice(&details.stamp_echo.to_le_bytes());
-        out[50..52].copy_from_slice(&details.standing.members.bits().to_le_bytes());
-        out[52..55].copy_from_slice(&[details.standing.flags, details.reach, details.capacity]);
+        out[50..52].copy_from_slice(&details.presence.members.bits().to_le_bytes());
+        out[52..55].copy_from_slice(&[details.presence.flags, details.reach, details.capacity]);
         out[55..57].copy_from_slice(&(MAX_DATAGRAM as u16).to_le_bytes());
-        let mac = seal.mac(Salt::NONE, 0, &out[..BODY_LEN]);
+        let mac = tagger.mac(Salt::NONE, 0, &out[..BODY_LEN]);
         out[BODY_LEN..LEN - 4].copy_from_slice(&mac.to_le_bytes());
-        Seal(None).close(Salt::NONE, 0, out, LEN - 4);
+        Tagger(None).append(Salt::NONE, 0, out, LEN - 4);
     }
 
-    /// The prefix, and either the rest or why its sender cannot be played with.
+    /// The hello, and any reason why its sender cannot be played with. Only the prefix counts then.
     pub fn read(
         whole: &[u8],
         terms: &Terms,
-        seal: &Seal,
-    ) -> Result<(Prefix, Result<Details, Mismatch>), Reject> {
-        let checked = Seal(None).open(Salt::NONE, 0, whole)?;
+        tagger: &Tagger,
+    ) -> Result<(Self, Option<Mismatch>), Reject> {
+        let checked = Tagger(None).verify(Salt::NONE, 0, whole)?;
         let (body, mac) = checked.split_last_chunk::<8>().ok_or(Reject::Malformed)?;
         let bytes: &[u8; BODY_LEN] = body.first_chunk().ok_or(Reject::Malformed)?;
         if bytes[1..3] != MAGIC {
@@ -161,7 +162,7 @@ impl Hello {
         let foreign = bytes[3] > NEWEST_VERSION || bytes[4] < OLDEST_VERSION;
         let mismatch = if foreign || usize::from(short(55)) < MAX_DATAGRAM {
             Some(Mismatch::Protocol)
-        } else if u64::from_le_bytes(*mac) != seal.mac(Salt::NONE, 0, body) {
+        } else if u64::from_le_bytes(*mac) != tagger.mac(Salt::NONE, 0, body) {
             Some(Mismatch::Key)
         } else {
             terms.mismatch(&bytes[22..42])
@@ -170,11 +171,11 @@ impl Hello {
             sequence: word(42),
             stamp: short(46),
             stamp_echo: short(48),
-            standing: Standing::new(bytes[52], CabinetSet::from_bits(short(50))),
+            presence: Presence::new(bytes[52], CabinetSet::from_bits(short(50))),
             reach: bytes[53],
             capacity: bytes[54],
         };
-        Ok((prefix, mismatch.map_or(Ok(details), Err)))
+        Ok((Self { prefix, details }, mismatch))
     }
 }
 
@@ -186,21 +187,21 @@ mod tests {
     const PONG: GameTerms = GameTerms { name: "pong", rules: 1, period: 4_266_666, input_bits: 8 };
 
     fn sample() -> (Hello, Terms, [u8; LEN]) {
-        let standing = Standing::new(Standing::TRANSFERS, CabinetSet::from_bits(3));
+        let presence = Presence::new(Presence::TRANSFERS, CabinetSet::from_bits(3));
         let hello = Hello {
             prefix: Prefix { wants_answer: true, nonce: 0x11, echo: 0x22 },
             details: Details {
                 sequence: 5,
                 stamp: 6,
                 stamp_echo: 7,
-                standing,
+                presence,
                 reach: 8,
                 capacity: 2,
             },
         };
         let terms = Terms::new(&PONG, b"rom", &Layout::uniform(2, 1).unwrap(), 32);
         let mut bytes = [0; LEN];
-        hello.write(Kind::Hello.first_byte(Cabinet::new(1)), &terms, &Seal(None), &mut bytes);
+        hello.write(Kind::Hello.first_byte(Cabinet::new(1)), &terms, &Tagger(None), &mut bytes);
         (hello, terms, bytes)
     }
 
@@ -208,18 +209,18 @@ mod tests {
     fn a_hello_comes_back_whole() {
         let (hello, terms, bytes) = sample();
         assert_eq!(bytes[..8], [0x11, b'T', b'S', 1, 1, 1, 0x11, 0]);
-        assert_eq!(Hello::read(&bytes, &terms, &Seal(None)), Ok((hello.prefix, Ok(hello.details))));
+        assert_eq!(Hello::read(&bytes, &terms, &Tagger(None)), Ok((hello, None)));
     }
 
     #[test]
     fn a_longer_hello_of_a_later_version_is_read_or_refused_by_its_range() {
         let (hello, terms, bytes) = sample();
-        for (oldest, expected) in [(1, Ok(hello.details)), (2, Err(Mismatch::Protocol))] {
+        for (oldest, expected) in [(1, None), (2, Some(Mismatch::Protocol))] {
             let mut later = [0; LEN + 10];
             later[..BODY_LEN].copy_from_slice(&bytes[..BODY_LEN]);
             later[3..5].copy_from_slice(&[oldest, 3]);
-            Seal(None).close(Salt::NONE, 0, &mut later, LEN + 6);
-            assert_eq!(Hello::read(&later, &terms, &Seal(None)), Ok((hello.prefix, expected)));
+            Tagger(None).append(Salt::NONE, 0, &mut later, LEN + 6);
+            assert_eq!(Hello::read(&later, &terms, &Tagger(None)), Ok((hello, expected)));
         }
     }
 }

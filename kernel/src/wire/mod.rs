@@ -1,10 +1,11 @@
 //! The bytes of every datagram. Nothing here has state; docs/protocol.md describes the layout.
 
-pub(crate) mod bits;
+pub(crate) mod body;
 pub(crate) mod control;
 pub(crate) mod hello;
 pub(crate) mod steady;
 pub(crate) mod tag;
+pub(crate) mod transfer;
 
 use crate::Cabinet;
 
@@ -21,10 +22,10 @@ pub(crate) enum Reject {
 pub(crate) enum Kind {
     Hello = 0,
     Refusal = 1,
-    /// A control message under the key that two members of a match share.
+    /// A control message under the salt that two members of a match share.
     Member = 2,
-    /// A control message under the key that two cabinets get from their hellos.
-    Guest = 3,
+    /// A control message under the salt that two cabinets get from their hellos.
+    Link = 3,
     Steady,
 }
 
@@ -39,7 +40,7 @@ impl Kind {
         if first & 1 == 0 {
             return Some((Self::Steady, Cabinet::new(first >> 1 & 7)));
         }
-        let kinds = [Self::Hello, Self::Refusal, Self::Member, Self::Guest];
+        let kinds = [Self::Hello, Self::Refusal, Self::Member, Self::Link];
         Some((*kinds.get(usize::from(first >> 1 & 7))?, Cabinet::new(first >> 4)))
     }
 }

@@ -1,7 +1,7 @@
 //! The datagram of steady play, and the coding of inputs as changes.
 
-use super::bits::{BitReader, BitWriter};
-use crate::{Cabinet, Checksum, Frame, SeatSet};
+use crate::bits::{BitReader, BitWriter};
+use crate::{Cabinet, Checksum, Frame};
 
 /// The bytes before the inputs.
 pub(crate) const HEADER_LEN: usize = 9;
@@ -26,12 +26,6 @@ pub(crate) struct Header {
 #[inline]
 pub(crate) fn carries_reach(head: Frame) -> bool {
     head.number().is_multiple_of(16)
-}
-
-/// A cabinet with several seats has to say which of them changed.
-#[inline]
-pub(crate) fn are_several(seats: SeatSet) -> bool {
-    seats.bits() & seats.bits().wrapping_sub(1) != 0
 }
 
 impl Header {
@@ -96,7 +90,7 @@ impl ChangeCode {
 
     /// `toggled` is not zero.
     #[inline(always)]
-    pub fn write(&self, mut toggled: u32, out: &mut BitWriter<'_>) {
+    pub fn write(self, mut toggled: u32, out: &mut BitWriter<&mut [u8]>) {
         // Stops early, since one toggle is the usual case and a population count is slow.
         let (mut rest, mut allowed) = (toggled, self.most_toggles);
         while rest != 0 && allowed > 0 {
@@ -105,10 +99,7 @@ impl ChangeCode {
         let whole = rest != 0;
         out.flag(whole);
         if whole {
-            let bits = u32::from(self.input_bits);
-            out.put(toggled & 0xffff, bits.min(16));
-            out.put(toggled >> 16, bits.saturating_sub(16));
-            return;
+            return out.put_wide(toggled, self.input_bits.into());
         }
         while toggled != 0 {
             let index = toggled.trailing_zeros();
@@ -117,36 +108,11 @@ impl ChangeCode {
         }
     }
 
-    /// Passes over `frames` frames of a cabinet with these `seats`.
-    #[inline]
-    pub fn skip_frames(
-        &self,
-        mut frames: u32,
-        seats: SeatSet,
-        from: &mut BitReader<'_>,
-    ) -> Option<()> {
-        while frames > 0 {
-            if from.take(1)? == 1 {
-                for _ in seats.iter() {
-                    self.read_seat(seats, from)?;
-                }
-            }
-            frames -= 1 + from.skip_zeros(frames - 1);
-        }
-        Some(())
-    }
-
-    /// The toggles of one of `seats`, in a frame in which some changed.
     #[inline(always)]
-    pub fn read_seat(&self, seats: SeatSet, from: &mut BitReader<'_>) -> Option<u32> {
-        if !are_several(seats) || from.take(1)? == 1 { self.read(from) } else { Some(0) }
-    }
-
-    #[inline(always)]
-    fn read(&self, from: &mut BitReader<'_>) -> Option<u32> {
+    pub fn read(self, from: &mut BitReader<'_>) -> Option<u32> {
         let bits = u32::from(self.input_bits);
-        if from.take(1)? == 1 {
-            return Some(from.take(bits.min(16))? | from.take(bits.saturating_sub(16))? << 16);
+        if from.flag()? {
+            return from.take_wide(bits);
         }
         let mut toggled = 0;
         loop {
@@ -172,7 +138,7 @@ mod tests {
                 let sparse = (0..round % 4).fold(rng.next_u32(), |word, _| word & rng.next_u32());
                 let toggled = (sparse & u32::MAX >> (32 - bits)).max(1);
                 let mut buffer = [0; 8];
-                let mut writer = BitWriter::new(&mut buffer);
+                let mut writer = BitWriter::new(&mut buffer[..]);
                 code.write(toggled, &mut writer);
                 let len = writer.finish();
                 assert!(len <= usize::from(bits + 1).div_ceil(8));

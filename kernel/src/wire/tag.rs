@@ -1,6 +1,7 @@
-//! The tag that ends a datagram and ties it to one life of one link.
+//! The tag that ends a datagram and ties it to one link or epoch.
 
 use super::Reject;
+use crate::salt::Salt;
 use core::fmt;
 use core::hash::Hasher;
 use siphasher::sip::SipHasher24;
@@ -34,23 +35,6 @@ fn siphash(key: &[u8; 16], salt: Salt, context: u64, bytes: &[u8]) -> u64 {
     hasher.finish()
 }
 
-/// A value made from nonces, which makes the tags of one link useless on any other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Salt(pub u64);
-
-impl Salt {
-    pub const NONE: Self = Self(0);
-
-    #[inline(never)]
-    pub fn with(self, value: u64) -> Self {
-        let mut mixed = (self.0 ^ value).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        for _ in 0..2 {
-            mixed = (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        }
-        Self(mixed ^ mixed >> 32)
-    }
-}
-
 /// The tag without a key. It catches damage and stale datagrams, not forgers.
 pub(crate) fn check(salt: Salt, context: u64, bytes: &[u8]) -> u32 {
     // With one multiplication, flips of two particular bits in neighbouring words would cancel.
@@ -68,9 +52,9 @@ pub(crate) fn check(salt: Salt, context: u64, bytes: &[u8]) -> u32 {
 
 /// Writes and checks tags, with or without a key.
 #[derive(Clone, Copy)]
-pub(crate) struct Seal(pub Option<SharedKey>);
+pub(crate) struct Tagger(pub Option<SharedKey>);
 
-impl Seal {
+impl Tagger {
     pub const MAX_LEN: usize = 8;
 
     /// Zero without a key.
@@ -81,7 +65,7 @@ impl Seal {
     /// Puts the tag after the first `len` bytes and returns the whole length. `context` is
     /// covered without being sent.
     #[inline(never)]
-    pub fn close(&self, salt: Salt, context: u64, buffer: &mut [u8], len: usize) -> Option<usize> {
+    pub fn append(&self, salt: Salt, context: u64, buffer: &mut [u8], len: usize) -> Option<usize> {
         let (body, tag) = buffer.split_at_mut_checked(len)?;
         if self.0.is_some() {
             *tag.first_chunk_mut()? = self.mac(salt, context, body).to_le_bytes();
@@ -94,7 +78,12 @@ impl Seal {
 
     /// The datagram without its tag, if that is right.
     #[inline(never)]
-    pub fn open<'d>(&self, salt: Salt, context: u64, whole: &'d [u8]) -> Result<&'d [u8], Reject> {
+    pub fn verify<'d>(
+        &self,
+        salt: Salt,
+        context: u64,
+        whole: &'d [u8],
+    ) -> Result<&'d [u8], Reject> {
         let (body, sound) = if self.0.is_some() {
             let (body, tag) = whole.split_last_chunk().ok_or(Reject::Malformed)?;
             (body, u64::from_le_bytes(*tag) == self.mac(salt, context, body))
@@ -126,16 +115,16 @@ mod tests {
     }
 
     #[test]
-    fn a_tag_opens_only_with_its_own_salt_context_and_key() {
-        let keyed = |byte| Seal(Some(SharedKey::new([byte; 16])));
-        for seal in [Seal(None), keyed(1)] {
+    fn a_tag_holds_only_with_its_own_salt_context_and_key() {
+        let keyed = |byte| Tagger(Some(SharedKey::new([byte; 16])));
+        for tagger in [Tagger(None), keyed(1)] {
             let mut buffer = *b"abc.........";
-            let len = seal.close(Salt(1), 2, &mut buffer, 3).unwrap();
+            let len = tagger.append(Salt(1), 2, &mut buffer, 3).unwrap();
             let whole = &buffer[..len];
-            assert_eq!(seal.open(Salt(1), 2, whole), Ok(&b"abc"[..]));
-            assert!(seal.open(Salt(1 | 1 << 40), 2, whole).is_err());
-            assert!(seal.open(Salt(1), 2 | 1 << 40, whole).is_err());
-            assert!(keyed(2).open(Salt(1), 2, whole).is_err());
+            assert_eq!(tagger.verify(Salt(1), 2, whole), Ok(&b"abc"[..]));
+            assert!(tagger.verify(Salt(1 | 1 << 40), 2, whole).is_err());
+            assert!(tagger.verify(Salt(1), 2 | 1 << 40, whole).is_err());
+            assert!(keyed(2).verify(Salt(1), 2, whole).is_err());
         }
     }
 }

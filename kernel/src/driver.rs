@@ -1,0 +1,162 @@
+//! Runs the node, and after it the services in lent memory. The services call the node, which knows
+//! nothing of them.
+
+use crate::engine::App;
+use crate::lent::{Collector, Service};
+use crate::node::{Node, Order, Received};
+use crate::wire::control::{self, Message, topic};
+use crate::{Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
+
+#[repr(C)]
+pub(crate) struct Driver<'a> {
+    node: Node<'a>,
+    /// Evidence, then transfer: a transfer may replace the state that evidence needs.
+    services: [Option<&'a mut dyn Service>; 2],
+    /// A service has had work since they last had nothing to send.
+    services_may_send: bool,
+}
+
+impl<'a> Driver<'a> {
+    #[inline(always)]
+    pub fn new(node: Node<'a>) -> Self {
+        Self { node, services: [None, None], services_may_send: false }
+    }
+
+    #[inline]
+    pub fn node(&self) -> &Node<'a> {
+        &self.node
+    }
+
+    #[inline]
+    pub fn node_mut(&mut self) -> &mut Node<'a> {
+        &mut self.node
+    }
+
+    pub fn lend_evidence(&mut self, evidence: &'a mut dyn Service) {
+        self.services[0] = Some(evidence);
+    }
+
+    pub fn lend_transfer(&mut self, transfer: &'a mut dyn Service) {
+        self.services[1] = Some(transfer);
+        self.node.allow_joining();
+    }
+
+    pub fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
+        self.services[0].as_mut()?.collector()
+    }
+
+    pub fn receive(&mut self, app: &mut dyn App, now: Instant, datagram: &[u8]) {
+        self.node.observe_time(now);
+        match self.node.receive(app, datagram) {
+            Received::Steady => return,
+            Received::Rare => {}
+            Received::Foreign(message) => self.offer(app, &message),
+        }
+        self.services_may_send = true;
+        self.notify(app);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn offer(&mut self, app: &mut dyn App, message: &Message<'_>) {
+        // Answers are far larger than requests, so one that a later request has replaced gets none.
+        let asks = matches!(
+            message.envelope.topic,
+            topic::WANT_STATE | topic::WANT_FRAMES | topic::WANT_DUMP
+        );
+        for service in self.services.iter_mut().flatten().filter(|_| message.newest || !asks) {
+            if let Err(reject) = service.receive(&mut self.node, app, message) {
+                self.node.count_reject(reject);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn notify(&mut self, app: &mut dyn App) {
+        for service in self.services.iter_mut().flatten() {
+            service.observe(&mut self.node, app);
+        }
+    }
+
+    /// Returns how many new frames ran.
+    pub fn advance(&mut self, app: &mut dyn App) -> u8 {
+        let before = self.node.engine().current();
+        self.run_owed(app);
+        if self.node.is_tick_due() {
+            self.tick(app, Order::Simulate);
+        }
+        self.frames_since(before)
+    }
+
+    /// The part of a due tick that comes before its frame, which stays owed.
+    pub fn begin_tick(&mut self, app: &mut dyn App) {
+        self.run_owed(app);
+        self.tick(app, Order::Send);
+    }
+
+    pub fn refresh(&mut self, app: &mut dyn App, now: Instant) -> u8 {
+        self.node.observe_time(now);
+        let before = self.node.engine().current();
+        for _ in 0..self.node.ticks_for_refresh() {
+            self.tick(app, Order::Simulate);
+        }
+        self.frames_since(before)
+    }
+
+    #[inline]
+    fn frames_since(&self, before: Frame) -> u8 {
+        self.node.engine().current().since(before).clamp(0, u8::MAX.into()) as u8
+    }
+
+    #[inline]
+    fn run_owed(&mut self, app: &mut dyn App) {
+        if self.node.owes_frame() {
+            self.node.run_owed(app);
+            self.notify(app);
+        }
+    }
+
+    #[inline]
+    fn tick(&mut self, app: &mut dyn App, order: Order) {
+        self.node.tick(app, order);
+        let mut busy = false;
+        for service in self.services.iter_mut().flatten() {
+            busy |= service.tick(&mut self.node, app);
+        }
+        if busy {
+            self.services_may_send = true;
+            self.notify(app);
+        }
+    }
+
+    pub fn resume(&mut self, app: &mut dyn App, frame: Frame, checksum: Checksum) {
+        self.node.resume(app, frame, checksum);
+        self.notify(app);
+    }
+
+    #[inline]
+    pub fn may_transmit(&self) -> bool {
+        self.node.may_transmit() || self.services_may_send
+    }
+
+    pub fn transmit(&mut self, out: &mut [u8; MAX_DATAGRAM]) -> Option<(Destination, usize)> {
+        self.node.transmit(out).or_else(|| self.transmit_for_service(out))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn transmit_for_service(
+        &mut self,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, usize)> {
+        for service in self.services.iter_mut().flatten() {
+            let mut body = control::body_writer(out);
+            if let Some(envelope) = service.transmit(&self.node, &mut body) {
+                let len = body.len();
+                return self.node.transmit_foreign(envelope, len, out);
+            }
+        }
+        self.services_may_send = false;
+        None
+    }
+}

@@ -1,0 +1,58 @@
+//! The game and its frontend, with their types erased so that all below them is compiled once.
+
+use crate::{Checksum, Digest, Event, Frame, GameSettings, Seat, SeatSet, Start};
+
+/// Where a state is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Live,
+    Snapshot(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pass {
+    /// The frame has never been run: it may write output.
+    First,
+    Again,
+    /// The frame is confirmed already, and only run to get from an old snapshot to a later frame.
+    Settled,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Run {
+    pub frame: Frame,
+    pub seats: SeatSet,
+    /// The row holds the previous input of these seats; the run replaces it with a guess.
+    pub guessed: SeatSet,
+    pub pass: Pass,
+}
+
+/// A frame that has just been confirmed.
+pub(crate) struct Final<'r> {
+    pub frame: Frame,
+    pub seats: SeatSet,
+    pub row: &'r [u32],
+    pub checksum: Checksum,
+    /// Where the state after it is, if it is kept.
+    pub place: Option<Place>,
+}
+
+pub(crate) trait App {
+    /// Makes the start state and announces it.
+    fn start(&mut self, seed: u64, settings: GameSettings, seats: SeatSet, at: Frame) -> Checksum;
+    /// Announces the live state as a new beginning.
+    fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>);
+    /// Steps the live state. The digest is meaningless for a settled pass.
+    fn run(&mut self, run: &Run, row: &mut [u32]) -> Digest;
+    fn save(&mut self, slot: u8);
+    fn load(&mut self, slot: u8);
+    fn confirm(&mut self, confirmed: &Final<'_>);
+    /// Cancels the effects of a frame that will never be confirmed.
+    fn cancel(&mut self, frame: Frame);
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32>;
+    fn event(&mut self, event: Event);
+    fn digest(&self, place: Place) -> Digest;
+    fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize>;
+    /// Replaces the live state, with anything at all if the result is false.
+    fn decode(&mut self, bytes: &[u8]) -> bool;
+}

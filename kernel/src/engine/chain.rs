@@ -1,0 +1,49 @@
+//! The checksums of recent confirmed frames.
+
+use crate::{Checksum, Frame, SeatSet};
+
+/// A ring that ends at the last confirmed frame.
+#[repr(C)]
+pub(crate) struct Chain<'a> {
+    confirmed: Frame,
+    mask: u32,
+    checksums: &'a mut [Checksum],
+    /// Who was present in each frame.
+    seats: &'a mut [SeatSet],
+}
+
+impl<'a> Chain<'a> {
+    /// Uses `history` entries of each ring, a power of two.
+    #[inline]
+    pub fn new(checksums: &'a mut [Checksum], seats: &'a mut [SeatSet], history: u8) -> Self {
+        Self { confirmed: Frame::ZERO, mask: u32::from(history) - 1, checksums, seats }
+    }
+
+    #[inline]
+    pub fn confirmed(&self) -> Frame {
+        self.confirmed
+    }
+
+    /// How many frames before the confirmed one are still held.
+    #[inline]
+    pub fn reach_back(&self) -> u32 {
+        self.mask
+    }
+
+    #[inline]
+    pub fn checksum(&self, frame: Frame) -> Checksum {
+        self.checksums[(frame.number() & self.mask) as usize]
+    }
+
+    #[inline]
+    pub fn seats(&self, frame: Frame) -> SeatSet {
+        self.seats[(frame.number() & self.mask) as usize]
+    }
+
+    /// Makes `frame` the confirmed one.
+    #[inline]
+    pub fn end_with(&mut self, frame: Frame, seats: SeatSet, checksum: Checksum) {
+        let index = (frame.number() & self.mask) as usize;
+        (self.checksums[index], self.seats[index], self.confirmed) = (checksum, seats, frame);
+    }
+}

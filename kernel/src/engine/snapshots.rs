@@ -1,0 +1,87 @@
+//! Which frame each saved state is of.
+
+use crate::Frame;
+
+/// A ring of slots, oldest first. Unless the live state is itself confirmed, the oldest is at or
+/// before the confirmed frame, so every unconfirmed frame can be reached again.
+pub(super) struct Snapshots<'a> {
+    /// For each slot, how many frames it comes after the one before.
+    gaps: &'a mut [u8],
+    /// These four mean nothing while `count` is zero.
+    oldest: Frame,
+    newest: Frame,
+    oldest_slot: u8,
+    newest_slot: u8,
+    count: u8,
+}
+
+impl<'a> Snapshots<'a> {
+    #[inline]
+    pub fn new(gaps: &'a mut [u8]) -> Self {
+        let [oldest, newest] = [Frame::ZERO; 2];
+        Self { gaps, oldest, newest, oldest_slot: 0, newest_slot: 0, count: 0 }
+    }
+
+    #[inline]
+    fn after(&self, slot: u8) -> u8 {
+        if usize::from(slot) + 1 < self.gaps.len() { slot + 1 } else { 0 }
+    }
+
+    #[inline]
+    fn gap(&self, slot: u8) -> u32 {
+        self.gaps.get(usize::from(slot)).map_or(0, |&gap| gap.into())
+    }
+
+    #[inline]
+    pub fn oldest(&self) -> Option<(u8, Frame)> {
+        (self.count > 0).then_some((self.oldest_slot, self.oldest))
+    }
+
+    #[inline]
+    pub fn newest(&self) -> Option<(u8, Frame)> {
+        (self.count > 0).then_some((self.newest_slot, self.newest))
+    }
+
+    /// The slot in which to save `frame`, unless it is saved already or all slots are in use.
+    #[inline]
+    pub fn push(&mut self, frame: Frame) -> Option<u8> {
+        if usize::from(self.count) == self.gaps.len() || self.count > 0 && self.newest == frame {
+            return None;
+        }
+        let slot = self.after(self.newest_slot);
+        *self.gaps.get_mut(usize::from(slot))? = frame.since(self.newest) as u8;
+        (self.newest_slot, self.newest) = (slot, frame);
+        if self.count == 0 {
+            (self.oldest_slot, self.oldest) = (slot, frame);
+        }
+        self.count += 1;
+        Some(slot)
+    }
+
+    /// Drops those that a later one at or before `confirmed` makes needless.
+    #[inline]
+    pub fn retire(&mut self, confirmed: Frame) {
+        while self.count > 1 {
+            let slot = self.after(self.oldest_slot);
+            let frame = self.oldest + self.gap(slot);
+            if frame.is_after(confirmed) {
+                break;
+            }
+            (self.oldest_slot, self.oldest, self.count) = (slot, frame, self.count - 1);
+        }
+    }
+
+    /// Drops those of `frame` and later.
+    #[inline]
+    pub fn discard_from(&mut self, frame: Frame) {
+        while let Some((slot, last)) = self.newest().filter(|&(_, last)| !frame.is_after(last)) {
+            self.newest_slot = if slot == 0 { self.gaps.len() as u8 } else { slot } - 1;
+            (self.newest, self.count) = (last - self.gap(slot), self.count - 1);
+        }
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+}

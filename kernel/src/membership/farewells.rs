@@ -1,0 +1,59 @@
+//! Telling former members that this cabinet no longer plays with them. It outlasts the match.
+
+use crate::pace::{MILLISECOND, Moment};
+use crate::{Cabinet, CabinetSet};
+
+/// For this long a farewell is repeated unasked.
+const REPEAT_TIME: i32 = 500 * MILLISECOND;
+
+#[repr(C)]
+pub(crate) struct Farewells {
+    /// Those whose farewell is still being repeated.
+    recent: CabinetSet,
+    /// Former members, whose salts are kept to tell them so should they speak again.
+    former: CabinetSet,
+    /// Those of them who were parted from because of the last desync.
+    judged: CabinetSet,
+    since: Moment,
+}
+
+impl Farewells {
+    pub const NONE: Self = Self {
+        recent: CabinetSet::EMPTY,
+        former: CabinetSet::EMPTY,
+        judged: CabinetSet::EMPTY,
+        since: Moment::ZERO,
+    };
+
+    pub fn bid(&mut self, to: CabinetSet, now: Moment) {
+        (self.former, self.recent, self.since) = (self.former | to, self.recent | to, now);
+    }
+
+    /// Notes whose farewells give the last desync as their reason.
+    pub fn blame_desync(&mut self, judged: CabinetSet) {
+        self.judged = judged;
+    }
+
+    /// Called for cabinets that are members again.
+    pub fn forget(&mut self, members: CabinetSet) {
+        self.recent = self.recent - members;
+        (self.former, self.judged) = (self.former - members, self.judged - members);
+    }
+
+    /// Whom to tell again at this tick.
+    #[inline]
+    pub fn repeat(&mut self, now: Moment) -> CabinetSet {
+        if !self.recent.is_empty() && now.since(self.since) >= REPEAT_TIME {
+            self.recent = CabinetSet::EMPTY;
+        }
+        self.recent
+    }
+
+    pub fn is_former(&self, cabinet: Cabinet) -> bool {
+        self.former.contains(cabinet)
+    }
+
+    pub fn judged(&self) -> CabinetSet {
+        self.judged
+    }
+}

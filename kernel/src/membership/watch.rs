@@ -1,0 +1,241 @@
+//! Finds out who is at fault when a member falls silent or the match stalls.
+
+use crate::pace::{MILLISECOND, Moment};
+use crate::settings::Settings;
+use crate::{Cabinet, CabinetSet, Event};
+
+/// A shorter stall is normal, and is neither reported nor blamed on anyone.
+const STALL: i32 = 100 * MILLISECOND;
+
+/// What a member's report says about the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Complaints {
+    /// Those whom it does not hear.
+    pub silent: CabinetSet,
+    /// Those who say that they do not hear it.
+    pub deaf: CabinetSet,
+    /// Those who hold it up.
+    pub awaited: CabinetSet,
+}
+
+/// What is kept of one member's last report.
+#[derive(Clone, Copy)]
+pub(crate) struct LastReport {
+    at: Moment,
+    /// Whom it has no two-way link with.
+    cut_off_from: CabinetSet,
+}
+
+impl LastReport {
+    pub const NONE: Self = Self { at: Moment::ZERO, cut_off_from: CabinetSet::EMPTY };
+}
+
+/// Who has been silent for long, as one tick finds it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Silences {
+    /// For the timeout.
+    overdue: CabinetSet,
+    /// For three quarters of it.
+    nearly_overdue: CabinetSet,
+}
+
+impl Silences {
+    /// Whom one of a pair excludes, having no witness to ask.
+    pub fn overdue(self) -> CabinetSet {
+        self.overdue
+    }
+}
+
+#[repr(C)]
+pub(crate) struct Watch {
+    /// When a frame was last confirmed, or an agreement last moved.
+    progress_at: Moment,
+    /// When this cabinet last had new input to send.
+    sampled_at: Moment,
+    /// Members not heard for the warning time.
+    silent: CabinetSet,
+    /// Members not yet heard at all under their present salt.
+    unheard: CabinetSet,
+    /// Members whose last report is recent. The next two sets count only for these.
+    reporting: CabinetSet,
+    /// Members who say that they do not hear this cabinet.
+    deaf: CabinetSet,
+    /// Members who say that another holds them up.
+    excused: CabinetSet,
+    /// When a silent member was last heard again. Its wrap can only put a leave off a little.
+    resumed_at: Moment,
+}
+
+impl Watch {
+    pub const fn new(others: CabinetSet, now: Moment) -> Self {
+        Self {
+            progress_at: now,
+            sampled_at: now,
+            silent: CabinetSet::EMPTY,
+            unheard: others,
+            reporting: CabinetSet::EMPTY,
+            deaf: CabinetSet::EMPTY,
+            excused: CabinetSet::EMPTY,
+            resumed_at: now,
+        }
+    }
+
+    pub fn silent(&self) -> CabinetSet {
+        self.silent
+    }
+
+    pub fn unheard(&self) -> CabinetSet {
+        self.unheard
+    }
+
+    pub fn complaints(&self, awaited: CabinetSet) -> Complaints {
+        Complaints { silent: self.silent, deaf: self.deaf & self.reporting, awaited }
+    }
+
+    /// Whether the match, or else this cabinet's own input, has stood still for long.
+    pub fn is_stalled(&self, lacks_input: bool, now: Moment) -> bool {
+        now.since(if lacks_input { self.sampled_at } else { self.progress_at }) >= STALL
+    }
+
+    /// Whether a review is needless, unless somebody has just fallen silent.
+    #[inline]
+    pub fn is_calm(&self, now: Moment) -> bool {
+        now.since(self.progress_at) < STALL
+            && now.since(self.sampled_at) < STALL
+            && (self.silent | self.unheard | self.reporting).is_empty()
+    }
+
+    #[inline]
+    pub fn note_progress(&mut self, now: Moment) {
+        self.progress_at = now;
+    }
+
+    #[inline]
+    pub fn note_sample(&mut self, now: Moment) {
+        self.sampled_at = now;
+    }
+
+    #[inline]
+    pub fn note_heard(&mut self, member: Cabinet) {
+        self.unheard = self.unheard.without(member);
+    }
+
+    pub fn note_newcomer(&mut self, member: Cabinet) {
+        self.unheard = self.unheard.with(member);
+        (self.silent, self.reporting) =
+            (self.silent.without(member), self.reporting.without(member));
+    }
+
+    pub fn note_report(
+        &mut self,
+        from: Cabinet,
+        said: Complaints,
+        own: Cabinet,
+        now: Moment,
+    ) -> LastReport {
+        self.reporting = self.reporting.with(from);
+        self.deaf = self.deaf.with_if(from, said.silent.contains(own));
+        self.excused = self.excused.with_if(from, !said.awaited.is_empty());
+        LastReport { at: now, cut_off_from: said.silent | said.deaf }
+    }
+
+    /// Forgets those who are not `active`. Each of the others is then [reviewed](Self::review).
+    pub fn begin_review(&mut self, active: CabinetSet) -> Silences {
+        (self.silent, self.unheard) = (self.silent & active, self.unheard & active);
+        self.reporting = self.reporting & active;
+        Silences::default()
+    }
+
+    /// Looks at one member's silence, adds it to `silences`, and returns any news of it.
+    #[inline]
+    pub fn review(
+        &mut self,
+        cabinet: Cabinet,
+        (heard_at, report): (Moment, LastReport),
+        silences: &mut Silences,
+        now: Moment,
+        settings: &Settings,
+    ) -> Option<Event> {
+        let silence = now.since(heard_at);
+        if silence >= settings.timeout / 4 * 3 {
+            silences.nearly_overdue = silences.nearly_overdue.with(cabinet);
+        }
+        if silence >= settings.timeout {
+            silences.overdue = silences.overdue.with(cabinet);
+        }
+        if now.since(report.at) >= settings.warning {
+            self.reporting = self.reporting.without(cabinet);
+        }
+        match (self.silent.contains(cabinet), silence >= settings.warning) {
+            (false, true) => {
+                self.silent = self.silent.with(cabinet);
+                Some(Event::Interrupted { cabinet })
+            }
+            (true, false) => {
+                (self.silent, self.resumed_at) = (self.silent.without(cabinet), now);
+                Some(Event::Resumed { cabinet })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the others need a report. Without new input a steady datagram could be a replay, so
+    /// a report is then the sign of life.
+    pub fn should_report(&mut self, now: Moment, settings: &Settings) -> bool {
+        let idle = now.since(self.sampled_at) >= STALL.min(settings.warning / 2);
+        if idle {
+            // Held here, so that any idle time stays within the clock's range.
+            self.sampled_at = now.plus(-STALL);
+        }
+        idle || !self.silent.is_empty()
+    }
+
+    /// Whom one of a group excludes for silence. If a third member has a sound link to the silent
+    /// one, only the link between the two is broken, and the higher number leaves.
+    pub fn silent_culprits(
+        &self,
+        active: CabinetSet,
+        silences: Silences,
+        report_of: impl Fn(Cabinet) -> LastReport,
+        now: Moment,
+        settings: &Settings,
+    ) -> CabinetSet {
+        let mut witnessed = CabinetSet::EMPTY;
+        for witness in (active - self.silent).iter() {
+            let reports = self.reporting.contains(witness);
+            let cut_off = if reports { report_of(witness).cut_off_from } else { CabinetSet::EMPTY };
+            witnessed = witnessed | (active - cut_off);
+        }
+        if (silences.overdue & witnessed).first().is_some_and(|lowest| lowest < settings.cabinet) {
+            // A witness that was frozen has only begun to count the silence, so it gets time to.
+            let early = (0..2 * settings.warning).contains(&now.since(self.resumed_at));
+            return if early { CabinetSet::EMPTY } else { active };
+        }
+        if silences.overdue.is_empty() {
+            return CabinetSet::EMPTY;
+        }
+        // Those who fell silent together go together. Excluding them one by one would have a
+        // cabinet that hears nobody talk the others into dropping each other.
+        silences.overdue | (silences.nearly_overdue - witnessed)
+    }
+
+    /// Whom of the `awaited` to exclude for holding the match up although they are heard.
+    pub fn stalling_culprits(
+        &mut self,
+        awaited: CabinetSet,
+        now: Moment,
+        settings: &Settings,
+    ) -> CabinetSet {
+        let stalled = now.since(self.progress_at);
+        if awaited.is_empty() {
+            self.progress_at = now.plus(-stalled.min(STALL));
+            awaited
+        } else if stalled >= 2 * settings.timeout + STALL {
+            awaited
+        } else if stalled >= settings.timeout + STALL {
+            (awaited & self.reporting) - self.excused
+        } else {
+            CabinetSet::EMPTY
+        }
+    }
+}

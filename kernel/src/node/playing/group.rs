@@ -1,0 +1,157 @@
+//! The agreement among three or more cabinets: carries reports, relays and decisions between the
+//! wire and [`Membership`](crate::membership::Membership).
+
+use super::trouble::checks;
+use super::{Agreement, Break, Match};
+use crate::audit::Verdict;
+use crate::engine::App;
+use crate::membership::{Impossible, Relevance, Silences};
+use crate::node::Core;
+use crate::node::outbox::Due;
+use crate::stream::write_inputs;
+use crate::wire::Reject;
+use crate::wire::body::{self, Writer};
+use crate::wire::control::{Message, Relay, Report, topic};
+use crate::{Cabinet, CabinetSet};
+
+pub(super) struct Group;
+
+impl From<Impossible> for Break {
+    fn from(_: Impossible) -> Self {
+        Reject::Malformed.into()
+    }
+}
+
+impl Agreement for Group {
+    fn culprits(&self, playing: &Match, core: &Core<'_>, silences: Silences) -> CabinetSet {
+        let (roster, watch) = (playing.roster(), &playing.watch);
+        let report_of = |cabinet| core.peers.get(cabinet).report;
+        let silent =
+            watch.silent_culprits(roster.active(), silences, report_of, core.now(), &core.settings);
+        // A newcomer that has yet to sit down never will now, and the agreement needs its word.
+        let stranded = roster.arriving() & watch.unheard();
+        if roster.excluded().is_empty() { silent } else { silent | stranded }
+    }
+
+    fn verdict(&self, playing: &Match, core: &Core<'_>) -> Option<Verdict> {
+        let (own, others) = (core.settings.cabinet, playing.roster().active());
+        playing.audit.verdict_of_group(own, others, core.engine.chain(), checks(core))
+    }
+
+    fn receive_report(
+        &self,
+        playing: &mut Match,
+        core: &mut Core<'_>,
+        app: &mut dyn App,
+        message: &Message<'_>,
+        report: &Report,
+    ) -> Result<(), Break> {
+        let (from, theirs, epoch) =
+            (message.envelope.peer, &report.proposal, playing.membership.epoch());
+        match playing.membership.relevance(from, report.epoch, theirs, core.engine.confirmed())? {
+            Relevance::Present => {}
+            Relevance::Previous if message.newest => {
+                core.outbox.owe_one(Due::Decided, from);
+                return Ok(());
+            }
+            _ => return Ok(()),
+        }
+        playing.adopt_verdict(core, app, report.verdict)?;
+        playing.expel(core, app, theirs.excluded)?;
+        if !playing.roster().active().contains(from) || epoch != playing.membership.epoch() {
+            return Ok(());
+        }
+        if let Some(join) = theirs.join {
+            playing.propose_join(core, join);
+        }
+        if let Some(cabinet) = playing.membership.lacking_in(theirs).filter(|_| message.newest) {
+            core.peers.get_mut(from).relay = Relay { cabinet, base: theirs.end(cabinet) };
+            core.outbox.owe_one(Due::Relay, from);
+        }
+        if playing.membership.count(from, theirs) {
+            playing.decide_if_agreed(core, app);
+        }
+        Ok(())
+    }
+
+    fn receive_other(
+        &self,
+        playing: &mut Match,
+        core: &mut Core<'_>,
+        app: &mut dyn App,
+        message: &Message<'_>,
+    ) -> Result<(), Break> {
+        match message.envelope.topic {
+            topic::DECIDED => receive_decided(playing, core, app, message.body),
+            topic::RELAY => Ok(receive_relay(playing, core, message.body)?),
+            _ => Ok(()),
+        }
+    }
+
+    fn write(
+        &self,
+        playing: &Match,
+        core: &Core<'_>,
+        due: Due,
+        to: Cabinet,
+        body: &mut Writer<'_>,
+    ) -> Option<u8> {
+        if due == Due::Relay {
+            return write_relay(playing, core, core.peers.get(to).relay, body)
+                .then_some(topic::RELAY);
+        }
+        let (epoch, proposal) = playing.membership.last_decision()?;
+        playing.write_report(core, epoch, proposal, body);
+        Some(topic::DECIDED)
+    }
+}
+
+fn receive_decided(
+    playing: &mut Match,
+    core: &mut Core<'_>,
+    app: &mut dyn App,
+    body: &[u8],
+) -> Result<(), Break> {
+    let (Report { epoch, proposal, .. }, _) = body::parse(body)?;
+    if epoch == playing.membership.short_epoch() {
+        let decision =
+            playing.membership.adopt(&proposal, core.engine.confirmed(), &core.settings)?;
+        playing.carry_out(core, app, decision);
+    }
+    Ok(())
+}
+
+fn write_relay(playing: &Match, core: &Core<'_>, relay: Relay, body: &mut Writer<'_>) -> bool {
+    let (Relay { cabinet, base }, stream) = (relay, &core.peers.get(relay.cabinet).stream);
+    let held = (1..128).contains(&stream.have().since(base)) && !core.engine.began_after(base);
+    body.put(&relay);
+    held && playing.roster().excluded().contains(cabinet)
+        && body.fill(|room| {
+            let ((count, room), frames) = (room.split_first_mut()?, (base, stream.have()));
+            let (last, len) = write_inputs(
+                core.engine.inputs(),
+                core.settings.code,
+                stream.columns(),
+                frames,
+                room,
+            );
+            *count = last.since(base) as u8;
+            Some(1 + len)
+        })
+}
+
+fn receive_relay(playing: &mut Match, core: &mut Core<'_>, body: &[u8]) -> Result<(), Reject> {
+    let (Relay { cabinet, base }, rest) = body::parse(body)?;
+    let (&count, inputs) = rest.split_first().ok_or(Reject::Malformed)?;
+    if !playing.roster().excluded().contains(cabinet) {
+        return Ok(());
+    }
+    let stream = &mut core.peers.get_mut(cabinet).stream;
+    let read =
+        stream.read_inputs(&mut core.engine, core.settings.code, base, base + count.into(), inputs);
+    if stream.have() != playing.roster().end(cabinet) {
+        playing.membership.exclude(cabinet, stream.have());
+        playing.report_proposal(core);
+    }
+    read
+}

@@ -1,0 +1,114 @@
+//! Writes the datagrams that are due.
+
+use super::Node;
+use super::outbox::Due;
+use crate::wire::control::{self, Envelope, Farewell, topic};
+use crate::wire::{Kind, hello};
+use crate::{Cabinet, Destination, MAX_DATAGRAM};
+
+type Buffer = [u8; MAX_DATAGRAM];
+
+#[derive(Default)]
+pub(super) struct Sent {
+    pub packets: u64,
+    pub bytes: u64,
+}
+
+impl Sent {
+    #[inline]
+    fn count(&mut self, len: usize) {
+        self.packets += 1;
+        self.bytes += len as u64;
+    }
+}
+
+impl Node<'_> {
+    #[inline]
+    pub fn may_transmit(&self) -> bool {
+        !self.core.outbox.is_empty()
+    }
+
+    #[inline]
+    pub fn transmit(&mut self, out: &mut Buffer) -> Option<(Destination, usize)> {
+        loop {
+            let (due, to) = self.core.outbox.take()?;
+            let written = match self.playing() {
+                Some(playing) if due == Due::Steady => playing.write_steady(&self.core, to, out),
+                _ => self.write_rare(due, to, out),
+            };
+            if let Some(len) = written {
+                self.sent.count(len);
+                let everyone = matches!(due, Due::Beacon | Due::Refusal);
+                return Some((
+                    if everyone { Destination::Everyone } else { Destination::Cabinet(to) },
+                    len,
+                ));
+            }
+        }
+    }
+
+    /// `None` if the datagram has become needless since it was noted.
+    #[cold]
+    #[inline(never)]
+    fn write_rare(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
+        if matches!(due, Due::Hello | Due::Beacon | Due::Refusal) {
+            return self.write_hello(due, to, out);
+        }
+        let (core, mut body) = (&self.core, control::body_writer(out));
+        let topic = if due == Due::Farewell {
+            let verdict = core.desyncs.last().filter(|_| core.farewells.judged().contains(to));
+            body.put(&Farewell { side: self.side(), verdict });
+            core.farewells.is_former(to).then_some(topic::FAREWELL)?
+        } else {
+            self.playing()?.write(core, due, to, &mut body)?
+        };
+        let (kind, len) =
+            (if due == Due::Founding { Kind::Link } else { Kind::Member }, body.len());
+        self.wrap(Envelope { peer: to, kind, topic }, len, out)
+    }
+
+    fn write_hello(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
+        let (presence, core) = (self.presence(), &mut self.core);
+        let mut hello = core.links.beacon(presence, core.delays.reach(), core.now());
+        match due {
+            Due::Hello => core.links.address(&mut hello, to),
+            Due::Refusal => core.refusals.address(&mut hello.prefix),
+            _ => {}
+        }
+        let (kind, settings) =
+            (if due == Due::Refusal { Kind::Refusal } else { Kind::Hello }, &core.settings);
+        hello.write(
+            kind.first_byte(settings.cabinet),
+            &settings.terms,
+            &settings.tagger,
+            out.first_chunk_mut()?,
+        );
+        (!self.has_ended()).then_some(hello::LEN)
+    }
+
+    /// Puts the header and the tag around a control message's body, which ends at `len`.
+    #[inline(never)]
+    fn wrap(&mut self, envelope: Envelope, len: usize, out: &mut Buffer) -> Option<usize> {
+        let core = &mut self.core;
+        let channel = match envelope.kind {
+            Kind::Member => &mut core.peers.get_mut(envelope.peer).channel,
+            _ => core.links.channel(envelope.peer),
+        };
+        out[0] = envelope.kind.first_byte(core.settings.cabinet);
+        out[1..5].copy_from_slice(&channel.next_sequence().to_le_bytes());
+        out[5] = envelope.topic;
+        core.settings.tagger.append(channel.salt(), 0, out, len)
+    }
+
+    /// Finishes and counts a control message whose body was written elsewhere, and ends at `len`.
+    pub fn transmit_foreign(
+        &mut self,
+        envelope: Envelope,
+        len: usize,
+        out: &mut Buffer,
+    ) -> Option<(Destination, usize)> {
+        let len = self.wrap(envelope, len, out)?;
+        self.sent.count(len);
+        Some((Destination::Cabinet(envelope.peer), len))
+    }
+}

@@ -1,0 +1,57 @@
+//! Asks the app for local input.
+
+use super::Delays;
+use crate::engine::{App, Columns, Engine};
+use crate::{Frame, Seat};
+
+#[repr(C)]
+pub(crate) struct Sampler {
+    /// The last frame for which all local seats have input.
+    head: Frame,
+    columns: Columns,
+    /// By seat, the low bits of its own last frame with input. That is never before `head`.
+    filled: [u8; Seat::COUNT],
+}
+
+impl Sampler {
+    pub fn new(columns: Columns, head: Frame) -> Self {
+        Self { head, columns, filled: [head.number() as u8; Seat::COUNT] }
+    }
+
+    #[inline]
+    pub fn head(&self) -> Frame {
+        self.head
+    }
+
+    #[inline]
+    pub fn columns(&self) -> Columns {
+        self.columns
+    }
+
+    /// Asks for each local seat's input for the frame that is due plus its delay. After a rise in
+    /// delay that input fills the gap; after a fall nothing is asked until the frames catch up.
+    /// Returns whether the head has moved.
+    #[inline]
+    pub fn sample(&mut self, app: &mut dyn App, engine: &mut Engine<'_>, delays: &Delays) -> bool {
+        let mut gained = u8::MAX;
+        for column in self.columns.iter() {
+            let seat = Seat::new(column as u8 % Seat::COUNT as u8);
+            let target = engine.current() + 1 + u32::from(delays.of(seat));
+            let low_bits = &mut self.filled[seat.index()];
+            let mut filled = self.head + u32::from(low_bits.wrapping_sub(self.head.number() as u8));
+            if target.is_after(filled)
+                && let Some(bits) =
+                    app.input(seat, target, target.since(filled) as u8, engine.depth())
+            {
+                while filled != target {
+                    filled = filled + 1;
+                    engine.set_input(filled, column, bits);
+                }
+            }
+            *low_bits = filled.number() as u8;
+            gained = gained.min(filled.since(self.head) as u8);
+        }
+        self.head = self.head + u32::from(gained);
+        gained > 0
+    }
+}

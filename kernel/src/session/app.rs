@@ -1,0 +1,172 @@
+//! The thin generic layer between the node, which is compiled once, and a game with its frontend.
+
+use super::effects;
+use super::storage::{Slot, States};
+use crate::engine::{App, Final, Pass, Place, Run};
+use crate::input::packed;
+use crate::{
+    Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Input, Loaded, Prompt,
+    Seat, SeatSet, Stage, Start, Step,
+};
+
+/// Turns states into bytes and back. It is reached through pointers that are set when a buffer is
+/// lent, so that firmware which never sends a state links none of it.
+pub(super) struct Codec<G> {
+    encode: fn(&G, &mut [u8]) -> Option<usize>,
+    decode: fn(&mut Slot<G>, &[u8]) -> bool,
+}
+
+impl<G: Game> Codec<G> {
+    pub const POSTCARD: Self = Self {
+        encode: |state, out| Some(postcard::to_slice(state, out).ok()?.len()),
+        decode: |slot, bytes| {
+            let mut sound = true;
+            slot.write(
+                |state| {
+                    sound = state.restore(&mut postcard::Deserializer::from_bytes(bytes)).is_ok()
+                },
+                || postcard::from_bytes(bytes).ok(),
+            );
+            sound
+        },
+    };
+}
+
+/// Everything of a session that depends on the game's type.
+pub(super) struct GameSide<'a, G: Game> {
+    pub states: States<'a, G>,
+    pub assets: &'a [u8],
+    pub codec: Option<&'static Codec<G>>,
+    pub previous: Option<&'a mut G>,
+}
+
+impl<G: Game> GameSide<'_, G> {
+    #[inline]
+    pub fn state(&self, place: Place) -> Option<&G> {
+        match place {
+            Place::Live => self.states.live.get(),
+            Place::Snapshot(slot) => self.states.snapshots.get(usize::from(slot))?.get(),
+        }
+    }
+}
+
+pub(super) struct Bound<'s, 'a, G: Game, F: ?Sized> {
+    pub game: &'s mut GameSide<'a, G>,
+    pub frontend: &'s mut F,
+}
+
+impl<G: Game, F: Frontend<G> + ?Sized> Bound<'_, '_, G, F> {
+    #[inline]
+    fn settle_effects(&mut self, frame: Frame, outcome: Stage) {
+        let lists = &mut *self.game.states.effects;
+        let list = &mut lists[frame.number() as usize & (lists.len() - 1)];
+        if !effects::is_empty(list) {
+            let tell = &mut |effect, stage| self.frontend.effect(frame, effect, stage);
+            effects::settle(list, outcome, tell);
+        }
+    }
+}
+
+impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
+    fn start(&mut self, seed: u64, settings: [u8; 8], seats: SeatSet, frame: Frame) -> Checksum {
+        let start = Start::new(seed, settings, seats, self.game.assets);
+        self.game.states.live.write(|state| state.restart(&start), || Some(G::start(&start)));
+        let checksum = Checksum::start(self.digest(Place::Live));
+        self.loaded(frame, checksum, Some(start));
+        checksum
+    }
+
+    fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>) {
+        if let Some(state) = self.game.states.live.get() {
+            if let Some(previous) = &mut self.game.previous {
+                previous.copy_from(state);
+            }
+            self.frontend.loaded(&Loaded { frame, checksum, state, start });
+        }
+    }
+
+    fn run(&mut self, run: &Run, row: &mut [u32]) -> Digest {
+        let Run { frame, seats, guessed, pass } = *run;
+        let Slot::Filled(state) = &mut *self.game.states.live else { return Digest::default() };
+        for seat in guessed.iter() {
+            if let Some(bits) = row.get_mut(seat.index()) {
+                *bits = packed(state.predict(seat, G::Input::unpack(*bits)));
+            }
+        }
+        let mut step = Step::from_row(frame, seats, row, self.game.assets);
+        if pass == Pass::First {
+            if let Some(previous) = &mut self.game.previous {
+                previous.copy_from(state);
+            }
+            if let Some(buffer) = self.frontend.output() {
+                step = step.with_output(buffer);
+            }
+        }
+        state.step(&mut step);
+        let emitted = step.into_effects();
+        self.frontend.after_step(frame, state);
+        if pass == Pass::Settled {
+            return Digest::default();
+        }
+        let lists = &mut *self.game.states.effects;
+        let list = &mut lists[frame.number() as usize & (lists.len() - 1)];
+        if !(emitted.is_empty() && effects::is_empty(list)) {
+            let tell = &mut |effect, stage| self.frontend.effect(frame, effect, stage);
+            effects::note_run(list, &emitted, tell);
+        }
+        digest_of(state)
+    }
+
+    fn save(&mut self, slot: u8) {
+        let States { live, snapshots, .. } = &mut self.game.states;
+        if let Some(snapshot) = snapshots.get_mut(usize::from(slot)) {
+            snapshot.copy_from(live);
+        }
+    }
+
+    fn load(&mut self, slot: u8) {
+        let States { live, snapshots, .. } = &mut self.game.states;
+        if let Some(snapshot) = snapshots.get(usize::from(slot)) {
+            live.copy_from(snapshot);
+        }
+    }
+
+    fn confirm(&mut self, confirmed: &Final<'_>) {
+        let Final { frame, seats, row, checksum, place } = *confirmed;
+        let inputs = FrameInputs::from_row(seats, row);
+        let state = place.and_then(|place| self.game.state(place));
+        self.frontend.confirmed(&Confirmed { frame, inputs, checksum, state });
+        self.settle_effects(frame, Stage::Confirmed);
+    }
+
+    fn cancel(&mut self, frame: Frame) {
+        self.settle_effects(frame, Stage::Cancelled);
+    }
+
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
+        let state = self.game.states.live.get()?;
+        self.frontend.input(&Prompt { seat, frame, span, state, staleness }).map(packed)
+    }
+
+    fn event(&mut self, event: Event) {
+        self.frontend.event(event);
+    }
+
+    fn digest(&self, place: Place) -> Digest {
+        self.game.state(place).map(digest_of).unwrap_or_default()
+    }
+
+    fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize> {
+        (self.game.codec.as_ref()?.encode)(self.game.state(place)?, out)
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> bool {
+        self.game.codec.as_ref().is_some_and(|codec| (codec.decode)(self.game.states.live, bytes))
+    }
+}
+
+/// Out of line, so that a game's checksum code is linked once for all frontends.
+#[inline(never)]
+fn digest_of<G: Game>(state: &G) -> Digest {
+    Digest::of(state)
+}

@@ -1,0 +1,97 @@
+//! The bodies of the control messages that need lent memory: state transfer and evidence.
+
+use super::body::{field_as, fields};
+use crate::salt::Salt;
+use crate::{CabinetSet, Checksum, Digest, Frame, FrameInputs, SeatSet};
+
+field_as!(Checksum as u32, Checksum::bits, Checksum::from_bits);
+field_as!(Digest as u32, Digest::bits, Digest::from_bits);
+field_as!(SeatSet as u8, SeatSet::bits, SeatSet::from_bits);
+fields!(FrameInputs: seats, packed);
+
+/// Asks for chunks of a blob.
+#[derive(Clone, Copy)]
+pub(crate) struct Want {
+    /// The blob that `first` and `mask` are about, if the receiver knows one.
+    pub id: Option<u32>,
+    pub first: u32,
+    /// Bit `n` asks for chunk `first + n`.
+    pub mask: u32,
+}
+fields!(Want: id, first, mask);
+
+/// Followed by the chunk.
+pub(crate) struct Chunk {
+    pub id: u32,
+    /// Of the whole blob.
+    pub len: u32,
+    pub index: u32,
+}
+fields!(Chunk: id, len, index);
+
+pub(crate) struct WantState {
+    pub chunks: Want,
+    /// The follower's last desync. Running on from an older image, it might only meet that again.
+    pub desync: Option<Frame>,
+}
+fields!(WantState: chunks, desync);
+
+/// Comes before the state in an image, the blob that a follower starts from.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageHeader {
+    pub frame: Frame,
+    pub checksum: Checksum,
+    pub digest: Digest,
+    /// Later inputs are sent as changes from these.
+    pub inputs: FrameInputs,
+}
+fields!(ImageHeader: frame, checksum, digest, inputs);
+
+impl ImageHeader {
+    pub const MAX_LEN: usize = 56;
+}
+
+pub(crate) struct WantFrames {
+    pub after: Frame,
+    pub checksum: Checksum,
+    /// Set by a cabinet that is ready for its seats.
+    pub ticket: Option<u32>,
+}
+fields!(WantFrames: after, checksum, ticket);
+
+/// Followed by journal entries. `checksum` is that of `after`, and tells histories apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Frames {
+    pub after: Frame,
+    pub checksum: Checksum,
+    /// The donor's history does not go on from there, or no longer reaches back that far.
+    pub gone: bool,
+}
+fields!(Frames: after, checksum, gone);
+
+/// Tells an applicant that the members have agreed to let it in.
+#[derive(Clone, Copy)]
+pub(crate) struct Admission {
+    pub ticket: u32,
+    pub epoch: Salt,
+    pub members: CabinetSet,
+    /// Those whose seats first count at `arrival`.
+    pub arriving: CabinetSet,
+    pub arrival: Frame,
+    /// The members send their inputs from no later than this frame, so the applicant has to
+    /// follow its donor that far.
+    pub floor: Frame,
+}
+fields!(Admission: ticket, epoch, members, arriving, arrival, floor);
+
+/// Begins a dump, the blob with one side's evidence of a desync. It is followed by `count` journal
+/// entries from the desync's frame on, then by a state.
+pub(crate) struct DumpHeader {
+    pub state_frame: Frame,
+    pub count: u8,
+}
+fields!(DumpHeader: state_frame, count);
+
+impl DumpHeader {
+    pub const MAX_LEN: usize = 12;
+}
