@@ -1,10 +1,11 @@
 //! Where the cycles go. Nothing is sampled: every instruction is counted.
 
 use crate::Image;
-use crate::time::Cycles;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+const RECENT: usize = 1024;
 
 /// What the processor did while a profile ran.
 #[derive(Clone, Debug, Default)]
@@ -57,8 +58,10 @@ pub(crate) struct Profiler {
     /// For each function, and last for the code that is in none.
     costs: Vec<Cost>,
     timed: Vec<bool>,
-    /// Where the last instruction was, which saves most searches.
-    current: (usize, Range<u32>),
+    /// The running function and its depth.
+    current: (usize, usize),
+    /// Addresses and their functions, which saves most searches.
+    recent: Vec<(u32, Option<usize>)>,
     /// At most one for each depth.
     open: Vec<OpenCall>,
     calls: Vec<Call>,
@@ -68,41 +71,57 @@ impl Profiler {
     pub fn new(image: Arc<Image>, timed: impl Fn(&str) -> bool) -> Self {
         let timed: Vec<_> = image.functions().iter().map(|it| timed(&it.name)).collect();
         let costs = vec![Cost::default(); timed.len() + 1];
-        Self { image, costs, timed, current: (0, 0..0), open: Vec::new(), calls: Vec::new() }
+        Self {
+            image,
+            costs,
+            timed,
+            current: (0, 0),
+            recent: vec![(0, None); RECENT],
+            open: Vec::new(),
+            calls: Vec::new(),
+        }
     }
 
     pub fn forget_calls_under_way(&mut self) {
         self.open.clear();
     }
 
-    /// Counts the instruction that was run from `at`.
+    /// The processor goes on from `at`. Returns the code that the next [`count`](Self::count) may cover.
     #[inline]
-    pub fn count(&mut self, at: Position, cycles: Cycles, misses: u64) {
-        if !self.current.1.contains(&at.pc) {
-            self.enter(at);
+    pub fn enter(&mut self, at: Position) -> Range<u32> {
+        let returned = |call: &mut OpenCall| {
+            (at.depth, at.pc, at.sp) == (call.entry.depth, call.entry.lr & !1, call.entry.sp)
+        };
+        self.calls.extend(self.open.pop_if(returned).map(|call| call.cost));
+        let function = self.function_at(at.pc);
+        self.current = (function.unwrap_or(self.timed.len()), at.depth);
+        let Some(index) = function else { return 0..0 };
+        let code = self.image.functions()[index].code.clone();
+        if self.timed[index] && at.pc == code.start && self.open_call().is_none() {
+            self.open.push(OpenCall { entry: at, cost: Cost::default() });
         }
-        let cost = Cost { cycles, instructions: 1, misses };
+        code
+    }
+
+    #[inline]
+    pub fn count(&mut self, cost: Cost) {
         self.costs[self.current.0] += cost;
-        if let Some(call) = self.open.last_mut().filter(|call| call.entry.depth == at.depth) {
+        if let Some(call) = self.open_call() {
             call.cost += cost;
         }
     }
 
-    fn enter(&mut self, at: Position) {
-        let returned = |call: &mut OpenCall| {
-            let entry = call.entry;
-            (at.depth, at.pc, at.sp) == (entry.depth, entry.lr & !1, entry.sp)
-        };
-        self.calls.extend(self.open.pop_if(returned).map(|call| call.cost));
-        let Some(index) = self.image.function_at(at.pc) else {
-            self.current = (self.timed.len(), 0..0);
-            return;
-        };
-        self.current = (index, self.image.functions()[index].code.clone());
-        let nested = self.open.last().is_some_and(|call| call.entry.depth == at.depth);
-        if self.timed[index] && at.pc == self.current.1.start && !nested {
-            self.open.push(OpenCall { entry: at, cost: Cost::default() });
+    fn open_call(&mut self) -> Option<&mut OpenCall> {
+        self.open.last_mut().filter(|call| call.entry.depth == self.current.1)
+    }
+
+    #[inline]
+    fn function_at(&mut self, address: u32) -> Option<usize> {
+        let recent = &mut self.recent[address as usize / 2 % RECENT];
+        if recent.0 != address {
+            *recent = (address, self.image.function_at(address));
         }
+        recent.1
     }
 
     pub fn profile(&self) -> Profile {

@@ -4,11 +4,12 @@ use super::ram::{RAM, RAM_BYTES};
 use super::{Bus, Stop, rom};
 use crate::Fault;
 use crate::image::BOOT2_BYTES;
-use crate::profile::{Position, Profiler};
+use crate::profile::{Cost, Position, Profiler};
 use crate::time::Cycles;
 use rp2040_emu::CortexM0Plus;
 use rp2040_emu::bus::ppb::Ppb;
 use rp2040_emu::core::{CoreBus, Nvic};
+use std::ops::Range;
 
 /// Where the boot ROM puts the boot loader, with the stack below it.
 const BOOT2: u32 = RAM + (RAM_BYTES - BOOT2_BYTES) as u32;
@@ -95,34 +96,55 @@ impl Processor {
                 bus.deadline = if due.is_some() { 0 } else { next };
                 match &mut profiler {
                     Some(profiler) => self.execute_counting(bus, profiler),
-                    None => self.execute(bus),
+                    None => drop(self.execute(bus, 0..u32::MAX)),
                 }
                 self.follow_up(bus, profiler.as_deref_mut());
             }
         }
     }
 
+    /// Runs at least one instruction, and on until the bus's deadline, a sleep or a branch out of
+    /// `code`. Returns how many it ran.
     #[inline(never)]
-    fn execute(&mut self, bus: &mut Bus) {
-        let mut port = Port::<false> { bus, signals: &mut self.signals };
+    fn execute(&mut self, bus: &mut Bus, code: Range<u32>) -> u64 {
+        let (core, mut port) = (&mut self.core, Port::<false> { bus, signals: &mut self.signals });
+        let mut instructions = 0;
         self.last_pc = loop {
-            let pc = self.core.regs.pc();
-            if !step(&mut self.core, &mut port) {
+            let pc = core.regs.pc();
+            let counted = Cycles::from(core.step(&mut port));
+            instructions += 1;
+            if core.regs.pc() == pc.wrapping_add(2) {
+                port.bus.now += counted;
+            } else if counted == 0 {
+                // It is asleep, and has run nothing.
+                instructions -= 1;
+                break pc;
+            } else {
+                // The crate has the three-stage Cortex-M0's time for a branch, which is one cycle more
+                // than the M0+ takes. Barriers, MRS and MSR, which are long too, take three.
+                port.bus.now += if counted >= 3 { counted - 1 } else { 3 };
+                if !code.contains(&core.regs.pc()) {
+                    break pc;
+                }
+            }
+            if port.bus.now >= port.bus.deadline {
                 break pc;
             }
         };
+        instructions
     }
 
-    #[inline(never)]
+    /// The same, one function at a time.
     fn execute_counting(&mut self, bus: &mut Bus, profiler: &mut Profiler) {
-        let deadline = bus.deadline;
         loop {
             let (at, began, misses) = (self.position(bus), bus.now, bus.misses);
-            // One instruction at a time, through the same loop, which stays the only one to be fast.
-            bus.deadline = bus.deadline.min(1);
-            self.execute(bus);
-            profiler.count(at, bus.now - began, bus.misses - misses);
-            if bus.deadline == 0 || bus.now >= deadline || self.core.is_halted() {
+            let instructions = self.execute(bus, profiler.enter(at));
+            profiler.count(Cost {
+                cycles: bus.now - began,
+                instructions,
+                misses: bus.misses - misses,
+            });
+            if bus.now >= bus.deadline || self.core.is_halted() {
                 return;
             }
         }
@@ -149,8 +171,8 @@ impl Processor {
                     self.core.set_reg(0, result);
                     self.hold_until(bus.now + time);
                     if let Some(profiler) = profiler {
-                        let at = Position { pc: address, ..self.position(bus) };
-                        profiler.count(at, bus.now - began + time, bus.misses - misses);
+                        let (cycles, misses) = (bus.now - began + time, bus.misses - misses);
+                        profiler.count(Cost { cycles, instructions: 0, misses });
                     }
                 }
                 Err(fault) => bus.halt(Stop::Fault(fault)),
@@ -175,22 +197,6 @@ impl Processor {
             bus.halt(Stop::Fault(Fault(format!("interrupt {irq} has no handler"))));
         }
     }
-}
-
-/// Runs one instruction, and returns whether the next may follow at once.
-#[inline(always)]
-fn step(core: &mut CortexM0Plus, port: &mut Port<'_, false>) -> bool {
-    let straight_on = core.regs.pc().wrapping_add(2);
-    let counted = core.step(port);
-    // The crate has the three-stage Cortex-M0's time for a branch, which is one cycle more than the
-    // M0+ takes. Its other long instructions, barriers, MRS and MSR, take three by the manual.
-    let cycles = match counted {
-        _ if core.regs.pc() == straight_on => counted,
-        3.. => counted - 1,
-        _ => 3,
-    };
-    port.bus.now += Cycles::from(cycles);
-    port.bus.now < port.bus.deadline && !core.is_halted()
 }
 
 /// The bus as the core wants it. Unless it is `INTERRUPTING`, the core is shown a constant
