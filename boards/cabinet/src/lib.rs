@@ -12,18 +12,16 @@ pub mod background;
 mod board;
 mod connection;
 mod console;
+#[doc(hidden)]
+pub mod drill;
 #[cfg(feature = "embassy-net")]
 mod embassy;
-#[doc(hidden)]
-pub mod emulated;
 mod jamma;
 mod link_page;
 mod memory;
 mod menu;
 mod panel;
 mod player;
-#[doc(hidden)]
-pub mod rig;
 mod run;
 mod screen;
 #[doc(hidden)]
@@ -42,6 +40,14 @@ pub use run::{Flash, run};
 pub use settings::{Key, Mode, Settings, SettingsError};
 #[doc(hidden)]
 pub use static_cell::ConstStaticCell;
+
+/// What the desktop cabinet needs beyond a board's interface.
+#[doc(hidden)]
+pub mod desktop {
+    pub use crate::run::run_to_last_page as run;
+    pub use crate::screen::picture_size;
+    pub use crate::settings::stored::load as saved_settings;
+}
 
 /// The UDP port on which a cabinet answers `tickstep status` and `tickstep pull`.
 pub const SERVICE_PORT: u16 = tickstep_hal::LanAddress::PORT + 1;

@@ -1,6 +1,7 @@
 //! The session's frontend: the panel goes in, and the meter and the files come out.
 
 use crate::archive::Archive;
+use crate::drill::Drill;
 use crate::panel::Panel;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
@@ -10,15 +11,6 @@ use tickstep_hal::{Bot, Button, Controls, Playable};
 
 /// A match in which no seat of any cabinet has moved for this long has been walked away from.
 const LULL: Duration = Duration::from_secs(30);
-
-/// A desync that the operator has asked for, as a drill.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Drill {
-    None,
-    /// It strikes the next new frame.
-    Armed,
-    At(Frame),
-}
 
 pub(crate) struct Player<'a, G, F: NorFlash> {
     pub panel: Panel,
@@ -32,7 +24,6 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
     seats: SeatSet,
     latches: [Latch; 2],
     scratch: &'a mut [u8],
-    newest: Frame,
     last_inputs: FrameInputs,
     live_until: Instant,
     record_until: Instant,
@@ -44,13 +35,12 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
             panel: Panel::default(),
             archive,
             bots: None,
-            drill: Drill::None,
+            drill: Drill::default(),
             hands_off: false,
             now: Instant::default(),
             seats,
             latches: [Latch::new(); 2],
             scratch,
-            newest: Frame::ZERO,
             last_inputs: FrameInputs::EMPTY,
             live_until: Instant::default(),
             record_until: Instant::default(),
@@ -106,24 +96,14 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
     }
 
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
-        (self.newest, self.record_until) = (loaded.frame, self.now + LULL);
+        self.record_until = self.now + LULL;
         self.last_inputs = FrameInputs::EMPTY;
-        if self.drill != Drill::Armed {
-            self.drill = Drill::None;
-        }
+        self.drill.loaded(loaded.frame);
         self.panel.reloaded();
         self.archive.loaded(loaded, self.now);
     }
 
     fn after_step(&mut self, frame: Frame, state: &mut G) {
-        if frame.is_after(self.newest) {
-            self.newest = frame;
-            if self.drill == Drill::Armed {
-                self.drill = Drill::At(frame);
-            }
-        }
-        if self.drill == Drill::At(frame) {
-            crate::rig::flip(state, self.scratch);
-        }
+        self.drill.after_step(frame, state, self.scratch);
     }
 }

@@ -6,7 +6,7 @@ use crate::console::{Console, Order};
 use crate::link_page::LinkPage;
 use crate::memory::MatchMemory;
 use crate::menu::Menu;
-use crate::player::{Drill, Player};
+use crate::player::Player;
 use crate::service::Desk;
 use crate::settings::stored;
 use crate::slack::Slack;
@@ -328,7 +328,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                 let seed = now.as_micros() << 3 | u64::from(self.settings.number);
                 self.player.bots = on.then(|| [Bot::new(seed), Bot::new(!seed)]);
             }
-            Order::Flip => self.player.drill = Drill::Armed,
+            Order::Flip => self.player.drill.arm(),
         }
         self.console.prompt();
     }

@@ -11,9 +11,9 @@ use core::convert::Infallible;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use static_cell::{ConstStaticCell, StaticCell};
-use tickstep_cabinet::emulated::{IMAGE_BYTES, RamFlash, SETTINGS_BYTES, move_switch};
 use tickstep_cabinet::{EmbassyService, Flash, Memory, ServiceStorage, Settings, States, Switches};
 use tickstep_hal::{EmbassyLink, LanAddress, Playable};
+use tickstep_rig::hardware::{IMAGE_BYTES, RamFlash, SETTINGS_BYTES, move_switch};
 
 // SAFETY: these are the CMSDK watchdog's load, control and interrupt-clear registers.
 const WATCHDOG: [Register; 3] =

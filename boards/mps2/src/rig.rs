@@ -7,10 +7,10 @@ use heapless::{CString, String};
 use postcard::accumulator::{CobsAccumulator, FeedResult};
 use static_cell::ConstStaticCell;
 use tickstep::Game;
-use tickstep_cabinet::rig::{
+use tickstep_hal::{AsyncLink, Clock, LanAddress, Playable};
+use tickstep_rig::{
     Command, MAX_MESSAGE, MAX_UPLOAD, Memory, Observer, Plan, Report, Rig, VERSION,
 };
-use tickstep_hal::{AsyncLink, Clock, LanAddress, Playable};
 
 /// The upload, and as much again for the buffers that the session borrows.
 static POOL: ConstStaticCell<[u8; 2 * MAX_UPLOAD]> = ConstStaticCell::new([0; 2 * MAX_UPLOAD]);

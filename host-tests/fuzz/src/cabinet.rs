@@ -13,10 +13,11 @@ use std::sync::LazyLock;
 use std::task::{Context, Waker};
 use std::time::Duration;
 use tickstep::{Destination, Digest, Instant};
-use tickstep_cabinet::emulated::{PAGE, RamFlash, SETTINGS_BYTES, saved_settings};
+use tickstep_cabinet::desktop::saved_settings;
 use tickstep_cabinet::service::{Answer, Body, Envelope, MAX_MESSAGE, Question};
 use tickstep_cabinet::{Board, Flash, Memory, ServicePort, Settings, States, Switches};
 use tickstep_hal::{AsyncLink, Clock, LanAddress, Link};
+use tickstep_rig::hardware::{PAGE, RamFlash, SETTINGS_BYTES};
 
 const TOOL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 /// A record of settings without its check.

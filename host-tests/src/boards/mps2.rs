@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Game, Instant};
-use tickstep_cabinet::rig::{Command, MAX_UPLOAD, Plan, Report, VERSION};
+use tickstep_rig::{Command, MAX_UPLOAD, Plan, Report, VERSION};
 
 /// How long a board may take to answer, on a busy host.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -12,8 +12,8 @@ use std::sync::mpsc::TryRecvError;
 use std::time::Duration;
 use tickstep::{Cabinet, Game};
 use tickstep_cabinet::Settings;
-use tickstep_cabinet::emulated::{CLOSED, SERVICE, TEST};
 use tickstep_hal::LanAddress;
+use tickstep_rig::hardware::{CLOSED, SERVICE, TEST};
 
 const HELP: &str = "\
 N TEXT              types at the service console of board N; try `0 help`

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
-use tickstep_cabinet::emulated::IMAGE_BYTES;
+use tickstep_rig::hardware::IMAGE_BYTES;
 
 pub(super) fn blank() -> Vec<u8> {
     vec![0xff; IMAGE_BYTES]

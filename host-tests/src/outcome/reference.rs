@@ -11,7 +11,8 @@ use std::time::Duration;
 use tickstep::{
     Cabinet, Checksum, Digest, Frame, FrameInputs, Game, GameSettings, Seat, SeatSet, Start, Step,
 };
-use tickstep_cabinet::rig::{Report, flip};
+use tickstep_cabinet::drill::flip;
+use tickstep_rig::Report;
 
 /// When a report came. A run lasts a week at most, and has very many of these.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

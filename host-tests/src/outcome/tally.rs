@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 use tickstep::{Cabinet, Checksum, Frame, Game, Status};
-use tickstep_cabinet::rig::{CONDITION_INTERVAL, Condition, FileKind, Report};
+use tickstep_rig::{CONDITION_INTERVAL, Condition, FileKind, Report};
 
 #[derive(Default)]
 struct File {

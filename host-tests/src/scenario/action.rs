@@ -6,7 +6,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Delay};
-use tickstep_cabinet::rig::{Command, Plan};
+use tickstep_rig::{Command, Plan};
 
 const FORMS: [&str; 16] = [
     "off N",

@@ -15,7 +15,7 @@ use clap::Parser;
 use std::ffi::OsString;
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Delay, Frame, Game, Layout, OnDesync};
-use tickstep_cabinet::rig::{MAX_HISTORY, MAX_SNAPSHOTS, Plan};
+use tickstep_rig::{MAX_HISTORY, MAX_SNAPSHOTS, Plan};
 
 /// A checked description of a match: cabinets, link, input and timed actions.
 #[derive(Clone)]

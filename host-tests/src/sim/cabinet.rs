@@ -4,8 +4,8 @@ use anyhow::Result;
 use ouroboros::self_referencing;
 use std::collections::VecDeque;
 use tickstep::{Game, Instant};
-use tickstep_cabinet::rig::{Memory, Observer, Plan, Rig};
 use tickstep_hal::Playable;
+use tickstep_rig::{Memory, Observer, Plan, Rig};
 
 /// Like a real interface, a frozen cabinet keeps only so many datagrams.
 const QUEUE_LIMIT: usize = 64;

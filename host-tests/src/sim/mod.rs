@@ -22,8 +22,8 @@ use cabinet::{Crystal, Simulated};
 use std::collections::VecDeque;
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Destination, Frame, Game, Instant, Session, Stage};
-use tickstep_cabinet::rig::{Command, Observer, Report};
 use tickstep_hal::{Link, Playable};
+use tickstep_rig::{Command, Observer, Report};
 
 /// Plays a scenario to its end.
 ///

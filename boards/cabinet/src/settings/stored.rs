@@ -85,8 +85,8 @@ mod tests {
     extern crate std;
 
     use super::*;
-    use crate::emulated::{PAGE, RamFlash};
     use std::vec::Vec;
+    use tickstep_rig::hardware::{PAGE, RamFlash};
 
     const GOLDEN: [u8; 32] = [
         1, 1, 0, 0, 0, 3, 200, 5, 1, 1, 4, 1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,

@@ -11,11 +11,11 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 use tickstep::{Destination, Instant};
-use tickstep_cabinet::emulated::{IMAGE_BYTES, PAGE, RamFlash, SETTINGS_BYTES};
 use tickstep_cabinet::{
     Board, Connection, Flash, Memory, ServicePort, Settings, States, Switch, Switches,
 };
 use tickstep_hal::{AsyncLink, Clock, LanAddress, Link};
+use tickstep_rig::hardware::{IMAGE_BYTES, PAGE, RamFlash, SETTINGS_BYTES};
 
 pub const ONE_WAY: Duration = ms(2);
 /// What any turn of the loop takes.

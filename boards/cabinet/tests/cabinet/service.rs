@@ -4,10 +4,10 @@ use crate::arcade::{Arcade, ms};
 use brawl::Brawl;
 use std::net::{Ipv4Addr, SocketAddr};
 use tickstep::recording::Replay;
-use tickstep_cabinet::emulated::{PAGE, SETTINGS_BYTES};
 use tickstep_cabinet::service::{Answer, Envelope, File, LISTED, LinkPage, Question};
 use tickstep_cabinet::{Key, Switch};
 use tickstep_hal::Button;
+use tickstep_rig::hardware::{PAGE, SETTINGS_BYTES};
 
 pub struct Tool {
     board: usize,

@@ -18,10 +18,11 @@ use std::sync::mpsc::Receiver;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 use tickstep::Cabinet;
-use tickstep_cabinet::emulated::{self, RamFlash, SETTINGS_BYTES};
+use tickstep_cabinet::desktop::{picture_size, run as run_cabinet, saved_settings};
 use tickstep_cabinet::service::LinkPage;
 use tickstep_cabinet::{Board, Flash, Memory, ServicePort, Settings, States, Switches};
 use tickstep_hal::{LanAddress, Playable, UdpLink};
+use tickstep_rig::hardware::{RamFlash, SETTINGS_BYTES};
 
 /// What the cabinet's thread and the window's have in common.
 pub(super) struct Shared {
@@ -36,7 +37,7 @@ pub(super) struct Shared {
 
 impl Shared {
     pub fn new(game: Size, visible: bool) -> Self {
-        let size = if visible { emulated::picture_size(game) } else { Size::zero() };
+        let size = if visible { picture_size(game) } else { Size::zero() };
         let pixels = Mutex::new(vec![0; (size.width * size.height) as usize]);
         let (picture, switches, closed) = Default::default();
         Self { size, pixels, picture, switches, closed }
@@ -193,11 +194,11 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
         let (settings, files) = image.split_at_mut(SETTINGS_BYTES);
         let files = RamFlash::new(files, |at, bytes: &[u8]| keep(SETTINGS_BYTES + at, bytes));
         let mut flash = Flash { settings: RamFlash::new(settings, keep), files };
-        let saved = emulated::saved_settings(&mut flash.settings);
+        let saved = saved_settings(&mut flash.settings);
         let own = saved.map_or(args.number, |settings| Cabinet::new(settings.number));
         desktop.sockets = Some(bind(&args.places, own)?);
         let memory = Memory::new(&mut states, &mut bytes, &mut canvas);
-        let cabinet = emulated::run(&mut desktop, &mut shared, flash, memory);
+        let cabinet = run_cabinet(&mut desktop, &mut shared, flash, memory);
         let page = futures_lite::future::block_on(cabinet)?;
         written.replace(Ok(())).context("cannot write to the flash file")?;
         if desktop.is_switching_off() {

@@ -1,12 +1,7 @@
 //! Stand-ins for hardware, which the emulated board, the desktop cabinet and the tests share.
-//! They are not part of the stable interface.
 
-pub use crate::run::run_to_last_page as run;
-pub use crate::screen::picture_size;
-pub use crate::settings::stored::load as saved_settings;
-
-use crate::Switches;
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
+use tickstep_cabinet::Switches;
 use tickstep_hal::Controls;
 
 /// The erase page of a [`RamFlash`].

@@ -1,21 +1,14 @@
 //! The rig's frontend: it presses buttons, plants faults, records, and tells the host everything.
 
-use super::{FileKind, MAX_PIECE, Observer, Plan, Report, flip};
+use super::{FileKind, MAX_PIECE, Observer, Plan, Report};
 use tickstep::feel::Latch;
 use tickstep::file::Meta;
 use tickstep::recording::Recorder;
 use tickstep::{
     Confirmed, Event, Frame, FrameInputs, Frontend, Loaded, Prompt, Seat, SeatSet, Stage,
 };
+use tickstep_cabinet::drill::Drill;
 use tickstep_hal::{Bot, Controls, Playable};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Fault {
-    None,
-    /// It strikes the next new frame.
-    Armed,
-    At(Frame),
-}
 
 pub(super) struct Player<'a, G> {
     pub plan: Plan,
@@ -25,8 +18,8 @@ pub(super) struct Player<'a, G> {
     bots: [Bot; Seat::COUNT],
     latches: [Latch; Seat::COUNT],
     pub idle: bool,
-    newest: Frame,
-    fault: Fault,
+    drill: Drill,
+    /// The drill is armed again after each recovery.
     lasting: bool,
     pub recorder: Option<Recorder<G>>,
 }
@@ -41,15 +34,15 @@ impl<'a, G> Player<'a, G> {
             bots: core::array::from_fn(|seat| Bot::new(plan.nonce.wrapping_add(seat as u64))),
             latches: [Latch::new(); Seat::COUNT],
             idle: false,
-            newest: Frame::ZERO,
-            fault: Fault::None,
+            drill: Drill::default(),
             lasting: false,
             recorder: None,
         }
     }
 
     pub fn arm(&mut self, lasting: bool) {
-        (self.fault, self.lasting) = (Fault::Armed, self.lasting | lasting);
+        self.drill.arm();
+        self.lasting |= lasting;
     }
 
     pub fn metadata(&self) -> [Meta<'static>; 3] {
@@ -140,17 +133,14 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
         defmt::info!("{}", event);
         let back = matches!(event, Event::Recovered { cabinet, .. } if cabinet == self.player.plan.cabinet);
         if back && self.player.lasting {
-            self.player.fault = Fault::Armed;
+            self.player.drill.arm();
         }
         self.observer.report(Report::Event(event));
     }
 
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
         let Loaded { frame, checksum, state, start, .. } = *loaded;
-        self.player.newest = frame;
-        if self.player.fault != Fault::Armed {
-            self.player.fault = Fault::None;
-        }
+        self.player.drill.loaded(frame);
         let agreed = start.map(|start| (start.seed(), start.settings(), start.seats()));
         self.observer.report(Report::Loaded { frame, checksum, start: agreed });
         self.record(|recorder, sink| recorder.loaded(sink, frame, checksum, state, start));
@@ -158,15 +148,8 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
 
     fn after_step(&mut self, frame: Frame, state: &mut G) {
         let player = &mut *self.player;
-        if frame.is_after(player.newest) {
-            player.newest = frame;
-            if player.fault == Fault::Armed {
-                player.fault = Fault::At(frame);
-                self.observer.report(Report::Flipped(frame));
-            }
-        }
-        if player.fault == Fault::At(frame) {
-            flip(state, player.scratch);
+        if player.drill.after_step(frame, state, player.scratch) {
+            self.observer.report(Report::Flipped(frame));
         }
     }
 }

@@ -1,12 +1,14 @@
 //! A cabinet on the test rig, as `tickstep sim` and `tickstep boards` run it. The host's tools and
-//! the emulated board share this; it is not part of the stable interface.
+//! the emulated board share this crate. No real board links it, and any release may change it.
+
+#![no_std]
+#![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
-mod flip;
+pub mod hardware;
 mod messages;
 mod player;
 
-pub use flip::flip;
 pub use messages::*;
 
 use core::time::Duration;
