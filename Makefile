@@ -11,13 +11,10 @@ unexport MAKEFLAGS MFLAGS
 # All checks build in one directory and in one way, so that nothing is compiled twice. That holds
 # for the firmware that tests build, too. Use plain `cargo test` to debug.
 $(CHECKS): export CARGO_TARGET_DIR := $(CURDIR)/target/checks
-$(CHECKS): export CARGO_INCREMENTAL := 0
-$(CHECKS): export CARGO_PROFILE_DEV_CODEGEN_UNITS := 1
-$(CHECKS): export CARGO_PROFILE_DEV_DEBUG := false
 $(CHECKS): export CARGO_PROFILE_RELEASE_DEBUG := false
 
 # Every feature but defmt, which only links on a board.
-HOST := --locked --workspace --features tickstep-benches/emulated \
+HOST := --locked --profile suite --workspace --features tickstep-benches/emulated \
 	$(addprefix --features tickstep-host/,window slow browser) --features tickstep-cabinet/embassy-net
 # Tests whose path contains one of these wait for `test-all`.
 SLOW_TESTS := slow:: browser::
@@ -65,10 +62,11 @@ lint-firmware: setup-test
 	cd boards/nucleo-f767zi && $(LINT_FIRMWARE)
 	.ci/firmware --no-uf2
 	cd boards/mps2 && $(LINT_FIRMWARE) --bins --examples \
-		-p tickstep-mps2 -p tickstep -p tickstep-hal -p tickstep-cabinet -p tickstep-brawl
+		-p tickstep-mps2 -p tickstep -p tickstep-hal -p tickstep-cabinet -p tickstep-rig
 	cd benches/firmware && $(LINT_FIRMWARE)
-	cd boards && $(LINT_FIRMWARE) -p tickstep-runner --target powerpc-unknown-linux-gnu
-	cd boards && LINT_ONLY=1 $(LINT_FIRMWARE) -p tickstep-runner -p '*-runner' --target thumbv7m-none-eabi
+	cd boards && LINT_ONLY=1 $(LINT_FIRMWARE) -p '*-runner' --target thumbv7m-none-eabi
+	cd boards && cargo clippy -q --locked --release -p tickstep-runner \
+		--target powerpc-unknown-linux-gnu -- -D warnings
 	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-firmware
 	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-runner
 	cd boards/template/pico && LINT_ONLY=1 $(LINT_FIRMWARE)
@@ -78,21 +76,22 @@ slow-tests: lint-host
 	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
 
 swarm: lint-host
-	$(CARGO_TARGET_DIR)/debug/tickstep swarm --seeds 1000..4000
+	$(CARGO_TARGET_DIR)/suite/tickstep swarm --seeds 1000..4000
 
 compat:
 	.ci/compat play
 	.ci/compat maths
+	.ci/compat upgrade
 
 # Each feature alone, and the documentation with all of them.
 features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
-		cargo clippy -q --locked -p $$crate --no-default-features -- -D warnings || exit; done
+		cargo clippy -q --locked --profile suite -p $$crate --no-default-features -- -D warnings || exit; done
 	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash defmt) \
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl window); do \
-		cargo clippy -q --locked -p $${feature%/*} --no-default-features --features $${feature#*/} \
+		cargo clippy -q --locked --profile suite -p $${feature%/*} --no-default-features --features $${feature#*/} \
 			-- -D warnings || exit; done
-	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --no-deps --all-features
+	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --profile suite --no-deps --all-features
 
 uf2: lint-firmware
 	.ci/firmware

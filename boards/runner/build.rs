@@ -10,6 +10,11 @@ fn main() -> io::Result<()> {
     let script = layout::script(&env::var("TARGET").unwrap_or_default());
     fs::write(out.join("tickstep-runner.x"), script)?;
     println!("cargo::rustc-link-search={}", out.display());
+    // The linker reads a library that turns out to be text as a script. A flag would reach it only
+    // through RUSTFLAGS, which would keep cargo from reusing other builds for this target.
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "none") {
+        println!("cargo::rustc-link-lib=static:-bundle,+verbatim=tickstep-runner.x");
+    }
     println!("cargo::rerun-if-changed=build.rs");
     Ok(())
 }

@@ -135,3 +135,6 @@ fn sim<G: Playable>(scenario: &Scenario, json: bool) -> Result<bool> {
     files::print(&outcome, json)?;
     Ok(outcome.ok)
 }
+
+#[cfg(test)]
+mod tests;

@@ -23,6 +23,15 @@ mod view;
 pub use cli::{main, run};
 pub use scenario::Scenario;
 
+/// The `tickstep` command. Being here, the tools are compiled for brawl once, and the tests and
+/// examples link to that code in place of compiling their own.
+#[cfg(feature = "brawl")]
+#[doc(hidden)]
+#[inline(never)]
+pub fn brawl_main() -> std::process::ExitCode {
+    main::<brawl::Brawl>()
+}
+
 // For this crate's tests; no part of the interface.
 #[cfg(unix)]
 #[doc(hidden)]

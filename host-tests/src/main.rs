@@ -1,5 +1,5 @@
 //! The `tickstep` command: the host library applied to brawl.
 
 fn main() -> std::process::ExitCode {
-    tickstep_host::main::<brawl::Brawl>()
+    tickstep_host::brawl_main()
 }

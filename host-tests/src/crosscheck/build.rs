@@ -8,32 +8,28 @@ use std::path::{Path, PathBuf};
 
 /// Slow to compile, and with no arithmetic that a game's state passes through. They and the
 /// procedural macros get the same settings in both builds, so that cargo compiles them once.
-const SHARED_CRATES: [&str; 4] = ["serde_core", "serde", "typenum", "zerocopy"];
+const SHARED_CRATES: [&str; 2] = ["serde_core", "serde"];
 
-const CONFIG: &str = r#"
-[target.'cfg(target_os = "none")']
-rustflags = ["-Clink-arg=-Ttickstep-runner.x"]
-
+const POWERPC: &str = r#"
 [target.powerpc-unknown-linux-gnu]
-rustflags = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Crelocation-model=static"]
-
-[profile.crosscheck]
-inherits = "release"
-panic = "abort"
-lto = false
+rustflags = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Crelocation-model=static", "-Cpanic=abort"]
 "#;
 
-/// All settings are given here, so that a runner crate needs none of its own.
+/// All settings are given here, so that a runner crate needs none of its own. They amend the
+/// release profile, so that what a board's firmware has compiled is used again.
 fn config(arithmetic: Arithmetic) -> String {
-    let settings = |level: &str, checks: bool| {
-        format!("opt-level = {level}\ndebug-assertions = {checks}\noverflow-checks = {checks}\n")
+    let table = |name: &str, level: &str, checks: bool| {
+        format!(
+            "[profile.release{name}]\nopt-level = {level}\n\
+             debug-assertions = {checks}\noverflow-checks = {checks}\n"
+        )
     };
     let checks = arithmetic == Arithmetic::Debug;
     // Without any optimisation the stack would outgrow the micro:bit.
-    let mut config = CONFIG.to_owned() + &settings(if checks { "1" } else { "'s'" }, checks);
-    config += &format!("[profile.crosscheck.build-override]\n{}", settings("0", false));
+    let mut config = POWERPC.to_owned() + &table("", if checks { "1" } else { "'s'" }, checks);
+    config += &table(".build-override", "0", false);
     for name in SHARED_CRATES {
-        config += &format!("[profile.crosscheck.package.{name}]\n{}", settings("0", false));
+        config += &table(&format!(".package.{name}"), "'s'", false);
     }
     config
 }
@@ -55,10 +51,10 @@ pub(super) fn runners(
     let config_path = scratch.join("cargo.toml");
     fs::write(&config_path, config(arithmetic))?;
     let targets: Vec<_> = cpus.iter().map(|cpu| cpu.rust_target()).collect();
-    let arguments = ["--profile=crosscheck".as_ref(), "--config".as_ref(), config_path.as_os_str()];
+    let arguments = ["--release".as_ref(), "--config".as_ref(), config_path.as_os_str()];
     let programs = cargo::build(runner, &targets, arguments)?;
     let copy = |&cpu: &Cpu| {
-        let target = Path::new(cpu.rust_target()).join("crosscheck");
+        let target = Path::new(cpu.rust_target()).join("release");
         let is_its = |program: &&PathBuf| program.parent().is_some_and(|it| it.ends_with(&target));
         let [program] = programs.iter().filter(is_its).collect::<Vec<_>>()[..] else {
             bail!("the crate in {name} must have exactly one program");

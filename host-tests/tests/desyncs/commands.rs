@@ -1,47 +1,32 @@
 //! The commands' arguments and verdicts, as the `tickstep` command gets them.
 
-use crate::diagnose::{self, Drift};
-use crate::offline::record;
-use embedded_graphics::pixelcolor::Rgb565;
-use embedded_graphics::prelude::DrawTarget;
-use tickstep_hal::{Controls, Playable};
-
-impl Playable for Drift {
-    fn input(controls: Controls) -> u16 {
-        controls.bits()
-    }
-
-    fn draw<D: DrawTarget<Color = Rgb565>>(&self, _: &mut D) -> Result<(), D::Error> {
-        Ok(())
-    }
-}
+use crate::offline::{record, start};
+use brawl::Brawl;
+use tickstep::Game;
 
 /// Runs a command line, in which `FILE` stands for a file with these bytes.
 fn run(line: &str, bytes: &[u8]) -> Result<bool, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let words = line.split(' ').map(|word| word.replace("FILE", file.path().to_str().unwrap()));
-    tickstep_host::run::<Drift>(words).map_err(|error| format!("{error:#}"))
+    tickstep_host::run::<Brawl>(words).map_err(|error| format!("{error:#}"))
 }
 
 #[test]
 fn verdicts_tell_a_failed_check_from_a_passed_one() {
-    let sound = record::<Drift>(0, 100, |_, _| {}).0;
-    let faulty = record::<Drift>(0, 100, |_, state| *state = Drift::default()).0;
+    let sound = record::<Brawl>(0, 100, |_, _| {}).0;
+    let faulty = record::<Brawl>(0, 100, |_, state| state.restart(&start(0))).0;
     assert_eq!(run("replay verify FILE", &sound), Ok(true));
     assert_eq!(run("replay verify FILE", &faulty), Ok(false));
-    assert_eq!(run("diagnose FILE", &diagnose::sample()), Ok(true));
     assert_eq!(run("synctest --cases 2 --depth 0 --settings 30,2", &[]), Ok(true));
-    assert_eq!(run("synctest --seats 3", &[]), Ok(false), "the game has two fighters");
 }
 
 #[test]
 fn wrong_calls_name_their_cause() {
-    let recording = record::<Drift>(0, 10, |_, _| {}).0;
+    let recording = record::<Brawl>(0, 10, |_, _| {}).0;
     for (line, cause) in [
         ("replay verify FILE.missing", "cannot read"),
         ("diagnose FILE", "captures in .tsc"),
-        ("crosscheck FILE --cpu cortex-m0", "--runner DIR"),
         ("crosscheck FILE --cpu z80", "powerpc"),
         ("synctest --settings 256", "0 to 255"),
         ("synctest --settings 1,2,3,4,5,6,7,8,9", "eight numbers"),

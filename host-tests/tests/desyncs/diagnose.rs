@@ -78,10 +78,6 @@ fn capture(odd: u8, sides: &[(u8, Fault, Frame)]) -> Vec<u8> {
     file
 }
 
-pub fn sample() -> Vec<u8> {
-    capture(0, &[(0, Fault::Flip, CHECKPOINT + 1)])
-}
-
 fn diagnose(odd: u8, sides: &[(u8, Fault)]) -> Diagnosis {
     let sides: Vec<_> = sides.iter().map(|&(n, fault)| (n, fault, CHECKPOINT + 1)).collect();
     diagnose::capture::<Drift>(&capture(odd, &sides), &[]).unwrap()

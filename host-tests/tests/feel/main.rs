@@ -1,5 +1,7 @@
 //! What players see: smooth drawing, fair duels, point-of-view replay, exports and `tune`.
 
+#[cfg(feature = "browser")]
+mod browser;
 mod duel;
 mod exports;
 #[path = "../../examples/duel/game.rs"]

@@ -1,13 +1,11 @@
 //! The pages of `replay view`, in headless Chromium.
 
 mod chromium;
-#[path = "../feel/support.rs"]
-mod support;
 
+use crate::support::{Recorded, rgba};
 use brawl::Brawl;
 use chromium::visit;
 use serde_json::json;
-use support::{Recorded, rgba};
 use tickstep::file::Meta;
 use tickstep::recording::Recorder;
 use tickstep::{Cabinet, Checksum, Digest, Frame, FrameInputs, Game, SeatSet, Start};
