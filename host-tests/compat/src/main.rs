@@ -10,6 +10,8 @@ mod network;
 mod released;
 mod today;
 mod twins;
+#[cfg(feature = "cabinets")]
+mod upgrade;
 
 use cabinet::Kernel::{self, Released, Today, Twins};
 use evening::{Act, Evening};
@@ -18,7 +20,8 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: compat (play | play-released | same-bytes) [FIRST..END] | maths";
+const USAGE: &str =
+    "usage: compat (play | play-released | same-bytes) [FIRST..END] | maths | upgrade";
 const SEEDS: Range<u64> = 0..200;
 
 fn main() -> ExitCode {
@@ -37,6 +40,11 @@ fn main() -> ExitCode {
             Evening::play(seed, [Twins; 2]);
             twins::run_wild(seed);
         }),
+        #[cfg(feature = "cabinets")]
+        (Some("upgrade"), _) => {
+            upgrade::check();
+            true
+        }
         (Some("maths"), _) => {
             maths::compare();
             true

@@ -1,7 +1,15 @@
 //! The crates as they were released.
+#![allow(clippy::duplicate_mod)]
 
 use ::released as kernel;
+#[cfg(feature = "cabinets")]
+use {released_brawl as brawl, released_cabinet as cabinet, released_hal as hal};
 
-#[allow(clippy::duplicate_mod)]
+#[cfg(feature = "cabinets")]
+#[path = "either/files.rs"]
+pub mod files;
+#[cfg(feature = "cabinets")]
+#[path = "either/machine.rs"]
+pub mod machine;
 #[path = "either/session.rs"]
 pub mod session;
