@@ -16,6 +16,8 @@ const WIDTH: i32 = Brawl::SCREEN.width as i32;
 const HEIGHT: i32 = Brawl::SCREEN.height as i32;
 /// The row on which the fighters stand.
 const FLOOR: i32 = 212;
+/// The first row of the dark strip at the bottom.
+const FOOTER: i32 = HEIGHT - 16;
 
 const INK: Rgb565 = rgb(0x14_0c_24);
 const GOLD: Rgb565 = rgb(0xff_d8_60);
@@ -51,7 +53,7 @@ pub(crate) fn to_ring(point: Vec2) -> Vec2 {
 }
 
 /// Shorthand for the few shapes that the picture is made of.
-trait Canvas: DrawTarget<Color = Rgb565> + Sized {
+trait Shapes: DrawTarget<Color = Rgb565> + Sized {
     fn block(&mut self, [x, y, width, height]: [i32; 4], colour: Rgb565) -> Drawn<Self> {
         let size = Size::new(width.max(0) as u32, height.max(0) as u32);
         self.fill_solid(&Rectangle::new(Point::new(x, y), size), colour)
@@ -63,20 +65,46 @@ trait Canvas: DrawTarget<Color = Rgb565> + Sized {
             .draw(self)
     }
 
-    /// A line with round ends.
+    /// A line with round ends, 12 pixels wide at most. It is filled row by row, since a thick line
+    /// of embedded-graphics comes pixel by pixel and takes three times as long.
     fn limb(&mut self, from: Point, to: Point, width: u32, colour: Rgb565) -> Drawn<Self> {
-        Line::new(from, to).into_styled(PrimitiveStyle::with_stroke(colour, width)).draw(self)?;
-        self.disc(from, width, colour)?;
-        self.disc(to, width, colour)
+        const LONGEST: usize = 64;
+        let width = width as i32;
+        let corner = Point::new_equal((width - 1) / 2);
+        let (brush, top) = (round_brush(width), from.y.min(to.y));
+        let mut spans = [[i16::MAX, i16::MIN]; LONGEST];
+        for Point { x, y } in Line::new(from, to).points() {
+            let rows = spans.iter_mut().skip((y - top) as usize);
+            for ([left, right], &inset) in rows.zip(&brush[..width as usize]) {
+                *left = (*left).min((x + inset) as i16);
+                *right = (*right).max((x + width - inset) as i16);
+            }
+        }
+        let rows = (top..).zip(spans).take(from.y.abs_diff(to.y) as usize + width as usize);
+        for (y, [left, right]) in rows.map(|(y, span)| (y, span.map(i32::from))) {
+            self.block([left - corner.x, y - corner.y, right - left, 1], colour)?;
+        }
+        Ok(())
     }
 }
 
-impl<D: DrawTarget<Color = Rgb565>> Canvas for D {}
+/// For each row of a disc, how far it is set in from both sides of its square.
+fn round_brush(width: i32) -> [i32; 12] {
+    let mut insets = [0; 12];
+    for (row, inset) in (0..width).zip(&mut insets) {
+        let squared = |place: i32| (2 * place + 1 - width) * (2 * place + 1 - width);
+        while squared(*inset) + squared(row) > width * width {
+            *inset += 1;
+        }
+    }
+    insets
+}
+
+impl<D: DrawTarget<Color = Rgb565>> Shapes for D {}
 
 type Drawn<D> = Result<(), <D as DrawTarget>::Error>;
 
 pub(crate) fn picture<D: DrawTarget<Color = Rgb565>>(game: &Brawl, screen: &mut D) -> Drawn<D> {
-    let screen = &mut screen.clipped(&Rectangle::new(Point::zero(), Brawl::SCREEN));
     backdrop(screen)?;
     let present = || all_seats().zip(&game.fighters).filter(|(_, fighter)| fighter.is_present());
     let fence = game.round.fence(present().count()).round() + 18;
@@ -99,7 +127,7 @@ pub(crate) fn picture<D: DrawTarget<Color = Rgb565>>(game: &Brawl, screen: &mut 
     scores::draw(game, screen)
 }
 
-fn backdrop<D: Canvas>(screen: &mut D) -> Drawn<D> {
+fn backdrop<D: Shapes>(screen: &mut D) -> Drawn<D> {
     const SKY: [u32; 8] =
         [0x181038, 0x201444, 0x301850, 0x48205c, 0x682864, 0x903868, 0xb84c64, 0xe06c58];
     const ROOF: i32 = FLOOR - 10;
@@ -119,10 +147,10 @@ fn backdrop<D: Canvas>(screen: &mut D) -> Drawn<D> {
     }
     screen.block([0, ROOF, WIDTH, HEIGHT - ROOF], rgb(0x4c_3c_58))?;
     screen.block([0, ROOF, WIDTH, 2], rgb(0x88_64_78))?;
-    screen.block([0, HEIGHT - 16, WIDTH, 16], INK)
+    screen.block([0, FOOTER, WIDTH, HEIGHT - FOOTER], INK)
 }
 
-fn fireball<D: Canvas>(ball: &Fireball, colour: Rgb565, screen: &mut D) -> Drawn<D> {
+fn fireball<D: Shapes>(ball: &Fireball, colour: Rgb565, screen: &mut D) -> Drawn<D> {
     let behind = |pixels| project(ball.position - ball.heading() * Fx::from_int(pixels));
     for (pixels, diameter) in [(19, 3), (14, 6), (8, 10), (0, 14)] {
         screen.disc(behind(pixels), diameter, colour)?;

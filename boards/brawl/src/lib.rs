@@ -56,7 +56,8 @@ pub use pad::Pad;
 
 use combat::Fireball;
 use embedded_graphics::pixelcolor::Rgb565;
-use embedded_graphics::prelude::DrawTarget;
+use embedded_graphics::prelude::{DrawTarget, DrawTargetExt, Point};
+use embedded_graphics::primitives::Rectangle;
 use fighter::Fighter;
 use grace::Reprieve;
 use round::{Phase, Round};
@@ -64,7 +65,7 @@ use serde::{Deserialize, Serialize};
 use tickstep::feel::Latch;
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, SeatSet, Start, Step};
-use tickstep_hal::{Bot, Button, Controls, Playable};
+use tickstep_hal::{Bot, Button, Canvas, Controls, Playable, Viewer};
 
 /// The whole state of a match. Any value of it, however damaged, can be stepped and drawn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -245,7 +246,12 @@ impl Playable for Brawl {
     }
 
     fn draw<D: DrawTarget<Color = Rgb565>>(&self, screen: &mut D) -> Result<(), D::Error> {
-        draw::picture(self, screen)
+        draw::picture(self, &mut screen.clipped(&Rectangle::new(Point::zero(), Self::SCREEN)))
+    }
+
+    /// A canvas is as large as the picture, and clips much faster by itself.
+    fn paint<'a, C: Canvas<'a>>(&self, _: &Viewer<'a>, canvas: &mut C) -> Result<(), C::Error> {
+        draw::picture(self, canvas)
     }
 
     fn locate(&self, seat: Seat) -> Option<Vec2> {

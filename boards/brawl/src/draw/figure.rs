@@ -1,6 +1,6 @@
 //! A fighter, as a jointed figure.
 
-use super::{Canvas, Drawn, GOLD, INK, project, rgb};
+use super::{Drawn, GOLD, INK, Shapes, project, rgb};
 use crate::fighter::{Action, Fighter};
 use crate::moves::{Move, Stage};
 use embedded_graphics::pixelcolor::Rgb565;
@@ -95,7 +95,7 @@ fn attacking(attack: Move, stage: Stage) -> Pose {
     pose
 }
 
-pub(super) fn draw<D: Canvas>(fighter: &Fighter, colour: Rgb565, screen: &mut D) -> Drawn<D> {
+pub(super) fn draw<D: Shapes>(fighter: &Fighter, colour: Rgb565, screen: &mut D) -> Drawn<D> {
     const SKIN: Rgb565 = rgb(0xf8_c8_98);
     let at = |(x, y): Joint| project(fighter.position + fighter.facing.turn(Vec2::from_ints(x, y)));
     let Pose { head, neck, hip, arms, legs } = pose(fighter);
@@ -127,7 +127,7 @@ pub(super) fn draw<D: Canvas>(fighter: &Fighter, colour: Rgb565, screen: &mut D)
     }
 }
 
-fn spark<D: Canvas>(centre: Vec2, screen: &mut D) -> Drawn<D> {
+fn spark<D: Shapes>(centre: Vec2, screen: &mut D) -> Drawn<D> {
     for degrees in (10..360).step_by(60) {
         let ray = Vec2::from_angle(Angle::from_degrees(degrees));
         let out = |pixels| project(centre + ray * Fx::from_int(pixels));

@@ -1,6 +1,6 @@
 //! Health bars, the clock and announcements.
 
-use super::{Canvas, Drawn, GOLD, HEIGHT, INK, WIDTH, colour, rgb};
+use super::{Drawn, FOOTER, GOLD, HEIGHT, INK, Shapes, WIDTH, colour, rgb};
 use crate::fighter::{FULL_HEALTH, Fighter};
 use crate::round::{Phase, SECOND};
 use crate::{Brawl, all_seats};
@@ -12,7 +12,7 @@ use embedded_graphics::prelude::*;
 use embedded_graphics::text::{Alignment, Text};
 use tickstep::Seat;
 
-pub(super) fn draw<D: Canvas>(game: &Brawl, screen: &mut D) -> Drawn<D> {
+pub(super) fn draw<D: Shapes>(game: &Brawl, screen: &mut D) -> Drawn<D> {
     let present = all_seats().zip(&game.fighters).filter(|(_, fighter)| fighter.is_present());
     for (place, (seat, fighter)) in (0..).zip(present) {
         bar(place, seat, fighter, screen)?;
@@ -45,7 +45,7 @@ pub(super) fn draw<D: Canvas>(game: &Brawl, screen: &mut D) -> Drawn<D> {
 }
 
 /// Bars fill two columns, and drain toward the clock between them.
-fn bar<D: Canvas>(place: i32, seat: Seat, fighter: &Fighter, screen: &mut D) -> Drawn<D> {
+fn bar<D: Shapes>(place: i32, seat: Seat, fighter: &Fighter, screen: &mut D) -> Drawn<D> {
     const LENGTH: i32 = FULL_HEALTH as i32;
     let top = 7 + place / 2 * 15;
     // The left edge of something `width` wide that begins `out` pixels from the middle.
@@ -64,7 +64,7 @@ fn bar<D: Canvas>(place: i32, seat: Seat, fighter: &Fighter, screen: &mut D) -> 
 }
 
 /// Centred text with a shadow.
-fn label<D: Canvas>(
+fn label<D: Shapes>(
     text: Arguments<'_>,
     at: Point,
     font: &MonoFont<'_>,
@@ -74,7 +74,9 @@ fn label<D: Canvas>(
     let mut line = heapless::String::<48>::new();
     // A line that does not fit is shown cut short.
     line.write_fmt(text).ok();
-    for (at, colour) in [(at + Point::new(1, 1), INK), (at, colour)] {
+    // Letters are slow to draw, and on the footer a shadow would not show.
+    let shadow = (at.y < FOOTER).then_some((at + Point::new(1, 1), INK));
+    for (at, colour) in shadow.into_iter().chain([(at, colour)]) {
         let style = MonoTextStyle::new(font, colour);
         Text::with_alignment(&line, at, style, Alignment::Center).draw(screen)?;
     }
