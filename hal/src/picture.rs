@@ -33,8 +33,8 @@ impl<'a> Viewer<'a> {
     }
 }
 
-/// An embedded-graphics target that also takes sprites and tiles, which a cabinet draws about ten
-/// times as fast as single pixels. Their pixels outlive the picture, so a cabinet need not copy them.
+/// An embedded-graphics target as large as the picture. It also takes sprites and tiles, which a
+/// cabinet draws far faster than single pixels. Their pixels outlive the picture, so a cabinet need not copy them.
 pub trait Canvas<'a>: DrawTarget<Color = Rgb565> {
     /// Draws picture `index` of `sheet` with its top left corner `at`. Colour 0 is transparent, and
     /// so is a picture that the sheet lacks.

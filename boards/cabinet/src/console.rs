@@ -99,6 +99,7 @@ impl Console {
     }
 
     /// Returns whether `byte` ends the line.
+    #[cold]
     fn edit(&mut self, byte: u8) -> bool {
         let previous = core::mem::replace(&mut self.previous, byte);
         match (core::mem::take(&mut self.escape), byte) {
@@ -129,6 +130,7 @@ impl Console {
         false
     }
 
+    #[cold]
     fn enter(&mut self, draft: &mut Settings) -> Option<Order> {
         let line = core::mem::take(&mut self.line);
         self.say('\n');

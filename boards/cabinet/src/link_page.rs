@@ -51,6 +51,7 @@ pub enum Finding {
 }
 
 impl LinkPage {
+    #[inline(never)]
     pub(crate) fn new<G: Game>(session: &Session<'_, G>, settings: &Settings) -> Self {
         let (frame, checksum) = session.confirmed();
         Self {

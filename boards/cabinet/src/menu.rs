@@ -26,6 +26,7 @@ impl Menu {
     }
 
     /// To leave the page puts `draft` back to `active`.
+    #[inline(never)]
     pub fn press(
         &mut self,
         presses: Presses,

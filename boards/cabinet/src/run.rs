@@ -167,6 +167,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     }
 
     /// Returns when to call it again, until the cabinet has stopped.
+    #[inline(never)] // So that a linker script can place it, without the rare parts below.
     fn turn(&mut self, presenter: &mut impl Presenter<G>) -> ControlFlow<LinkPage, Instant> {
         let now = self.link.now();
         self.player.now = now;
@@ -258,6 +259,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         deadline
     }
 
+    #[inline(never)]
     fn keep_files(&mut self, now: Instant) {
         if let Some(gathered) = self.session.gathered().filter(|it| it.is_complete()) {
             self.player.archive.capture(gathered, now);
@@ -315,6 +317,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         LinkPage::new(&self.session, &self.settings)
     }
 
+    #[cold]
     fn obey(&mut self, order: Order, now: Instant) {
         match order {
             Order::Save | Order::Restart => return self.leave(order == Order::Save, now),
@@ -341,6 +344,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     }
 
     /// Returns the last page when all is done.
+    #[cold]
     fn part(&mut self, now: Instant) -> Option<LinkPage> {
         let due =
             |parting: &&mut Parting| now >= parting.ends_at && self.player.panel.meter_rests();

@@ -1,3 +1,4 @@
+INCLUDE hot.x
 INCLUDE link.x
 INCLUDE link-rp.x
 INCLUDE defmt.x

@@ -30,8 +30,8 @@ use tickstep_parts::runtime::{self, Readings, SharedFlash};
 use tickstep_parts::switches::ShiftRegisters;
 
 const FLASH_BYTES: usize = 2 * 1024 * 1024;
-/// An eighth of a microsecond or more for each level of the shift registers' inputs.
-const SETTLE_CYCLES: u32 = 16;
+/// With the loop around it, over 100 ns for each level of the shift registers' inputs.
+const SETTLE_CYCLES: u32 = 8;
 
 /// The whole firmware for the game `G`, whose `memory` comes from [`memory!`].
 pub fn main<G: Playable, const SNAPSHOTS: usize>(

@@ -4,7 +4,7 @@ use super::{EmbassyLink, Ethernet, timer_at};
 use crate::{AsyncLink, Clock, Link};
 use core::future::poll_fn;
 use core::pin::{Pin, pin};
-use core::task::Poll;
+use core::task::{Context, Poll};
 use embassy_net::Runner;
 use embassy_net::driver::Driver;
 use tickstep::{Destination, Instant};
@@ -20,6 +20,12 @@ impl<'a, D: Driver> PolledLink<'a, D> {
     /// Joins the two that [`EmbassyLink::new`] returned.
     pub fn new(link: EmbassyLink<'a>, runner: Runner<'a, Ethernet<D>>) -> Self {
         Self { link, runner }
+    }
+
+    #[inline(never)]
+    fn run_stack(&mut self, cx: &mut Context<'_>) {
+        // The runner keeps nothing in its future, and each poll is one round of the stack.
+        let Poll::Pending = pin!(self.runner.run()).poll(cx);
     }
 }
 
@@ -49,8 +55,7 @@ impl<D: Driver> AsyncLink for PolledLink<'_, D> {
         let (mut timer, mut has_yielded) = (timer_at(deadline), false);
         poll_fn(move |cx| {
             if !(has_yielded && self.link.may_receive()) {
-                // The runner keeps nothing in its future, and each poll is one round of the stack.
-                let Poll::Pending = pin!(self.runner.run()).poll(cx);
+                self.run_stack(cx);
             }
             // It always yields once, as the timer does, so that no flood starves a driver's task.
             match (self.link.may_receive(), core::mem::replace(&mut has_yielded, true)) {

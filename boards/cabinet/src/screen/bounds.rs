@@ -12,19 +12,12 @@ pub(super) struct Bounds {
     pub bottom: i32,
 }
 
-/// Far beyond any screen, and small enough that no sum of a few overflows.
-const FAR: i32 = 1 << 28;
-
 impl Bounds {
+    /// It may be far off the screen, so clip it before doing anything else.
     #[inline(always)]
-    pub fn new(corner: Point, size: Size) -> Self {
-        let end = |start: i32, length| start.saturating_add_unsigned(length).clamp(-FAR, FAR);
-        Self {
-            left: corner.x.clamp(-FAR, FAR),
-            top: corner.y.clamp(-FAR, FAR),
-            right: end(corner.x, size.width),
-            bottom: end(corner.y, size.height),
-        }
+    pub fn new(Point { x, y }: Point, Size { width, height }: Size) -> Self {
+        let (right, bottom) = (x.saturating_add_unsigned(width), y.saturating_add_unsigned(height));
+        Self { left: x, top: y, right, bottom }
     }
 
     #[inline(always)]
@@ -43,7 +36,7 @@ impl Bounds {
 
     #[inline(always)]
     pub fn contains(self, x: i32, y: i32) -> bool {
-        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+        self.left <= x && x < self.right && self.top <= y && y < self.bottom
     }
 
     #[inline(always)]

@@ -77,8 +77,10 @@ pub(super) struct DrawList<'a> {
     /// For each strip its first and its last mark, and then the marks.
     words: &'a mut [u16],
     used: usize,
-    /// The strip of the newest mark and where that begins, if more dots may be added to it.
-    open_dots: Option<(usize, usize)>,
+    /// The strip of the newest mark, if more dots may be added to that; otherwise no strip's number.
+    dotted_strip: usize,
+    /// Where that mark's count is.
+    dot_count: usize,
     /// Each with its hash.
     sheets: heapless::Vec<(Sheet<'static>, u32), SHEETS>,
     overflowed: bool,
@@ -86,11 +88,12 @@ pub(super) struct DrawList<'a> {
 
 impl<'a> DrawList<'a> {
     pub fn new(words: &'a mut [u16]) -> Self {
-        Self { words, used: 0, open_dots: None, sheets: heapless::Vec::new(), overflowed: false }
+        let sheets = heapless::Vec::new();
+        Self { words, used: 0, dotted_strip: usize::MAX, dot_count: 0, sheets, overflowed: false }
     }
 
     pub fn clear(&mut self, grid: Grid) {
-        (self.used, self.open_dots) = (2 * grid.strips(), None);
+        (self.used, self.dotted_strip) = (2 * grid.strips(), usize::MAX);
         self.overflowed = self.words.get_mut(..self.used).map(|ends| ends.fill(END)).is_none();
         self.sheets.clear();
     }
@@ -127,7 +130,7 @@ impl<'a> DrawList<'a> {
             END => 2 * strip,
             last => last.into(),
         };
-        (self.words[link], self.open_dots) = (at as u16, None);
+        (self.words[link], self.dotted_strip) = (at as u16, usize::MAX);
         Some(at)
     }
 
@@ -159,16 +162,23 @@ impl<'a> DrawList<'a> {
         });
     }
 
+    #[inline(always)]
     pub fn dot(&mut self, x: i32, y: i32, colour: u16) {
         let strip = y as usize >> ROW_BITS;
-        if self.open_dots.is_none_or(|(open, _)| open != strip) {
-            self.open_dots = self.push(strip, [END, Tag::DOTS, 0]).map(|at| (strip, at));
+        if strip != self.dotted_strip {
+            self.begin_dots(strip);
         }
-        if let Some((_, at)) = self.open_dots
-            && let Some(dot) = self.claim()
-        {
+        if let Some(dot) = self.claim() {
             *dot = [(x as u16) << ROW_BITS | y as u16 & ROW_MASK, colour];
-            self.words[at + 2] += 1;
+            // After an overflow it may be any word, and the list is of no use anyway.
+            self.words[self.dot_count] = self.words[self.dot_count].wrapping_add(1);
+        }
+    }
+
+    #[inline(never)]
+    fn begin_dots(&mut self, strip: usize) {
+        if let Some(at) = self.push(strip, [END, Tag::DOTS, 0]) {
+            (self.dotted_strip, self.dot_count) = (strip, at + 2);
         }
     }
 
@@ -201,6 +211,7 @@ impl<'a> DrawList<'a> {
     }
 
     /// Hashes each mark of a strip into the cells that it reaches.
+    #[inline(never)] // Apart, each of these two loops has the few registers of a Cortex-M0 to itself.
     pub fn sum(&self, grid: Grid, strip: usize, sums: &mut Sums) {
         self.marks(strip, |tag, words| {
             let (left, right, content) = match (tag.kind(), words) {
@@ -223,16 +234,18 @@ impl<'a> DrawList<'a> {
     }
 
     /// Draws a strip's marks on `raster`, which is some of its cells.
+    #[inline(never)]
     pub fn replay(&self, strip: usize, raster: &mut Raster<'_>) {
         let Bounds { top, left: from, right: to, .. } = raster.bounds();
         self.marks(strip, |tag, words| match (tag.kind(), words) {
             (Tag::DOTS, _) => {
+                let (first, places) = ((from as u32) << ROW_BITS, ((to - from) as u32) << ROW_BITS);
                 for &[place, colour] in dots(words) {
-                    raster.dot(
-                        (place >> ROW_BITS).into(),
-                        top + i32::from(place & ROW_MASK),
-                        colour,
-                    );
+                    let within = u32::from(place).wrapping_sub(first);
+                    if within < places {
+                        let row = usize::from(place & ROW_MASK);
+                        raster.set((within >> ROW_BITS) as usize, row, colour);
+                    }
                 }
             }
             (_, &[left, right, ..]) if i32::from(right) <= from || i32::from(left) >= to => {}

@@ -126,9 +126,9 @@ impl DrawTarget for Pen<'_, '_> {
         let whole = Bounds::new(area.top_left, area.size);
         let Some(visible) = self.visible(whole) else { return Ok(()) };
         let mut colours = colours.into_iter();
-        let rows_above = (visible.top - whole.top) as usize;
-        let left = (visible.left - whole.left) as usize;
-        let mut skipped = rows_above.saturating_mul(whole.width()).saturating_add(left);
+        let rows_above = visible.top.abs_diff(whole.top) as usize;
+        let (left, width) = (visible.left.abs_diff(whole.left) as usize, area.size.width as usize);
+        let mut skipped = rows_above.saturating_mul(width).saturating_add(left);
         for y in visible.top..visible.bottom {
             if skipped > 0 {
                 colours.nth(skipped - 1);
@@ -136,7 +136,7 @@ impl DrawTarget for Pen<'_, '_> {
             for (x, colour) in (visible.left..visible.right).zip(&mut colours) {
                 self.dot(x, y, colour);
             }
-            skipped = whole.width() - visible.width();
+            skipped = width - visible.width();
         }
         Ok(())
     }
@@ -160,7 +160,7 @@ impl Canvas<'static> for Pen<'_, '_> {
         let whole = Bounds::new(at, sheet.size());
         let Some(visible) = self.visible(whole) else { return Ok(()) };
         let Some(start) = start_of(sheet, index) else { return Ok(()) };
-        let (width, height) = (whole.width() as i32, whole.height() as i32);
+        let (width, height) = (sheet.size().width as i32, sheet.size().height as i32);
         let (corner, style) = match flip {
             Flip::None => (0, 0),
             Flip::Horizontal => (width - 1, Style::LEFTWARD),

@@ -44,7 +44,7 @@ impl Source {
     }
 }
 
-/// Whatever falls outside its bounds is left out.
+/// Rectangles may reach beyond its bounds.
 pub(super) struct Raster<'a> {
     pixels: &'a mut [u16],
     bounds: Bounds,
@@ -59,24 +59,33 @@ impl<'a> Raster<'a> {
         self.bounds
     }
 
+    /// Where the corner of `area` is in the pixels.
+    #[inline(always)]
+    fn index(&self, area: Bounds) -> usize {
+        (area.top - self.bounds.top) as usize * self.bounds.width()
+            + (area.left - self.bounds.left) as usize
+    }
+
     /// Calls `each` for the rows of `area`, which lies within the bounds.
     #[inline(always)]
     fn rows(&mut self, area: Bounds, mut each: impl FnMut(&mut [u16])) {
         let (stride, width) = (self.bounds.width(), area.width());
-        let mut start = (area.top - self.bounds.top) as usize * stride
-            + (area.left - self.bounds.left) as usize;
+        let mut start = self.index(area);
         for _ in 0..area.height() {
             each(&mut self.pixels[start..start + width]);
             start += stride;
         }
     }
 
+    /// `column` and `row` count from the corner of the bounds, and lie within them.
     #[inline(always)]
+    pub fn set(&mut self, column: usize, row: usize, colour: u16) {
+        self.pixels[row * self.bounds.width() + column] = colour;
+    }
+
+    /// It lies within the bounds.
     pub fn dot(&mut self, x: i32, y: i32, colour: u16) {
-        if self.bounds.contains(x, y) {
-            let (x, y) = ((x - self.bounds.left) as usize, (y - self.bounds.top) as usize);
-            self.pixels[y * self.bounds.width() + x] = colour;
-        }
+        self.set((x - self.bounds.left) as usize, (y - self.bounds.top) as usize, colour);
     }
 
     pub fn fill(&mut self, area: Bounds, colour: u16) {
@@ -94,17 +103,31 @@ impl<'a> Raster<'a> {
     pub fn blit(&mut self, area: Bounds, sheet: &Sheet<'_>, source: Source) {
         let Some(part) = area.within(self.bounds) else { return };
         let source = source.skip(sheet, part.left - area.left, part.top - area.top);
-        let (bytes, palette) = (sheet.pixels(), sheet.palette());
-        let (mut first, step) = (source.first, source.row_step(sheet));
-        let expand = match source.style {
-            style if style.has(Style::LEFTWARD) => mirrored_row,
-            style if style.has(Style::OPAQUE) => row::<true>,
-            _ => row::<false>,
+        let (stride, width) = (self.bounds.width(), part.width());
+        let start = self.index(part);
+        let mut column = Column {
+            to: start,
+            end: start + stride * part.height(),
+            stride,
+            from: source.first as usize,
+            row_step: source.row_step(sheet) as usize,
         };
-        self.rows(part, |row| {
-            expand(row, bytes, first as usize, palette);
-            first += step;
-        });
+        let (leftward, opaque) =
+            (source.style.has(Style::LEFTWARD), source.style.has(Style::OPAQUE));
+        while column.to < start + width {
+            let is_aligned = !leftward && column.from.is_multiple_of(2);
+            let done = match (start + width - column.to, opaque) {
+                (16.., true) if is_aligned => column.eights::<2, true>(self.pixels, sheet),
+                (8.., true) if is_aligned => column.eights::<1, true>(self.pixels, sheet),
+                (16.., false) if is_aligned => column.eights::<2, false>(self.pixels, sheet),
+                (8.., false) if is_aligned => column.eights::<1, false>(self.pixels, sheet),
+                (_, true) => column.one::<true>(self.pixels, sheet),
+                (_, false) => column.one::<false>(self.pixels, sheet),
+            };
+            column.to += done;
+            column.end += done;
+            column.from = if leftward { column.from.wrapping_sub(1) } else { column.from + done };
+        }
     }
 
     /// Copies what `to` covers, which lies within the bounds.
@@ -126,6 +149,53 @@ impl<'a> Raster<'a> {
     }
 }
 
+/// A blit goes down one column of pixels after another, or many at a time. Its rows are so short
+/// that setting up a loop for each would take as long as their pixels.
+struct Column {
+    /// Indices into the raster.
+    to: usize,
+    end: usize,
+    stride: usize,
+    /// Numbers of the sheet's pixels. An upward step wraps.
+    from: usize,
+    row_step: usize,
+}
+
+/// Each returns how many columns it has drawn.
+impl Column {
+    #[inline(never)]
+    fn one<const OPAQUE: bool>(&self, pixels: &mut [u16], sheet: &Sheet<'_>) -> usize {
+        let (mut to, mut from) = (self.to, self.from);
+        // Rows have an even width, so all of a column lies in the same half of its bytes.
+        let shift = if from.is_multiple_of(2) { 4 } else { 0 };
+        while to != self.end {
+            put::<OPAQUE>(&mut pixels[to], sheet.pixels()[from / 2] >> shift, sheet.palette());
+            (to, from) = (to + self.stride, from.wrapping_add(self.row_step));
+        }
+        1
+    }
+
+    /// `N` is 1 or 2.
+    #[inline(never)]
+    fn eights<const N: usize, const OPAQUE: bool>(
+        &self,
+        pixels: &mut [u16],
+        sheet: &Sheet<'_>,
+    ) -> usize {
+        let (mut to, mut from) = (self.to, self.from);
+        while to != self.end {
+            let (row, bytes) =
+                (&mut pixels[to..to + 8 * N], &sheet.pixels()[from / 2..from / 2 + 4 * N]);
+            put_eight::<OPAQUE>(row, bytes, sheet.palette());
+            if N == 2 {
+                put_eight::<OPAQUE>(&mut row[8..], &bytes[4..], sheet.palette());
+            }
+            (to, from) = (to + self.stride, from.wrapping_add(self.row_step));
+        }
+        8 * N
+    }
+}
+
 #[inline(always)]
 fn put<const OPAQUE: bool>(pixel: &mut u16, number: u8, palette: &Palette) {
     if OPAQUE || number & 15 != 0 {
@@ -133,40 +203,17 @@ fn put<const OPAQUE: bool>(pixel: &mut u16, number: u8, palette: &Palette) {
     }
 }
 
+/// Written out, since firmware is optimised for size and would not unroll a loop.
 #[inline(always)]
-fn put_pair<const OPAQUE: bool>(pair: &mut [u16; 2], byte: u8, palette: &Palette) {
-    put::<OPAQUE>(&mut pair[0], byte >> 4, palette);
-    put::<OPAQUE>(&mut pair[1], byte, palette);
+fn put_eight<const OPAQUE: bool>(row: &mut [u16], bytes: &[u8], palette: &Palette) {
+    put_pair::<OPAQUE>(row, bytes[0], palette);
+    put_pair::<OPAQUE>(&mut row[2..], bytes[1], palette);
+    put_pair::<OPAQUE>(&mut row[4..], bytes[2], palette);
+    put_pair::<OPAQUE>(&mut row[6..], bytes[3], palette);
 }
 
-fn row<const OPAQUE: bool>(mut row: &mut [u16], bytes: &[u8], first: usize, palette: &Palette) {
-    if first % 2 == 1
-        && let Some(pixel) = row.split_off_first_mut()
-    {
-        put::<OPAQUE>(pixel, bytes[first / 2], palette);
-    }
-    let (pairs, last) = row.as_chunks_mut::<2>();
-    let (whole, after) = bytes[first.div_ceil(2)..].split_at(pairs.len());
-    if let [pixel] = last {
-        put::<OPAQUE>(pixel, after[0] >> 4, palette);
-    }
-    // Unrolled here, since firmware is optimised for size.
-    let ((fours, pairs), (words, bytes)) = (pairs.as_chunks_mut::<4>(), whole.as_chunks::<4>());
-    for (four, word) in fours.iter_mut().zip(words) {
-        put_pair::<OPAQUE>(&mut four[0], word[0], palette);
-        put_pair::<OPAQUE>(&mut four[1], word[1], palette);
-        put_pair::<OPAQUE>(&mut four[2], word[2], palette);
-        put_pair::<OPAQUE>(&mut four[3], word[3], palette);
-    }
-    for (pair, &byte) in pairs.iter_mut().zip(bytes) {
-        put_pair::<OPAQUE>(pair, byte, palette);
-    }
-}
-
-/// Only sprites are mirrored, so it is never opaque.
-fn mirrored_row(row: &mut [u16], bytes: &[u8], first: usize, palette: &Palette) {
-    for (back, pixel) in row.iter_mut().enumerate() {
-        let (byte, odd) = (bytes[(first - back) / 2], (first - back) % 2 == 1);
-        put::<false>(pixel, if odd { byte } else { byte >> 4 }, palette);
-    }
+#[inline(always)]
+fn put_pair<const OPAQUE: bool>(row: &mut [u16], byte: u8, palette: &Palette) {
+    put::<OPAQUE>(&mut row[0], byte >> 4, palette);
+    put::<OPAQUE>(&mut row[1], byte, palette);
 }

@@ -40,10 +40,15 @@ impl<P: ServicePort> Desk<P> {
     pub fn listen(&mut self, now: Instant) -> Option<Call> {
         let mut buffer = [0; MAX_QUESTION];
         let (length, from) = self.port.receive(&mut buffer)?;
+        self.admit(&buffer[..length], from, now)
+    }
+
+    #[cold]
+    fn admit(&mut self, datagram: &[u8], from: SocketAddr, now: Instant) -> Option<Call> {
         let mut hasher = SipHasher24::new_with_keys(self.secret[0], self.secret[1]);
         (from, now.as_micros() / TOKEN_LIFE).hash(&mut hasher);
         let token = hasher.finish();
-        match Envelope::open(&buffer[..length], self.key) {
+        match Envelope::open(datagram, self.key) {
             Ok((envelope, question)) if envelope.token == token => {
                 return Some(Call { from, envelope, question });
             }
@@ -62,6 +67,7 @@ impl<P: ServicePort> Desk<P> {
     }
 
     /// Reading files takes longer than a tick, so it waits while the match is `live`.
+    #[cold]
     pub fn answer<G: Game, F: NorFlash>(
         &mut self,
         call: &Call,
