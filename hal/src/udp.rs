@@ -4,6 +4,7 @@ extern crate std;
 
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::Duration;
 
 use async_io::{Async, Timer};
 use futures_lite::future;
@@ -13,7 +14,8 @@ use crate::{AsyncLink, Clock, Link};
 
 /// A UDP socket and a table of where each cabinet listens. Its clock starts when it is bound.
 ///
-/// [`AsyncLink::wait`] works under any executor, down to a plain `block_on`.
+/// [`AsyncLink::wait`] works under any executor, down to a plain `block_on`. On Windows it holds
+/// its thread for a millisecond at a time.
 #[derive(Debug)]
 pub struct UdpLink {
     socket: Async<UdpSocket>,
@@ -40,6 +42,21 @@ impl UdpLink {
     /// and datagrams for any other are dropped.
     pub fn set_address(&mut self, cabinet: Cabinet, address: SocketAddr) {
         self.addresses[cabinet.index()] = Some(address);
+    }
+
+    /// A wait for Windows, where one on a socket ends only at a tick of the system's clock, every
+    /// 15.6 ms. `thread::sleep` has a finer timer there, so this looks for a datagram between naps.
+    async fn doze(&self, deadline: Instant) {
+        const NAP: Duration = Duration::from_millis(1);
+        // Any other error is for `receive` to take away.
+        let is_quiet = || {
+            let peeked = self.socket.get_ref().peek_from(&mut [0]);
+            peeked.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+        };
+        while self.now() < deadline && is_quiet() {
+            std::thread::sleep(deadline.since(self.now()).min(NAP));
+            future::yield_now().await;
+        }
     }
 }
 
@@ -77,6 +94,9 @@ impl Clock for UdpLink {
 
 impl AsyncLink for UdpLink {
     async fn wait(&mut self, deadline: Instant) {
+        if cfg!(windows) {
+            return self.doze(deadline).await;
+        }
         let timer = Timer::after(deadline.since(self.now()));
         let arrival = async {
             // Without readiness reports the deadline still ends the wait.
@@ -88,5 +108,25 @@ impl AsyncLink for UdpLink {
             timer.await;
         })
         .await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doze_ends_at_its_deadline_or_at_a_datagram_which_it_leaves() {
+        let mut link = UdpLink::bind("127.0.0.1:0").unwrap();
+        let soon = link.now() + Duration::from_millis(5);
+        future::block_on(link.doze(soon));
+        assert!(link.now() >= soon);
+
+        link.set_address(Cabinet::new(0), link.local_addr().unwrap());
+        link.send(Destination::Everyone, b"wake");
+        let late = link.now() + Duration::from_secs(10);
+        future::block_on(link.doze(late));
+        assert!(link.now() < late);
+        assert_eq!(link.receive(&mut [0; 8]), Some(4));
     }
 }

@@ -5,12 +5,16 @@ use anyhow::{Context, Result};
 use gilrs::{Axis as Stick, Button as Pad, Gilrs};
 use minifb::{Key, Scale, ScaleMode, Window, WindowOptions};
 use std::sync::atomic::Ordering;
+use std::thread;
+use std::time::{Duration, Instant};
 use tickstep::math::Axis;
 use tickstep_cabinet::{Switch, Switches};
 use tickstep_hal::{Button, Controls};
 
-/// Keys are read this often a second, and a new picture is shown when there is one.
-const POLL_RATE: usize = 250;
+/// Between two looks at the gamepads and for a new picture.
+const POLL: Duration = Duration::from_millis(4);
+/// Keys are read only with a picture, so after this long the old one is shown again.
+const KEY_POLL: Duration = Duration::from_millis(8);
 /// A stick beyond this, of 1, counts as a direction as well.
 const DIRECTION: f32 = 0.5;
 
@@ -48,18 +52,18 @@ fn pump(title: &str, shared: &Shared, has_ended: impl Fn() -> bool) -> Result<()
     };
     let mut window = Window::new(title, width, height, options)
         .context("cannot open a window; without a display, give --headless")?;
-    window.set_target_fps(POLL_RATE);
+    window.set_target_fps(0);
     eprintln!("{KEYS}");
     let mut pads = Gilrs::new().inspect_err(|error| eprintln!("no gamepads: {error}")).ok();
-    let mut shown;
+    // On some systems the window reads it again later, so it has to be kept.
+    let (mut shown, mut shown_at) = (vec![0; width * height], Instant::now());
     while window.is_open() && !window.is_key_down(Key::Escape) && !has_ended() {
+        thread::sleep(POLL);
         let picture = lock(&shared.picture).take();
-        if let Some(picture) = picture {
-            // On some systems the window reads it again later, so it has to be kept.
-            shown = picture;
+        if picture.is_some() || shown_at.elapsed() >= KEY_POLL {
+            (shown, shown_at) = (picture.unwrap_or(shown), Instant::now());
+            // minifb forbids mixing this with the `update` that takes no picture.
             window.update_with_buffer(&shown, width, height).context("cannot draw the window")?;
-        } else {
-            window.update();
         }
         let mut switches = keyboard(|key| window.is_key_down(key));
         if let Some(pads) = &mut pads {
