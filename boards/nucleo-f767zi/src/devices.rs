@@ -1,6 +1,6 @@
 //! The board's devices, as the cabinet uses them.
 
-use crate::network::{Link, Network};
+use crate::network::{self, Link, Port};
 use embassy_stm32::gpio::{AnyPin, Input, Output, Pull};
 use embassy_stm32::peripherals::{IWDG, PD8, PD9, RNG, USART3};
 use embassy_stm32::rng::{self, Rng};
@@ -24,7 +24,7 @@ bind_interrupts!(struct Interrupts {
 });
 
 pub(crate) struct Devices {
-    pub(crate) network: Network,
+    pub(crate) port: Option<Port>,
     pub(crate) switches: Readings,
     pub(crate) meter: Output<'static>,
     pub(crate) console: BufferedUart<'static>,
@@ -70,11 +70,11 @@ impl Board for Devices {
     const LONGEST_SLEEP: core::time::Duration = Readings::LONGEST_SLEEP;
 
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
-        self.network.start(address)
+        self.port.take().expect("a cabinet connects once").start(address)
     }
 
     fn connection(&mut self) -> Connection {
-        self.network.connection()
+        network::connection()
     }
 
     fn switches(&mut self) -> Switches {

@@ -35,6 +35,10 @@ pub(crate) fn start(
 impl WordBus for Words {
     fn write_now(&mut self, words: &[u16]) {
         self.0.blocking_write(words).ok();
+        // The driver asks only whether the port is busy, which it may not be yet.
+        let status = embassy_stm32::pac::SPI1.sr();
+        while status.read().ftlvl().to_bits() != 0 {}
+        while status.read().bsy() {}
     }
 
     async fn write(&mut self, words: &[u16]) {

@@ -9,6 +9,7 @@
 mod clocks;
 mod devices;
 mod display;
+mod flash;
 mod network;
 mod priorities;
 mod time;
@@ -23,7 +24,8 @@ use embassy_stm32::Peri;
 use embassy_stm32::eth::Sma;
 use embassy_stm32::flash::{BANK1_REGION1, BANK1_REGION3, Flash};
 use embassy_stm32::gpio::{AnyPin, Level, Output, Speed};
-use network::{Network, Port};
+use flash::WideErase;
+use network::{Controller, Port};
 use tickstep_cabinet::Memory;
 use tickstep_hal::Playable;
 use tickstep_parts::display::Pins;
@@ -45,12 +47,10 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
         p.PE12.into(), p.PE10.into(), p.PE7.into(), p.PF9.into(),
         p.PE3.into(), p.PF8.into(), p.PF7.into(), p.PG1.into(),
     ]);
+    let data = (p.PA7, p.PC4, p.PC5, p.PG13, p.PB13, p.PG11);
+    let controller = Controller { mac: p.ETH, clock: p.PA1, data };
     let mut devices = Devices {
-        network: Network::new(Port {
-            mac: p.ETH,
-            management: Sma::new(p.ETH_SMA, p.PA2, p.PC1),
-            rmii: (p.PA1, p.PA7, p.PC4, p.PC5, p.PG13, p.PB13, p.PG11),
-        }),
+        port: Some(Port::new(controller, Sma::new(p.ETH_SMA, p.PA2, p.PC1))),
         switches: Readings::default(),
         meter: output(p.PG0.into(), Level::Low),
         console: devices::console(p.USART3, p.PD8, p.PD9),
@@ -67,8 +67,8 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
     let display = display::start(p.SPI1, p.PA5, p.PB5, p.DMA2_CH3, pins, options);
     let regions = Flash::new_blocking(p.FLASH).into_blocking_regions();
-    let small = SharedFlash::new(regions.bank1_region1, BANK1_REGION1.base() as usize);
-    let large = SharedFlash::new(regions.bank1_region3, BANK1_REGION3.base() as usize);
+    let small = SharedFlash::new(WideErase(regions.bank1_region1), BANK1_REGION1.base() as usize);
+    let large = SharedFlash::new(WideErase(regions.bank1_region3), BANK1_REGION3.base() as usize);
     let flash = tickstep_cabinet::Flash { settings: small.settings(), files: large.files() };
     runtime::run(priorities::start(), &mut devices, switches, display, flash, memory)
 }

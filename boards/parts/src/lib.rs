@@ -10,6 +10,8 @@
 pub mod console;
 #[doc(hidden)]
 pub mod display;
+#[doc(hidden)]
+pub mod lan8742;
 mod options;
 #[cfg(target_os = "none")]
 #[doc(hidden)]
