@@ -88,7 +88,7 @@ features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
 		cargo clippy -q --locked --profile suite -p $$crate --no-default-features -- -D warnings || exit; done
 	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash defmt) \
-		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl window); do \
+		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl raid window); do \
 		cargo clippy -q --locked --profile suite -p $${feature%/*} --no-default-features --features $${feature#*/} \
 			-- -D warnings || exit; done
 	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --profile suite --no-deps --all-features

@@ -97,10 +97,10 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     Ok(report.ok)
 }
 
-/// Brawl's runner, while the checkout that this was built from is still there.
+/// A reference game's runner, while the checkout that this was built from is still there.
 fn reference_runner<G: Game>() -> Option<PathBuf> {
-    let runner = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/runner/brawl");
-    (G::ID.name() == "brawl" && runner.is_dir()).then_some(runner)
+    let runner = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/runner").join(G::ID.name());
+    (matches!(G::ID.name(), "brawl" | "raid") && runner.is_dir()).then_some(runner)
 }
 
 /// Builds the crate in `runner` for each of `cpus` and plays the bytes of a recording on it.

@@ -31,6 +31,7 @@ pub(super) fn run<G: Game>(scenario: &Scenario, path: Option<&Path>, json: bool)
 pub(crate) fn firmware<G: Game>(path: Option<&Path>) -> Result<Firmware> {
     let usual = match G::ID.name() {
         "brawl" => Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/mps2"),
+        "raid" => Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/mps2/raid"),
         _ => PathBuf::from("firmware"),
     };
     ensure!(

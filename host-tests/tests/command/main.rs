@@ -1,5 +1,8 @@
 //! The `tickstep` command as scripts use it: exit status, JSON and error messages.
 
+#[cfg(feature = "raid")]
+mod raid;
+
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::{Command, Output};

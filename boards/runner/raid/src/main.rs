@@ -1,0 +1,6 @@
+//! Raid, for `tickstep-raid crosscheck`.
+
+#![no_std]
+#![no_main]
+
+tickstep_runner::main!(raid::Raid);
