@@ -73,6 +73,7 @@ lint-firmware: setup-test
 
 slow-tests: lint-host
 	.ci/setup browser
+	.ci/setup renode
 	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
 
 swarm: lint-host

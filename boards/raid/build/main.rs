@@ -16,6 +16,9 @@ use std::{env, fs};
 /// The letters of a sprite's sixteen colours, in the order of `src/paint/palettes.rs`.
 const INKS: &str = ".kdmlwrRoypcg123";
 
+/// A name, and its frames.
+type Drawing = (String, Vec<Picture>);
+
 #[derive(Default)]
 struct Packer {
     pixels: Vec<u8>,
@@ -25,12 +28,7 @@ struct Packer {
 }
 
 impl Packer {
-    fn sheet(
-        &mut self,
-        name: &str,
-        (width, height): (i32, i32),
-        groups: Vec<(String, Vec<Picture>)>,
-    ) {
+    fn sheet(&mut self, name: &str, (width, height): (i32, i32), groups: Vec<Drawing>) {
         let (start, mut index) = (self.pixels.len(), 0);
         for (name, pictures) in groups {
             writeln!(self.code, "pub const {name}: u16 = {index};").unwrap();
@@ -43,7 +41,7 @@ impl Packer {
     }
 
     /// The size of a file's pictures, and its drawings by name.
-    fn read(&mut self, name: &str, inks: &str) -> ((i32, i32), Vec<(String, Vec<Picture>)>) {
+    fn read(&mut self, name: &str, inks: &str) -> ((i32, i32), Vec<Drawing>) {
         let text = fs::read_to_string(format!("art/{name}.txt")).unwrap();
         let mut parts = text.split("\n= ");
         let size: Vec<_> = parts.next().unwrap().split_whitespace().map(number).collect();

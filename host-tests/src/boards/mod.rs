@@ -1,6 +1,7 @@
 //! `tickstep boards`: matches between emulated boards.
 
 mod mps2;
+pub mod nucleo;
 pub mod pico;
 pub mod product;
 
@@ -17,6 +18,8 @@ enum Board {
     Mps2,
     /// The W5500-EVB-Pico's own image, in virtual time
     Pico,
+    /// The Nucleo-F767ZI's own image, in Renode
+    Nucleo,
 }
 
 #[derive(clap::Args)]
@@ -24,7 +27,7 @@ pub(crate) struct Args {
     /// Which image to build and run
     #[arg(long, value_enum, default_value_t = Board::Mps2, ignore_case = true)]
     board: Board,
-    /// Your own image, or the directory of its crate [default: ./firmware or ./pico, or the
+    /// Your own image, or the directory of its crate [default: ./firmware, ./pico or ./nucleo, or the
     /// checkout's for a reference game]
     #[arg(long, value_name = "ELF")]
     firmware: Option<PathBuf>,
@@ -43,9 +46,17 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let scenario = Scenario::new(options)?;
     match board {
         Board::Mps2 => {
-            ensure!(screen.is_none(), "the mps2 has no display: --screen needs --board pico");
+            ensure!(
+                screen.is_none(),
+                "the mps2 has no display: --screen needs --board pico or nucleo"
+            );
             ensure!(profile.is_none(), "--profile needs --board pico");
             mps2::run::<G>(&scenario, firmware.as_deref(), json)
+        }
+        Board::Nucleo => {
+            ensure!(profile.is_none(), "--profile needs --board pico");
+            let extras = product::Extras { screen, profile };
+            nucleo::run::<G>(&scenario, firmware.as_deref(), extras, json)
         }
         Board::Pico => {
             pico::run::<G>(&scenario, firmware.as_deref(), pico::Extras { screen, profile }, json)

@@ -1,29 +1,26 @@
 //! Matches between emulated Picos that run the image of the UF2 file, in virtual time.
 
-mod booth;
-mod console;
 mod figures;
-mod hands;
 mod lateness;
+mod measured;
 mod profile;
-mod room;
 
+pub use super::product::{Extras, Watcher};
 pub use figures::Figures;
 pub use profile::{Calls, Function, Profile};
-pub use room::{Room, Watcher};
 
-use super::product::{self, Report, Target, setup};
+use super::product::{self, Report, Target};
+use crate::files;
 use crate::scenario::Scenario;
-use crate::{files, progress};
 use anyhow::{Context, Result};
 use defmt_decoder::Table;
+use measured::Measured;
 use serde::Serialize;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 use tickstep::{Cabinet, Game};
-use tickstep_pico_emulator::Image;
+use tickstep_pico_emulator::{Image, Pico};
 
 /// The beginning of the names of `tickstep_hal::poll` and `poll_promptly` in an image.
 pub const POLL: &str = "tickstep_hal::drive::poll";
@@ -52,13 +49,14 @@ impl Firmware {
     }
 }
 
-/// What to make besides the report.
-#[derive(Clone, Default)]
-pub struct Extras {
-    /// The directory for the GIFs.
-    pub screen: Option<PathBuf>,
-    /// Makes a profile, which times the functions whose names begin with this.
-    pub profile: Option<String>,
+/// A match between Picos.
+pub type Room<'s, G> = product::Room<'s, G, Measured>;
+
+impl<G: Game> Room<'_, G> {
+    /// A board, for what the scenario's actions cannot do.
+    pub fn pico(&mut self, cabinet: Cabinet) -> &mut Pico {
+        &mut self.board(cabinet).pico
+    }
 }
 
 pub(super) fn run<G: Game>(
@@ -67,32 +65,9 @@ pub(super) fn run<G: Game>(
     extras: Extras,
     json: bool,
 ) -> Result<bool> {
-    setup::check(scenario)?;
-    extras
-        .screen
-        .iter()
-        .chain(&scenario.options.record)
-        .try_for_each(|it| product::make_directory(it))?;
-    let firmware = Firmware::find::<G>(path)?;
-    let seconds = scenario.options.seconds.as_secs();
-    let mut log = Log(progress::bar(seconds));
-    let mut room = Room::<G>::new(scenario, &firmware, &extras)?;
-    for second in 1..=seconds {
-        room.run_until(Duration::from_secs(second), &mut log)?;
-        log.0.inc(1);
-    }
-    let report = room.finish(&mut log)?;
-    drop(log);
+    let report = product::play::<G, Measured>(scenario, &extras, || Firmware::find::<G>(path))?;
     files::print(&Summary(&report), json)?;
     Ok(report.ok)
-}
-
-struct Log(indicatif::ProgressBar);
-
-impl Watcher for Log {
-    fn line(&mut self, time: Duration, cabinet: Cabinet, line: &str) {
-        self.0.suspend(|| eprintln!("{:8.3} s  board {cabinet}: {line}", time.as_secs_f64()));
-    }
 }
 
 #[derive(Serialize)]

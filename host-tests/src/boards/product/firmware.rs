@@ -5,10 +5,8 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use tickstep::Game;
 
-/// Where a checkout has its reference games' firmware: the game, the board, and the directory under
-/// `boards`. The program is called `GAME-BOARD`.
-const REFERENCE: [(&str, &str, &str); 2] =
-    [("brawl", "w5500-evb-pico", "w5500-evb-pico"), ("raid", "w5500-evb-pico", "w5500-evb-pico")];
+/// A checkout has these games' firmware in each board's own crate, as the program `GAME-BOARD`.
+const REFERENCE: [&str; 2] = ["brawl", "raid"];
 
 /// A real board.
 pub(crate) struct Target {
@@ -30,9 +28,8 @@ impl Target {
     }
 
     fn build_usual(&self, game: &str) -> Result<PathBuf> {
-        let boards = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards");
-        let reference = REFERENCE.iter().find(|it| (it.0, it.1) == (game, self.name));
-        if let Some(directory) = reference.map(|it| boards.join(it.2)).filter(|it| it.is_dir()) {
+        let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards").join(self.name);
+        if REFERENCE.contains(&game) && directory.is_dir() {
             return self.build(&directory, game, &["--bin", &format!("{game}-{}", self.name)]);
         }
         let own = Path::new(self.own_directory);

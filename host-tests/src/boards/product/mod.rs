@@ -4,27 +4,74 @@
 //! and checked by the recordings in its flash.
 
 mod attendant;
+mod booth;
 mod check;
 mod chronicle;
+mod console;
+mod emulator;
 mod film;
 mod firmware;
+mod hands;
 mod report;
+mod room;
 pub(crate) mod setup;
 mod shelf;
 
 pub(crate) use attendant::Attendant;
 pub(crate) use check::{Evidence, judge};
 pub(crate) use chronicle::{Chronicle, is_in_match};
+pub use emulator::{Emulator, Sign};
 pub(crate) use film::Film;
 pub(crate) use firmware::Target;
 pub use report::{CabinetReport, Report};
-pub(crate) use shelf::Shelf;
+pub use room::{Room, Watcher};
+pub use shelf::Shelf;
 
+use crate::progress;
+use crate::scenario::Scenario;
 use anyhow::{Context, Result};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use tickstep::{Cabinet, Game};
+
+/// What to make besides the report.
+#[derive(Clone, Default)]
+pub struct Extras {
+    /// The directory for the GIFs.
+    pub screen: Option<PathBuf>,
+    /// Makes a profile, which times the functions whose names begin with this.
+    pub profile: Option<String>,
+}
+
+/// Plays a scenario for the command, with the boards' lines on standard error.
+pub(crate) fn play<G: Game, E: Emulator>(
+    scenario: &Scenario,
+    extras: &Extras,
+    firmware: impl FnOnce() -> Result<E::Firmware>,
+) -> Result<Report<E::Figures>> {
+    setup::check(scenario)?;
+    extras.screen.iter().chain(&scenario.options.record).try_for_each(|it| make_directory(it))?;
+    let firmware = firmware()?;
+    let seconds = scenario.options.seconds.as_secs();
+    let mut log = Log(progress::bar(seconds));
+    let mut room = Room::<G, E>::new(scenario, &firmware, extras)?;
+    for second in 1..=seconds {
+        room.run_until(Duration::from_secs(second), &mut log)?;
+        log.0.inc(1);
+    }
+    room.finish(&mut log)
+}
+
+struct Log(indicatif::ProgressBar);
+
+impl Watcher for Log {
+    fn line(&mut self, time: Duration, cabinet: Cabinet, line: &str) {
+        self.0.suspend(|| eprintln!("{:8.3} s  board {cabinet}: {line}", time.as_secs_f64()));
+    }
+}
 
 /// Done before a match, so that a bad directory costs no time.
-pub(crate) fn make_directory(path: &Path) -> Result<()> {
+fn make_directory(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path)
         .with_context(|| format!("cannot make the directory {}", path.display()))
 }

@@ -10,7 +10,7 @@ use tickstep_hal::flash::{FileInfo, FileKind, Store};
 
 /// Keeps each file as it was before the ring came round to it.
 #[derive(Default)]
-pub(crate) struct Shelf(BTreeMap<u32, (FileInfo, Vec<u8>)>);
+pub struct Shelf(BTreeMap<u32, (FileInfo, Vec<u8>)>);
 
 impl Shelf {
     /// Takes what is new in the flash's area for files. Their layout depends on the sizes in which

@@ -6,7 +6,7 @@ use tickstep::{Frame, SeatSet};
 
 /// Like people, they keep their own time: a line of the trace lasts one tick, stalls or not.
 pub(super) struct Hands {
-    /// For each line of the trace, the switches in the order of the shift registers.
+    /// For each line of the trace, the switches in the order of the Pico's shift registers.
     lines: Vec<u32>,
     tick: Duration,
     /// When they began, and with which line.

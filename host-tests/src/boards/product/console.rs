@@ -1,8 +1,9 @@
-//! The terminal at a Pico's console.
+//! The terminal at a board's console.
 
+use super::Emulator;
 use anyhow::{Result, bail, ensure};
 use std::time::Duration;
-use tickstep_pico_emulator::{Event, Pico};
+use tickstep_pico_emulator::Event;
 
 const PROMPT: &str = "> ";
 /// How long a board may take to boot, or to answer a line.
@@ -33,16 +34,16 @@ impl Terminal {
 }
 
 /// Switches a board on, types `lines`, and switches it off when the last has made it restart.
-pub(super) fn commission(pico: &mut Pico, lines: &[String]) -> Result<()> {
+pub(super) fn commission(board: &mut impl Emulator, lines: &[String]) -> Result<()> {
     let (mut terminal, mut lines) = (Terminal::default(), lines.iter());
-    let mut deadline = pico.now() + PATIENCE;
-    pico.set_power(true);
-    while pico.now() < deadline {
-        pico.run_until(pico.now() + STEP)?;
-        for (_, event) in pico.take_events() {
+    let mut deadline = board.now() + PATIENCE;
+    board.set_power(true);
+    while board.now() < deadline {
+        board.run_until(board.now() + STEP)?;
+        for (_, event) in board.take_events() {
             if event == Event::Reset {
                 ensure!(lines.len() == 0, "it was reset while it was being set up");
-                pico.set_power(false);
+                board.set_power(false);
                 return Ok(());
             }
             let Event::Printed(byte) = event else { continue };
@@ -52,12 +53,10 @@ pub(super) fn commission(pico: &mut Pico, lines: &[String]) -> Result<()> {
             if terminal.prompts()
                 && let Some(line) = lines.next()
             {
-                pico.type_text(&format!("{line}\r"));
-                deadline = pico.now() + PATIENCE;
+                board.type_text(&format!("{line}\r"));
+                deadline = board.now() + PATIENCE;
             }
         }
     }
-    bail!(
-        "its console does not answer: the firmware's main must call tickstep_w5500_evb_pico::main"
-    )
+    bail!("its console does not answer: the firmware's main must call that of the board's crate")
 }

@@ -1,15 +1,14 @@
-//! The Picos of a scenario and the switch between them.
+//! The boards of a scenario and the switch between them.
 
 use super::booth::Booth;
-use super::{Extras, Figures, Firmware};
-use crate::boards::product::{self, Report};
+use super::{Emulator, Extras, Report, judge};
 use crate::lan::switch::Switch;
 use crate::scenario::{Act, Order, Scenario};
 use anyhow::{Context, Result};
 use std::marker::PhantomData;
 use std::time::Duration;
 use tickstep::{Cabinet, Game, Instant};
-use tickstep_pico_emulator::{Event, Pico};
+use tickstep_pico_emulator::Event;
 
 /// The boards take turns of this length. A frame whose trip is shorter may arrive that much late.
 const TURN: Duration = Duration::from_micros(250);
@@ -31,10 +30,10 @@ pub trait Watcher {
 
 impl Watcher for () {}
 
-/// A match between Picos.
-pub struct Room<'s, G> {
+/// A match between boards.
+pub struct Room<'s, G, E> {
     scenario: &'s Scenario,
-    booths: Vec<Booth>,
+    booths: Vec<Booth<E>>,
     switch: Switch,
     now: Duration,
     /// How many of the scenario's actions are done.
@@ -42,12 +41,12 @@ pub struct Room<'s, G> {
     game: PhantomData<G>,
 }
 
-impl<'s, G: Game> Room<'s, G> {
+impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
     /// Flashes a board for each cabinet and sets it up at its console. Time begins after that, when
     /// they are switched on together.
-    pub fn new(scenario: &'s Scenario, firmware: &Firmware, extras: &Extras) -> Result<Self> {
+    pub fn new(scenario: &'s Scenario, firmware: &E::Firmware, extras: &Extras) -> Result<Self> {
         let install = |cabinet| {
-            let mut booth = Booth::install::<G>(scenario, cabinet, firmware, extras)
+            let mut booth = Booth::<E>::install::<G>(scenario, cabinet, firmware, extras)
                 .with_context(|| format!("board {cabinet}"))?;
             booth.set_power(scenario.starts_on(cabinet));
             Ok(booth)
@@ -63,8 +62,8 @@ impl<'s, G: Game> Room<'s, G> {
     }
 
     /// A board, for what the scenario's actions cannot do.
-    pub fn pico(&mut self, cabinet: Cabinet) -> &mut Pico {
-        &mut self.booths[cabinet.index()].pico
+    pub fn board(&mut self, cabinet: Cabinet) -> &mut E {
+        &mut self.booths[cabinet.index()].board
     }
 
     /// Plays up to `time`, with the scenario's actions.
@@ -112,7 +111,7 @@ impl<'s, G: Game> Room<'s, G> {
                     Order::Off | Order::On => booth.set_power(order == Order::On),
                     Order::Freeze(time) => booth.freeze(time),
                     Order::Restart => booth.restart(),
-                    Order::Flip { .. } => booth.pico.type_text("flip\r"),
+                    Order::Flip { .. } => booth.board.type_text("flip\r"),
                     _ => unreachable!("other orders are refused before the match"),
                 }
             }
@@ -120,7 +119,7 @@ impl<'s, G: Game> Room<'s, G> {
     }
 
     /// Plays to the scenario's end, checks the match against the std build, and writes its files.
-    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Report<Figures>> {
+    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Report<E::Figures>> {
         self.run_until(self.scenario.options.seconds, watcher)?;
         let everyone = self.scenario.everyone();
         let traffic: Vec<_> = everyone.iter().map(|cabinet| self.switch.traffic(cabinet)).collect();
@@ -134,7 +133,7 @@ impl<'s, G: Game> Room<'s, G> {
         }
         let evidence =
             self.booths.iter().zip(traffic).map(|(booth, traffic)| booth.evidence(traffic));
-        product::judge::<G, _>(self.scenario, evidence.collect())
+        judge::<G, _>(self.scenario, evidence.collect())
     }
 
     /// The recordings that [`finish`](Self::finish) would find in a cabinet's flash now.

@@ -1,0 +1,61 @@
+//! The Nucleo's own image, in Renode.
+
+mod slow {
+    use brawl::Brawl;
+    use std::time::Duration;
+    use tickstep::Cabinet;
+    use tickstep_host::Scenario;
+    use tickstep_host::boards::nucleo::{Firmware, Room};
+    use tickstep_host::boards::product::{Emulator, Extras, Watcher};
+    use tickstep_host::outcome::Ending;
+
+    const ODD: Cabinet = Cabinet::new(1);
+
+    /// What the odd cabinet's console has said of its network.
+    #[derive(Default)]
+    struct Network(Vec<String>);
+
+    impl Watcher for Network {
+        fn line(&mut self, _: Duration, cabinet: Cabinet, line: &str) {
+            let news = line.strip_prefix("network: ").filter(|_| cabinet == ODD);
+            self.0.extend(news.map(String::from));
+        }
+    }
+
+    /// The odd cabinet's PHY also has a wrong mode and address when it comes to life.
+    #[test]
+    fn two_nucleos_play_and_meter_coins_once_a_dead_phy_is_back() {
+        let trace = tempfile::NamedTempFile::new().unwrap();
+        let lines = (0..600).map(|frame| match frame {
+            30..40 | 60..70 => "400 8\n",
+            90..100 => "0 400\n",
+            _ => ["18 4\n", "44 20\n"][frame / 16 % 2],
+        });
+        std::fs::write(&trace, String::from_iter(lines)).unwrap();
+        let path = trace.path().to_str().unwrap();
+        let scenario =
+            Scenario::parse(["--seconds", "8", "--rtt", "40", "--inputs", path]).unwrap();
+        let firmware = Firmware::find::<Brawl>(None).unwrap();
+        let mut room = Room::<Brawl>::new(&scenario, &firmware, &Extras::default()).unwrap();
+        let mut network = Network::default();
+
+        room.board(ODD).set_ethernet_working(false);
+        room.run_until(Duration::from_millis(1500), &mut network).unwrap();
+        assert_eq!(network.0.last().unwrap(), "the Ethernet chip does not answer");
+        room.board(ODD).set_ethernet_working(true);
+        room.run_until(Duration::from_secs(8), &mut network).unwrap();
+        assert_eq!(network.0.last().unwrap(), "the link is up");
+        let mut colours = room.board(ODD).screen().pixels().to_vec();
+        colours.sort_unstable();
+        colours.dedup();
+        assert!(colours.len() > 5, "{colours:?}");
+
+        let report = room.finish(&mut network).unwrap();
+        assert!(report.ok, "{report:?}");
+        for (cabinet, coins) in report.cabinets.iter().zip([2, 1]) {
+            assert_eq!((cabinet.status, cabinet.peers.len()), (Ending::Playing, 1), "{report:?}");
+            assert!(cabinet.checked_frames > 200 && cabinet.figures.pictures > 100, "{report:?}");
+            assert_eq!(cabinet.figures.metered_coins, coins);
+        }
+    }
+}
