@@ -19,6 +19,8 @@ use tickstep_hal::{Button, Flip, Sheet};
 const FIRST: Seat = Seat::new(0);
 const MAP: &[u8] = include_bytes!("../map.txt");
 
+type Player<'a> = &'a mut dyn FnMut(&Raid, Seat) -> Pad;
+
 struct Match<'a> {
     game: Raid,
     seats: SeatSet,
@@ -135,7 +137,7 @@ fn four_seats_meet_200_bullets_and_60_enemies_for_15_s_of_40() {
     for seed in 0..4 {
         let mut masher = Bot::new(seed);
         let mut dice = Rng::new(seed);
-        let players: [&mut dyn FnMut(&Raid, Seat) -> Pad; 4] = [
+        let players: [Player<'_>; 4] = [
             &mut bots(seed),
             &mut |_, _| Pad::new(masher.mash()),
             &mut |_, _| Pad::unpack(dice.next_u32()),

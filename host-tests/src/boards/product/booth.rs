@@ -56,7 +56,7 @@ impl<E: Emulator> Booth<E> {
         console::commission(&mut board, &setup::lines(scenario, cabinet))?;
         board.take_log();
         let (frames, seconds) = G::TICK_RATE.ratio();
-        let tick = Duration::from_secs(seconds.into()) / u32::from(frames);
+        let tick = Duration::from_secs(seconds.into()) / frames;
         board.measure(Sign::Ready { tick, extras });
         let seats = scenario.layout.seats(cabinet);
         let players = match &scenario.trace {

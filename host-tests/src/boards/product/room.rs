@@ -135,9 +135,4 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
             self.booths.iter().zip(traffic).map(|(booth, traffic)| booth.evidence(traffic));
         judge::<G, _>(self.scenario, evidence.collect())
     }
-
-    /// The recordings that [`finish`](Self::finish) would find in a cabinet's flash now.
-    pub fn recordings(&mut self, cabinet: Cabinet) -> Result<Vec<Vec<u8>>> {
-        Ok(self.booths[cabinet.index()].read_flash()?.recordings().map(Vec::from).collect())
-    }
 }
