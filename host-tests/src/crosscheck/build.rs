@@ -6,10 +6,6 @@ use anyhow::{Context, Result, bail};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Slow to compile, and with no arithmetic that a game's state passes through. They and the
-/// procedural macros get the same settings in both builds, so that cargo compiles them once.
-const SHARED_CRATES: [&str; 2] = ["serde_core", "serde"];
-
 const POWERPC: &str = r#"
 [target.powerpc-unknown-linux-gnu]
 rustflags = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Crelocation-model=static", "-Cpanic=abort"]
@@ -26,12 +22,9 @@ fn config(arithmetic: Arithmetic) -> String {
     };
     let checks = arithmetic == Arithmetic::Debug;
     // Without any optimisation the stack would outgrow the micro:bit.
-    let mut config = POWERPC.to_owned() + &table("", if checks { "1" } else { "'s'" }, checks);
-    config += &table(".build-override", "0", false);
-    for name in SHARED_CRATES {
-        config += &table(&format!(".package.{name}"), "'s'", false);
-    }
-    config
+    let level = if checks { "1" } else { "'s'" };
+    // The macros have the same settings in both builds, so that cargo compiles them once.
+    [POWERPC, &table("", level, checks), &table(".build-override", "0", false)].concat()
 }
 
 /// Builds the crate in `runner` and copies its program for each processor into `scratch`.
