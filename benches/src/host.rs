@@ -3,7 +3,7 @@
 use crate::arena::{Outcome, TICKS};
 use crate::case::Case;
 use crate::library::Library;
-use crate::meter::{self, Scope};
+use crate::meter;
 use crate::pads::Pads;
 use anyhow::Result;
 use brawl::Brawl;
@@ -50,12 +50,12 @@ pub fn compare(case: Case, pads: &Pads, inputs: Option<&Path>) -> Result<Vec<Row
         let mut arguments = ["once", &name, &library_name].map(OsStr::new).to_vec();
         arguments.extend(inputs.iter().flat_map(|path| ["--inputs".as_ref(), path.as_os_str()]));
         let ticks = u64::from(TICKS) * u64::from(case.cabinets);
-        let count = |scope| meter::instructions(scope, &arguments).map(|it| it.div_ceil(ticks));
+        let counted = meter::instructions(&arguments)?;
         Ok(Row {
             case: name.clone(),
             library,
-            instructions_per_tick: count(Scope::Library)?,
-            whole_tick_instructions: count(Scope::WholeTick)?,
+            instructions_per_tick: counted.library.div_ceil(ticks),
+            whole_tick_instructions: counted.whole.div_ceil(ticks),
             allocations_per_tick: outcome.allocations,
             bytes_per_tick: outcome.bytes,
             packets_per_tick: outcome.packets,

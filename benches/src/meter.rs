@@ -1,7 +1,7 @@
 //! Tells a library's work from the game's and the harness's.
 //!
-//! Callgrind switches its count on or off at the entry and exit of [`counted`], [`aside`] and
-//! [`game`], which it knows by name. The allocator's count follows the same three.
+//! Callgrind switches its count on or off at the entry and exit of [`counted`] and [`aside`], which
+//! it knows by name, and lists the calls of [`game`]. The allocator's count follows the same three.
 
 use anyhow::{Context, Result, bail, ensure};
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -98,24 +98,24 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
-    Library,
-    /// The library and the game.
-    WholeTick,
+#[derive(Debug, PartialEq, Eq)]
+pub struct Instructions {
+    pub library: u64,
+    /// The library's and the game's.
+    pub whole: u64,
 }
 
 /// Runs this program with `arguments` under callgrind, and returns the instructions counted.
-pub fn instructions(scope: Scope, arguments: &[&OsStr]) -> Result<u64> {
+pub fn instructions(arguments: &[&OsStr]) -> Result<Instructions> {
     // Callgrind would count `rep movsb` once for every byte.
     const TUNABLES: &str = "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
                             glibc.cpu.x86_rep_stosb_threshold=1000000000";
     let (directory, module) = (tempfile::tempdir()?, module_path!());
     let output = Command::new("valgrind")
         .args(["--quiet", "--tool=callgrind", "--callgrind-out-file=counts"])
+        .arg("--compress-strings=no")
         .arg(format!("--toggle-collect={module}::counted*"))
         .arg(format!("--toggle-collect={module}::aside*"))
-        .args((scope == Scope::Library).then(|| format!("--toggle-collect={module}::game*")))
         .arg(format!("--zero-before={module}::begin*"))
         .arg(env::current_exe()?)
         .args(arguments)
@@ -131,13 +131,32 @@ pub fn instructions(scope: Scope, arguments: &[&OsStr]) -> Result<u64> {
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "the run under callgrind failed: {errors}");
     let counts = fs::read_to_string(directory.path().join("counts"))?;
-    let total = counts.lines().find_map(|line| line.strip_prefix("totals: ")?.trim().parse().ok());
-    total.filter(|&total| total > 0).context("callgrind counted nothing; are symbols stripped?")
+    read_counts(&counts).context("callgrind counted nothing; are symbols stripped?")
+}
+
+/// In callgrind's file a call is three lines: whom it calls, how often, and what that cost.
+fn read_counts(counts: &str) -> Option<Instructions> {
+    let lines: Vec<_> = counts.lines().collect();
+    let whole: u64 =
+        lines.iter().find_map(|line| line.strip_prefix("totals: ")?.trim().parse().ok())?;
+    let callee = format!("cfn={}::game", module_path!());
+    let calls = lines.windows(3).filter(|call| call[0].starts_with(&callee));
+    let game: u64 = calls.filter_map(|call| call[2].split(' ').nth(1)?.parse::<u64>().ok()).sum();
+    (0 < game && game < whole).then(|| Instructions { library: whole - game, whole })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_games_calls_are_taken_from_the_librarys_count() {
+        let call = |name, cost| format!("cfn=tickstep_benches::{name}\ncalls=2 0\n0 {cost}\n");
+        let calls = [call("meter::game", 30), call("other", 5), call("meter::game", 10)].concat();
+        let counts = read_counts(&(calls + "totals: 100\n"));
+        assert_eq!(counts, Some(Instructions { library: 60, whole: 100 }));
+        assert_eq!(read_counts("totals: 100\n"), None);
+    }
 
     #[test]
     fn only_a_librarys_own_allocations_count() {
