@@ -61,8 +61,9 @@ lint-firmware: setup-test
 	cd boards/w5500-evb-pico && $(LINT_FIRMWARE) -p tickstep-w5500-evb-pico -p tickstep-parts
 	cd boards/nucleo-f767zi && $(LINT_FIRMWARE)
 	.ci/firmware --no-uf2
-	cd boards/mps2 && $(LINT_FIRMWARE) --bins --examples \
+	cd boards/mps2 && $(LINT_FIRMWARE) --lib --bins --examples \
 		-p tickstep-mps2 -p tickstep -p tickstep-hal -p tickstep-cabinet -p tickstep-rig
+	cd boards/mps2/raid && LINT_ONLY=1 $(LINT_FIRMWARE)
 	cd benches/firmware && $(LINT_FIRMWARE)
 	cd boards && LINT_ONLY=1 $(LINT_FIRMWARE) -p '*-runner' --target thumbv7m-none-eabi
 	cd boards && cargo clippy -q --locked --release -p tickstep-runner \

@@ -149,16 +149,23 @@ mod boards {
         assert!(String::from_utf8_lossy(&output.stderr).contains("install QEMU"));
     }
 
-    /// The pause is longer than the minute after which an ARP cache would forget the dead board.
     #[cfg(feature = "slow")]
-    #[test]
-    fn a_board_rejoins_after_the_others_have_played_on_for_75_seconds() {
-        let cabinets = cabinets("--cabinets 3 --seconds 85 --rtt 40 --loss 2; 4 off 1; 79 on 1");
-        assert!(cabinets.iter().all(|cabinet| cabinet["peers"].as_array().unwrap().len() == 2));
-        let frame = |kind| {
-            let events = cabinets[0]["events"].as_array().unwrap();
-            events.iter().find(|event| event["kind"] == kind).unwrap()["frame"].as_u64().unwrap()
-        };
-        assert!(frame("joined") - frame("dropped") > 70 * 60);
+    mod slow {
+        use super::*;
+
+        /// The pause is longer than the minute after which an ARP cache would forget the dead board.
+        #[test]
+        fn a_board_rejoins_after_the_others_have_played_on_for_75_seconds() {
+            let cabinets =
+                cabinets("--cabinets 3 --seconds 85 --rtt 40 --loss 2; 4 off 1; 79 on 1");
+            assert!(cabinets.iter().all(|cabinet| cabinet["peers"].as_array().unwrap().len() == 2));
+            let frame = |kind| {
+                let events = cabinets[0]["events"].as_array().unwrap();
+                events.iter().find(|event| event["kind"] == kind).unwrap()["frame"]
+                    .as_u64()
+                    .unwrap()
+            };
+            assert!(frame("joined") - frame("dropped") > 70 * 60);
+        }
     }
 }
