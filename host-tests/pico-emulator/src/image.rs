@@ -113,7 +113,7 @@ impl Image {
 
     /// Thumb code at [`TEST_CODE`], behind a boot loader that jumps there.
     #[cfg(test)]
-    pub(crate) fn from_code(vectors: &[(usize, u32)], code: &[u16]) -> Self {
+    pub(crate) fn from_code(vectors: &[(usize, u32)], code: &[u16], functions: &[(&str, u32, u32)]) -> Self {
         let mut flash = vec![0; (TEST_CODE - FLASH) as usize];
         // ldr r0, [pc]; bx r0
         flash[..4].copy_from_slice(&[0x00, 0x48, 0x00, 0x47]);
@@ -122,7 +122,9 @@ impl Image {
             flash[BOOT2_BYTES + 4 * number..][..4].copy_from_slice(&(address | 1).to_le_bytes());
         }
         flash.extend(code.iter().flat_map(|halfword| halfword.to_le_bytes()));
-        Self { flash, ram_bytes: 0, functions: Vec::new(), symbols: HashMap::new() }
+        let function = |&(name, start, end): &(&str, u32, u32)| Function { name: name.into(), code: start..end };
+        let functions = functions.iter().map(function).collect();
+        Self { flash, ram_bytes: 0, functions, symbols: HashMap::new() }
     }
 }
 
@@ -170,4 +172,21 @@ fn functions(elf: &ElfFile32<'_, LE>) -> Vec<Function> {
 fn crc(bytes: &[u8]) -> u32 {
     let shift = |crc: u32, _| crc << 1 ^ if crc >> 31 == 1 { 0x04c1_1db7 } else { 0 };
     bytes.iter().fold(u32::MAX, |crc, &byte| (0..8).fold(crc ^ u32::from(byte) << 24, shift))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_boot_loader_is_checked_as_the_rom_does() {
+        assert_eq!(crc(b"123456789"), 0x0376_e6e7);
+    }
+
+    #[test]
+    fn other_files_are_refused() {
+        for file in [&b""[..], b"UF2\n", b"\x7fELF\x01\x01\x01"] {
+            assert_eq!(Image::from_elf(file).err(), Some(ImageError::NotElf));
+        }
+    }
 }

@@ -6,5 +6,7 @@ mod desktop;
 #[cfg(feature = "emulated")]
 mod emulated;
 mod hall;
+#[cfg(feature = "emulated")]
+mod pico;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

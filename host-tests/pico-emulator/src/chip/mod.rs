@@ -16,6 +16,8 @@ mod rom;
 mod sio;
 mod spi;
 mod system;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod uart;
 

@@ -225,3 +225,64 @@ fn widen(bits: u32) -> u16 {
     let (red, green, blue) = (bits >> 8 & 15, bits >> 4 & 15, bits & 15);
     ((red << 1 | red >> 3) << 11 | (green << 2 | green >> 2) << 5 | (blue << 1 | blue >> 3)) as u16
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn send(display: &mut Display, commands: &[&[u8]]) {
+        for bytes in commands {
+            display.command(bytes[0]).unwrap();
+            bytes[1..].iter().for_each(|&byte| display.data(byte));
+        }
+    }
+
+    fn lit(display: &Display) -> Vec<(usize, usize, u16)> {
+        let picture = display.picture();
+        let pixels = picture.pixels().iter().enumerate().filter(|(_, pixel)| **pixel != 0);
+        pixels.map(|(at, &pixel)| (at % Picture::WIDTH, at / Picture::WIDTH, pixel)).collect()
+    }
+
+    /// With a window of two by two at (300, 10).
+    fn landscape(addressing: u8, inversion: u8) -> Display {
+        let mut display = Display::default();
+        send(&mut display, &[&[SLPOUT], &[DISPON], &[inversion], &[MADCTL, addressing], &[COLMOD, 0x55]]);
+        send(&mut display, &[&[CASET, 1, 44, 1, 45], &[RASET, 0, 10, 0, 11]]);
+        display
+    }
+
+    #[test]
+    fn both_modules_fill_a_window_row_by_row_and_can_be_turned() {
+        let upright = [(300, 10, 0x0102), (301, 10, 0x0304), (300, 11, 0x0506)];
+        let turned = [(19, 228, 0x0506), (18, 229, 0x0304), (19, 229, 0x0102)];
+        for (addressing, inversion, expected) in [(0x60, INVON, upright), (0x28, INVOFF, upright), (0xa0, INVON, turned)] {
+            let mut display = landscape(addressing, inversion);
+            send(&mut display, &[&[RAMWR, 1, 2, 3, 4], &[RAMWRC, 5, 6]]);
+            assert_eq!(lit(&display), expected, "{addressing:#x}");
+        }
+    }
+
+    #[test]
+    fn the_colour_depth_the_inversion_and_a_reset_show() {
+        let mut display = landscape(0x60, INVON);
+        send(&mut display, &[&[COLMOD, 0x53], &[RAMWR, 0xf0, 0x00, 0x0f]]);
+        send(&mut display, &[&[COLMOD, 0x66], &[RAMWRC, 0, 0xfc, 0]]);
+        assert_eq!(lit(&display), [(300, 10, 0xf800), (301, 10, 0x001f), (300, 11, 0x07e0)]);
+        send(&mut display, &[&[INVOFF]]);
+        assert_eq!(display.picture().pixels()[0], 0xffff);
+        display.reset();
+        assert_eq!(lit(&display), []);
+        assert!(display.command(0x37).unwrap_err().to_string().contains("0x37"));
+    }
+
+    #[test]
+    fn a_picture_is_a_command_and_its_pixels_under_one_chip_select() {
+        let mut display = landscape(0x60, INVON);
+        send(&mut display, &[&[RAMWR]]);
+        assert_eq!(display.deselect(), None);
+        [1, 2].into_iter().for_each(|byte| display.data(byte));
+        assert_eq!(display.deselect(), None);
+        send(&mut display, &[&[RAMWR, 3, 4]]);
+        assert_eq!(display.deselect(), Some(display.picture()));
+    }
+}

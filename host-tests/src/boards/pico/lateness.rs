@@ -116,3 +116,61 @@ fn envelope(departures: &[Time], period: Time) -> Vec<Time> {
     };
     (0..bounds.len()).map(lowest).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PERIOD: Time = 16_667;
+
+    /// Plays 600 ticks beside another timer that rings about every millisecond. Each function is of
+    /// the tick: how much pacing stretches it, how long after its alarm its datagram leaves, and
+    /// whether it has a new frame. Returns the ticks that are found late, and out of how many.
+    fn late(stretch: fn(Time) -> Time, delay: fn(Time) -> Time, advances: fn(Time) -> bool) -> (usize, usize) {
+        let at = |time: Time| Duration::from_micros(time as u64);
+        let mut ticks = Ticks::new(at(PERIOD));
+        let mut alarms: Vec<_> = (0..11_000).map(|count| count * 1013).collect();
+        let (mut due, mut left, mut head) = (0, 0, 0_u8);
+        for tick in 0..600 {
+            due += PERIOD + stretch(tick);
+            left = Time::max(left + 300, due + delay(tick));
+            head = head.wrapping_add(advances(tick).into());
+            alarms.push(due);
+            // To two other cabinets.
+            ticks.note_datagram(at(left), head);
+            ticks.note_datagram(at(left + 100), head);
+        }
+        alarms.sort_unstable();
+        alarms.into_iter().for_each(|alarm| ticks.note_alarm(at(alarm)));
+        let lateness = ticks.lateness();
+        (lateness.iter().filter(|&&it| it > at(2000)).count(), lateness.len())
+    }
+
+    fn prompt(tick: Time) -> Time {
+        400 + tick * 37 % 200
+    }
+
+    #[test]
+    fn pacing_and_stalls_are_not_lateness() {
+        let swing = |tick: Time| (tick % 200 - 100).abs() * 40 - 2000;
+        assert_eq!(late(swing, prompt, |_| true), (0, 600));
+        assert_eq!(late(swing, prompt, |tick| tick % 50 < 45), (0, 540));
+    }
+
+    #[test]
+    fn each_late_tick_is_counted_even_while_pacing_shortens_them() {
+        let now_and_then = |tick| [2100, 1900, 5000].get(tick as usize % 20 / 2).filter(|_| tick % 2 == 1).map_or(prompt(tick), |it| *it);
+        assert_eq!(late(|_| 0, now_and_then, |_| true), (60, 600));
+        assert_eq!(late(|_| -1500, now_and_then, |_| true), (60, 600));
+    }
+
+    #[test]
+    fn a_long_hold_up_makes_the_ticks_behind_it_late() {
+        assert_eq!(late(|_| 0, |tick| if tick == 300 { 45_000 } else { prompt(tick) }, |_| true), (3, 600));
+    }
+
+    #[test]
+    fn ticks_that_are_all_late_are_found_by_their_alarms() {
+        assert_eq!(late(|_| 0, |tick| 2000 + prompt(tick), |_| true), (600, 600));
+    }
+}

@@ -1,6 +1,8 @@
 //! A W5500 with socket 0 in MACRAW mode: its SPI frames, common registers and PHY.
 
 mod socket;
+#[cfg(test)]
+mod tests;
 
 use crate::Fault;
 use crate::event::Events;
