@@ -2,7 +2,7 @@
 
 # What `test-all` adds to `test`. Each can be run alone.
 SLOW_CHECKS := slow-tests swarm compat semver features uf2 consoles newcomer
-CHECKS := test test-all lint lint-format lint-host lint-firmware $(SLOW_CHECKS)
+CHECKS := test test-all pico-figures lint lint-format lint-host lint-firmware $(SLOW_CHECKS)
 .PHONY: demo setup setup-test firmware format $(CHECKS)
 
 # Cargo would take make's -j2 for its own limit.
@@ -23,7 +23,8 @@ LINT := RUSTC_WRAPPER=$(WRAPPER) cargo build -q
 LINT_FIRMWARE := env -u RUSTFLAGS -u CARGO_ENCODED_RUSTFLAGS $(LINT) --locked --release
 
 demo: setup
-	cargo run -- boards --seconds 10 --rtt 100 --loss 5
+	cargo run -- boards --board pico --seconds 12 --rtt 100 --jitter 10 --loss 5 --screen target/demo
+	@echo "What the two screens showed:" target/demo/*.gif
 
 firmware:
 	.ci/firmware
@@ -76,6 +77,10 @@ slow-tests: lint-host
 	.ci/setup browser
 	.ci/setup renode
 	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
+
+# Commits to the emulated Pico's present figures.
+pico-figures: setup-test
+	TICKSTEP_UPDATE_FIGURES=1 cargo test $(HOST) --test cabinets pico::figures::
 
 swarm: lint-host
 	$(CARGO_TARGET_DIR)/suite/tickstep swarm --seeds 1000..4000

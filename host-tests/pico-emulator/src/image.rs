@@ -113,7 +113,11 @@ impl Image {
 
     /// Thumb code at [`TEST_CODE`], behind a boot loader that jumps there.
     #[cfg(test)]
-    pub(crate) fn from_code(vectors: &[(usize, u32)], code: &[u16], functions: &[(&str, u32, u32)]) -> Self {
+    pub(crate) fn from_code(
+        vectors: &[(usize, u32)],
+        code: &[u16],
+        functions: &[(&str, u32, u32)],
+    ) -> Self {
         let mut flash = vec![0; (TEST_CODE - FLASH) as usize];
         // ldr r0, [pc]; bx r0
         flash[..4].copy_from_slice(&[0x00, 0x48, 0x00, 0x47]);
@@ -122,7 +126,10 @@ impl Image {
             flash[BOOT2_BYTES + 4 * number..][..4].copy_from_slice(&(address | 1).to_le_bytes());
         }
         flash.extend(code.iter().flat_map(|halfword| halfword.to_le_bytes()));
-        let function = |&(name, start, end): &(&str, u32, u32)| Function { name: name.into(), code: start..end };
+        let function = |&(name, start, end): &(&str, u32, u32)| Function {
+            name: name.into(),
+            code: start..end,
+        };
         let functions = functions.iter().map(function).collect();
         Self { flash, ram_bytes: 0, functions, symbols: HashMap::new() }
     }

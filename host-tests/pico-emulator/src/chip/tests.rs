@@ -49,7 +49,8 @@ fn board(main: &[&[u16]], handlers: &[(usize, &[&[u16]])]) -> Pico {
 
 fn printed(pico: &mut Pico, milliseconds: u64) -> String {
     pico.run_until(Duration::from_millis(milliseconds)).unwrap();
-    let letter = |(_, event)| if let Event::Printed(byte) = event { Some(char::from(byte)) } else { None };
+    let letter =
+        |(_, event)| if let Event::Printed(byte) = event { Some(char::from(byte)) } else { None };
     pico.take_events().into_iter().filter_map(letter).collect()
 }
 
@@ -63,7 +64,9 @@ fn fault(main: &[&[u16]]) -> (Cycles, String) {
 fn loops_take_the_manual_s_cycles() {
     // movs r2, #rounds; again: body; subs r2, #1; bne again
     let round = |body: [u16; 3]| {
-        let time = |rounds: u16| fault(&[&[0x2200 | rounds], &body, &[0x3a01, 0xd1fa], &store(UNMODELLED, 0)]).0;
+        let time = |rounds: u16| {
+            fault(&[&[0x2200 | rounds], &body, &[0x3a01, 0xd1fa], &store(UNMODELLED, 0)]).0
+        };
         (time(110) - time(10)) / 100
     };
     assert_eq!(round([NOP; 3]), 3 + 1 + 2);
@@ -90,7 +93,15 @@ fn nesting() -> Pico {
     let priorities = [store(0xe000_e418, 0x4080_0000), store(0xe000_e41c, 0x80)].concat();
     let pend = store(ISPR, 1 << low);
     board(
-        &[&priorities, &store(ISER, 7 << low), &[MASK, NOP], &pend, &print(b'a'), &[UNMASK, NOP], &print(b'f')],
+        &[
+            &priorities,
+            &store(ISER, 7 << low),
+            &[MASK, NOP],
+            &pend,
+            &print(b'a'),
+            &[UNMASK, NOP],
+            &print(b'f'),
+        ],
         &[
             (low, &[&print(b'b'), &store(ISPR, 1 << high | 1 << equal), &print(b'd')]),
             (high, &[&print(b'c')]),
@@ -108,7 +119,9 @@ fn a_higher_priority_preempts_and_an_equal_or_masked_one_waits() {
 fn a_profile_counts_every_cycle_and_changes_no_time() {
     let (mut plain, mut profiled) = (nesting(), nesting());
     profiled.begin_profile(|_| false);
-    [&mut plain, &mut profiled].into_iter().for_each(|it| it.run_until(Duration::from_millis(1)).unwrap());
+    [&mut plain, &mut profiled]
+        .into_iter()
+        .for_each(|it| it.run_until(Duration::from_millis(1)).unwrap());
     assert_eq!(plain.take_events(), profiled.take_events());
     let functions = profiled.profile().unwrap().functions;
     let exceptions = 3 * 2 * 15;
@@ -145,14 +158,18 @@ fn wfe_sleeps_until_an_alarm_unless_an_event_came_first() {
 
 #[test]
 fn a_watchdog_that_is_not_fed_resets_the_chip() {
-    let mut pico = board(&[&print(b'a'), &store(0x4005_8004, 2 * 3000), &store(0x4005_8000, 1 << 30)], &[]);
+    let mut pico =
+        board(&[&print(b'a'), &store(0x4005_8004, 2 * 3000), &store(0x4005_8000, 1 << 30)], &[]);
     assert_eq!(printed(&mut pico, 10), "aaaa");
 }
 
 #[test]
 fn a_run_stops_with_the_name_of_what_is_not_modelled_or_went_wrong() {
     let cases = [
-        (store(UNMODELLED, 1), "writing PWM.CH0_DIV (0x40050004) is not modelled, at 0x10000214 in main"),
+        (
+            store(UNMODELLED, 1),
+            "writing PWM.CH0_DIV (0x40050004) is not modelled, at 0x10000214 in main",
+        ),
         (store(0x5000_2434, 1), "writing DMA.SNIFF_CTRL"),
         (store(0xe000_e010, 1), "writing SYST.CSR"),
         (store(RAM - 4, 1), "the stack has overflowed"),
@@ -172,7 +189,10 @@ fn the_divider_rounds_toward_zero() {
     bus.now = 100;
     bus.write::<4>(0xd000_0068, -7_i32 as u32);
     bus.write::<4>(0xd000_006c, 2);
-    assert_eq!([0x78, 0x74, 0x70, 0x78].map(|offset| bus.read::<4>(0xd000_0000 + offset) as i32), [3, -1, -3, 1]);
+    assert_eq!(
+        [0x78, 0x74, 0x70, 0x78].map(|offset| bus.read::<4>(0xd000_0000 + offset) as i32),
+        [3, -1, -3, 1]
+    );
 }
 
 #[test]
@@ -191,14 +211,17 @@ const PIXELS: u32 = 1000;
 fn start_picture(mode: u32, more_control: u32) -> Bus {
     let mut bus = Bus::new(&[], 1);
     let display = &mut bus.wiring.display;
-    for bytes in [&[0x11][..], &[0x29], &[0x21], &[0x36, 0x60], &[0x3a, 0x55], &[0x2a, 0, 0, 1, 63], &[0x2c]] {
+    for bytes in
+        [&[0x11][..], &[0x29], &[0x21], &[0x36, 0x60], &[0x3a, 0x55], &[0x2a, 0, 0, 1, 63], &[0x2c]]
+    {
         display.command(bytes[0]).unwrap();
         bytes[1..].iter().for_each(|&byte| display.data(byte));
     }
     (0..PIXELS).for_each(|index| bus.write::<2>(RAM + 2 * index, 0x1234));
     let functions = [(8, 5), (9, 5), (10, 1), (11, 1)].map(|(pin, it)| (0x4001_4004 + 8 * pin, it));
     let pins = [(0xd000_0010, 1 << 8), (0xd000_0020, 3 << 8)];
-    let port = [(0x00, mode | 0xf), (0x10, 2), (0x24, 3), (0x04, 2)].map(|(at, it)| (0x4004_0000 + at, it));
+    let port = [(0x00, mode | 0xf), (0x10, 2), (0x24, 3), (0x04, 2)]
+        .map(|(at, it)| (0x4004_0000 + at, it));
     let control = more_control | 18 << 15 | 1 << 4 | 1 << 2 | 1;
     let channel = [(0x404, 1), (0, RAM), (4, 0x4004_0008), (8, PIXELS), (12, control)];
     let channel = channel.map(|(at, it)| (0x5000_0000 + at, it));

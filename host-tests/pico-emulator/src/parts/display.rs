@@ -246,7 +246,10 @@ mod tests {
     /// With a window of two by two at (300, 10).
     fn landscape(addressing: u8, inversion: u8) -> Display {
         let mut display = Display::default();
-        send(&mut display, &[&[SLPOUT], &[DISPON], &[inversion], &[MADCTL, addressing], &[COLMOD, 0x55]]);
+        send(
+            &mut display,
+            &[&[SLPOUT], &[DISPON], &[inversion], &[MADCTL, addressing], &[COLMOD, 0x55]],
+        );
         send(&mut display, &[&[CASET, 1, 44, 1, 45], &[RASET, 0, 10, 0, 11]]);
         display
     }
@@ -255,7 +258,9 @@ mod tests {
     fn both_modules_fill_a_window_row_by_row_and_can_be_turned() {
         let upright = [(300, 10, 0x0102), (301, 10, 0x0304), (300, 11, 0x0506)];
         let turned = [(19, 228, 0x0506), (18, 229, 0x0304), (19, 229, 0x0102)];
-        for (addressing, inversion, expected) in [(0x60, INVON, upright), (0x28, INVOFF, upright), (0xa0, INVON, turned)] {
+        for (addressing, inversion, expected) in
+            [(0x60, INVON, upright), (0x28, INVOFF, upright), (0xa0, INVON, turned)]
+        {
             let mut display = landscape(addressing, inversion);
             send(&mut display, &[&[RAMWR, 1, 2, 3, 4], &[RAMWRC, 5, 6]]);
             assert_eq!(lit(&display), expected, "{addressing:#x}");

@@ -143,11 +143,7 @@ impl Gauges {
             (Event::Metered, _) => self.metered_coins += 1,
             (Event::Misused(_), _) => self.ethernet_faults += 1,
             (_, State::Resting | State::Closed) => {}
-            (Event::Sent(frame), _) => {
-                if head(frame).is_some_and(|head| self.ticks.note_datagram(time, head)) {
-                    (self.unshown, self.paged) = (MOST_FRAMES_UNSHOWN.min(self.unshown + 1), None);
-                }
-            }
+            (Event::Sent(frame), _) => self.note_frame(time, frame),
             (Event::Alarm, _) => self.ticks.note_alarm(time),
             (Event::Shown(_), _) if self.unshown > 0 => {
                 (self.unshown, self.pictures) = (self.unshown - 1, self.pictures + 1);
@@ -157,6 +153,12 @@ impl Gauges {
                 self.longest_switch_gap = self.longest_switch_gap.max(gap);
             }
             _ => {}
+        }
+    }
+
+    fn note_frame(&mut self, time: Duration, frame: &[u8]) {
+        if head(frame).is_some_and(|head| self.ticks.note_datagram(time, head)) {
+            (self.unshown, self.paged) = (MOST_FRAMES_UNSHOWN.min(self.unshown + 1), None);
         }
     }
 

@@ -126,7 +126,11 @@ mod tests {
     /// Plays 600 ticks beside another timer that rings about every millisecond. Each function is of
     /// the tick: how much pacing stretches it, how long after its alarm its datagram leaves, and
     /// whether it has a new frame. Returns the ticks that are found late, and out of how many.
-    fn late(stretch: fn(Time) -> Time, delay: fn(Time) -> Time, advances: fn(Time) -> bool) -> (usize, usize) {
+    fn late(
+        stretch: fn(Time) -> Time,
+        delay: fn(Time) -> Time,
+        advances: fn(Time) -> bool,
+    ) -> (usize, usize) {
         let at = |time: Time| Duration::from_micros(time as u64);
         let mut ticks = Ticks::new(at(PERIOD));
         let mut alarms: Vec<_> = (0..11_000).map(|count| count * 1013).collect();
@@ -159,14 +163,22 @@ mod tests {
 
     #[test]
     fn each_late_tick_is_counted_even_while_pacing_shortens_them() {
-        let now_and_then = |tick| [2100, 1900, 5000].get(tick as usize % 20 / 2).filter(|_| tick % 2 == 1).map_or(prompt(tick), |it| *it);
+        let now_and_then = |tick| {
+            [2100, 1900, 5000]
+                .get(tick as usize % 20 / 2)
+                .filter(|_| tick % 2 == 1)
+                .map_or(prompt(tick), |it| *it)
+        };
         assert_eq!(late(|_| 0, now_and_then, |_| true), (60, 600));
         assert_eq!(late(|_| -1500, now_and_then, |_| true), (60, 600));
     }
 
     #[test]
     fn a_long_hold_up_makes_the_ticks_behind_it_late() {
-        assert_eq!(late(|_| 0, |tick| if tick == 300 { 45_000 } else { prompt(tick) }, |_| true), (3, 600));
+        assert_eq!(
+            late(|_| 0, |tick| if tick == 300 { 45_000 } else { prompt(tick) }, |_| true),
+            (3, 600)
+        );
     }
 
     #[test]

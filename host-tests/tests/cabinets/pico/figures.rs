@@ -34,21 +34,32 @@ fn calls(figures: &Figures) -> &tickstep_host::boards::pico::Calls {
 fn two_picos_play_a_match_and_no_figure_has_got_worse() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path();
-    let scenario = scenario(&format!("--seconds 7 --rtt 100 --jitter 10 --loss 5 --record {}", path.display()));
+    let scenario = scenario(&format!(
+        "--seconds 7 --rtt 100 --jitter 10 --loss 5 --record {}",
+        path.display()
+    ));
     let extras = Extras { screen: Some(path.into()), profile: Some(POLL.into()) };
     let firmware = Firmware::find::<Brawl>(None).unwrap();
-    let report = Room::<Brawl>::new(&scenario, &firmware, &extras).unwrap().finish(&mut ()).unwrap();
+    let report =
+        Room::<Brawl>::new(&scenario, &firmware, &extras).unwrap().finish(&mut ()).unwrap();
     assert!(report.ok, "{report:?}");
     for cabinet in &report.cabinets {
-        let file = |extension| fs::read(path.join(format!("cabinet-{}.{extension}", cabinet.id))).unwrap();
+        let file =
+            |extension| fs::read(path.join(format!("cabinet-{}.{extension}", cabinet.id))).unwrap();
         assert_eq!((cabinet.status, cabinet.peers.len()), (Ending::Playing, 1));
         assert!(cabinet.checked_frames > 200 && cabinet.figures.ticks > 200, "{cabinet:?}");
         assert_eq!((cabinet.unchecked_frames, cabinet.figures.ethernet_faults), (0, 0));
-        assert_eq!(verify::recording::<Brawl>(&file("tsr"), &[]).unwrap().checksum, cabinet.checksum);
+        assert_eq!(
+            verify::recording::<Brawl>(&file("tsr"), &[]).unwrap().checksum,
+            cabinet.checksum
+        );
         let gif = file("gif");
         let frames = gif::DecodeOptions::new().read_info(&gif[..]).unwrap().into_iter();
         let delays: Vec<_> = frames.map(|frame| frame.unwrap().delay).collect();
-        assert!(delays.len() > 60 && (700..=704).contains(&delays.iter().sum::<u16>()), "{delays:?}");
+        assert!(
+            delays.len() > 60 && (700..=704).contains(&delays.iter().sum::<u16>()),
+            "{delays:?}"
+        );
     }
 
     let worst = |&(name, read, share): &Figure| {
@@ -59,7 +70,8 @@ fn two_picos_play_a_match_and_no_figure_has_got_worse() {
     if env::var_os("TICKSTEP_UPDATE_FIGURES").is_some() {
         fs::write(COMMITTED, serde_json::to_string_pretty(&measured).unwrap() + "\n").unwrap();
     }
-    let committed: BTreeMap<String, f64> = serde_json::from_slice(&fs::read(COMMITTED).unwrap()).unwrap();
+    let committed: BTreeMap<String, f64> =
+        serde_json::from_slice(&fs::read(COMMITTED).unwrap()).unwrap();
     let complaints = FIGURES.iter().filter_map(|&(name, _, share)| {
         let (was, now) = (committed[name], measured[name]);
         let beyond = (now - was * (1.0 + share)) * share.signum();

@@ -18,7 +18,8 @@ struct Bench {
 impl Bench {
     /// Linked and open, with the filter on and buffers of 2 KiB.
     fn new() -> Self {
-        let mut bench = Self { chip: W5500::new(), now: 2000 * MILLISECOND, events: Events::default() };
+        let mut bench =
+            Self { chip: W5500::new(), now: 2000 * MILLISECOND, events: Events::default() };
         bench.write(COMMON, 0x09, &OWN);
         bench.write(COMMON, 0x18, &[1]);
         bench.write(SOCKET, 0x00, &[0x84, 0x01]);
@@ -88,7 +89,9 @@ fn frames_pass_both_ways_while_the_buffers_and_the_pointers_wrap() {
 fn frames_for_others_and_frames_without_room_are_lost() {
     let mut bench = Bench::new();
     let arrivals = [([4; 6], 100), ([0xff; 6], 1000), (OWN, 1100), (OWN, 20)];
-    arrivals.into_iter().for_each(|(to, length)| bench.chip.deliver(bench.now, frame(to, length, 0)));
+    arrivals
+        .into_iter()
+        .for_each(|(to, length)| bench.chip.deliver(bench.now, frame(to, length, 0)));
     let lengths: Vec<_> = std::iter::from_fn(|| bench.receive()).map(|frame| frame.len()).collect();
     assert_eq!(lengths, [1000, 60]);
 }

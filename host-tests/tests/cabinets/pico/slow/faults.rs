@@ -11,7 +11,7 @@ use std::time::Duration;
 use tickstep::Cabinet;
 use tickstep_hal::LanAddress;
 use tickstep_host::boards::pico::Watcher;
-use tickstep_pico_emulator::{Event, Picture, Pico};
+use tickstep_pico_emulator::{Event, Pico, Picture};
 
 const NO_LINK: &str = "NO NETWORK LINK: CHECK THE CABLE";
 const NO_CHIP: &str = "THE ETHERNET CHIP DOES NOT ANSWER";
@@ -36,12 +36,20 @@ impl Watcher for Output {
 /// Whether `text` is anywhere on the screen, in the letters of a notice.
 fn shows(pico: &Pico, text: &str) -> bool {
     let (mut sheet, ink) = (Sheet::black(), Rgb565::YELLOW);
-    let text = Text::with_baseline(text, Point::zero(), MonoTextStyle::new(&FONT_9X15_BOLD, ink), Baseline::Top);
+    let text = Text::with_baseline(
+        text,
+        Point::zero(),
+        MonoTextStyle::new(&FONT_9X15_BOLD, ink),
+        Baseline::Top,
+    );
     let Ok(_) = text.draw(&mut sheet);
     let (screen, ink) = (pico.screen(), ink.into_storage());
-    let offsets = || text.bounding_box().points().map(|at| at.y as usize * Picture::WIDTH + at.x as usize);
+    let offsets =
+        || text.bounding_box().points().map(|at| at.y as usize * Picture::WIDTH + at.x as usize);
     (0..screen.pixels().len()).any(|corner| {
-        offsets().all(|at| screen.pixels().get(corner + at).is_some_and(|&it| (it == ink) == (sheet.0[at] == ink)))
+        offsets().all(|at| {
+            screen.pixels().get(corner + at).is_some_and(|&it| (it == ink) == (sheet.0[at] == ink))
+        })
     })
 }
 
@@ -76,7 +84,11 @@ fn assert_is_shown_and_outlived(set: fn(&mut Pico, bool), notice: &str, line: &s
     set(room.pico(FIRST), true);
     room.run_until(seconds(7.0), &mut output).unwrap();
     assert!(!shows(room.pico(FIRST), notice));
-    assert!(output.text.contains("searching") && output.text.contains("the link is up"), "{}", output.text);
+    assert!(
+        output.text.contains("searching") && output.text.contains("the link is up"),
+        "{}",
+        output.text
+    );
 
     let mut output = Output::default();
     room.pico(FIRST).set_link_time(seconds(0.3));
@@ -87,7 +99,10 @@ fn assert_is_shown_and_outlived(set: fn(&mut Pico, bool), notice: &str, line: &s
     set(room.pico(FIRST), true);
     let report = room.finish(&mut ()).unwrap();
     assert_both_play(&report);
-    assert!(report.cabinets.iter().all(|it| it.resets == 0 && kinds(it) == ["started"]), "{report:#?}");
+    assert!(
+        report.cabinets.iter().all(|it| it.resets == 0 && kinds(it) == ["started"]),
+        "{report:#?}"
+    );
 }
 
 #[test]
@@ -97,7 +112,11 @@ fn a_missing_cable_is_shown_and_play_goes_on_when_it_is_back() {
 
 #[test]
 fn a_dead_ethernet_chip_is_shown_and_play_goes_on_when_it_answers() {
-    assert_is_shown_and_outlived(Pico::set_ethernet_working, NO_CHIP, "the Ethernet chip does not answer");
+    assert_is_shown_and_outlived(
+        Pico::set_ethernet_working,
+        NO_CHIP,
+        "the Ethernet chip does not answer",
+    );
 }
 
 #[test]
@@ -134,7 +153,14 @@ fn a_ping_is_answered() {
     let (scenario, cabinet) = (scenario("--cabinets 1"), LanAddress::new(0, FIRST));
     let (mac, ip, its_ip) = ([2, 0, 0, 0, 0, 50], [10, 84, 0, 50], cabinet.ip().octets());
     let arp = |operation, to: [u8; 6], sender: [&[u8]; 2], target: [&[u8]; 2]| {
-        [&to, sender[0], &[8, 6, 0, 1, 8, 0, 6, 4, 0, operation], &sender.concat(), &target.concat()].concat()
+        [
+            &to,
+            sender[0],
+            &[8, 6, 0, 1, 8, 0, 6, 4, 0, operation],
+            &sender.concat(),
+            &target.concat(),
+        ]
+        .concat()
     };
     let mut ping = Vec::new();
     let headers = PacketBuilder::ethernet2(mac, cabinet.mac()).ipv4(ip, its_ip, 64);
@@ -149,7 +175,8 @@ fn a_ping_is_answered() {
     output.frames.retain(|frame| frame.starts_with(&mac));
     let [address, echo] = &output.frames[..] else { panic!("{:?}", output.frames) };
     assert!(address.starts_with(&arp(2, mac, [&cabinet.mac(), &its_ip], [&mac, &ip])));
-    let Some(TransportSlice::Icmpv4(echo)) = SlicedPacket::from_ethernet(echo).unwrap().transport else {
+    let Some(TransportSlice::Icmpv4(echo)) = SlicedPacket::from_ethernet(echo).unwrap().transport
+    else {
         panic!("{echo:?}")
     };
     assert_eq!(echo.icmp_type(), Icmpv4Type::EchoReply(IcmpEchoHeader { id: 7, seq: 1 }));

@@ -32,6 +32,10 @@ fn kinds(cabinet: &CabinetReport<Figures>) -> Vec<&'static str> {
 fn assert_both_play(report: &Report<Figures>) {
     assert!(report.ok, "{report:#?}");
     for (cabinet, other) in report.cabinets.iter().zip([SECOND, FIRST]) {
-        assert_eq!((cabinet.status, &cabinet.peers[..]), (Ending::Playing, &[other][..]), "{report:#?}");
+        assert_eq!(
+            (cabinet.status, &cabinet.peers[..]),
+            (Ending::Playing, &[other][..]),
+            "{report:#?}"
+        );
     }
 }

@@ -29,7 +29,10 @@ impl DrawTarget for Sheet {
     type Color = Rgb565;
     type Error = Infallible;
 
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb565>>>(&mut self, all: I) -> Result<(), Infallible> {
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb565>>>(
+        &mut self,
+        all: I,
+    ) -> Result<(), Infallible> {
         let area = self.bounding_box();
         for Pixel(at, colour) in all.into_iter().filter(|pixel| area.contains(pixel.0)) {
             self.0[at.y as usize * Picture::WIDTH + at.x as usize] = colour.into_storage();
@@ -55,9 +58,11 @@ fn assert_each_picture_is_a_later_frame<G: Playable>(options: &str, from: f64, l
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path();
     let end = from + length;
-    let scenario = scenario(&format!("{options} --mode delay --seconds {end} --record {}", path.display()));
+    let scenario =
+        scenario(&format!("{options} --mode delay --seconds {end} --record {}", path.display()));
     let firmware = Firmware::find::<G>(None).unwrap();
-    let (mut room, mut album) = (Room::<G>::new(&scenario, &firmware, &Extras::default()).unwrap(), Album::default());
+    let (mut room, mut album) =
+        (Room::<G>::new(&scenario, &firmware, &Extras::default()).unwrap(), Album::default());
     room.run_until(seconds(from), &mut ()).unwrap();
     room.run_until(seconds(end), &mut album).unwrap();
     assert!(room.finish(&mut ()).unwrap().ok);
@@ -68,11 +73,15 @@ fn assert_each_picture_is_a_later_frame<G: Playable>(options: &str, from: f64, l
     let mut frames = std::iter::from_fn(|| {
         replay.advance().unwrap()?;
         let mut sheet = Sheet::black();
-        let Ok(()) = replay.state().paint(&Viewer::new(SeatSet::from_bits(1), &[]), &mut Plain(&mut sheet));
+        let Ok(()) =
+            replay.state().paint(&Viewer::new(SeatSet::from_bits(1), &[]), &mut Plain(&mut sheet));
         Some(sheet.0)
     });
     for (index, picture) in album.0.iter().enumerate() {
-        assert!(frames.any(|frame| frame == picture.pixels()), "picture {index} is of no later frame");
+        assert!(
+            frames.any(|frame| frame == picture.pixels()),
+            "picture {index} is of no later frame"
+        );
     }
     assert!(album.0.windows(2).filter(|pair| pair[0] != pair[1]).count() > album.0.len() / 2);
 }

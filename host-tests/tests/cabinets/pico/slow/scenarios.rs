@@ -25,7 +25,8 @@ fn the_same_arguments_give_the_same_match_and_another_seed_another() {
 #[test]
 fn a_cabinet_that_loses_its_power_is_dropped_and_joins_again_with_one_recording_of_both_lives() {
     let directory = tempfile::tempdir().unwrap();
-    let report = play(&format!("--seconds 13 --record {};6 off 1;8.5 on 1", directory.path().display()));
+    let report =
+        play(&format!("--seconds 13 --record {};6 off 1;8.5 on 1", directory.path().display()));
     assert_both_play(&report);
     assert_eq!(kinds(&report.cabinets[0]), ["started", "dropped", "joined"]);
     let recording = fs::read(directory.path().join("cabinet-1.tsr")).unwrap();
@@ -63,19 +64,27 @@ fn a_trace_reaches_every_seat_through_the_switches_and_a_spectator_follows() {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path();
     // Each seat presses each button but the coin, at a time of its own.
-    let line = |frame: u32| [0, 1, 2, 3].map(|seat| format!("{:x} ", 1 << ((frame / 8 + 2 * seat) % 10))).concat() + "\n";
+    let line = |frame: u32| {
+        [0, 1, 2, 3].map(|seat| format!("{:x} ", 1 << ((frame / 8 + 2 * seat) % 10))).concat()
+            + "\n"
+    };
     fs::write(path.join("trace"), (0..80).map(line).collect::<String>()).unwrap();
     let options = "--seconds 5.5 --seats 2 --spectators 1 --key 1234";
     let report = play(&format!("{options} --inputs {0}/trace --record {0}", path.display()));
     assert!(report.ok && report.cabinets[0].peers == [SECOND], "{report:#?}");
     let spectator = &report.cabinets[2];
-    assert!(spectator.status == Ending::Spectating && spectator.figures.pictures_per_second > 20.0, "{spectator:?}");
+    assert!(
+        spectator.status == Ending::Spectating && spectator.figures.pictures_per_second > 20.0,
+        "{spectator:?}"
+    );
 
     let recording = fs::read(path.join("cabinet-2.tsr")).unwrap();
     let mut replay = Replay::<Brawl, _>::open(&recording[..], &[]).unwrap();
     replay.seek(tickstep::Frame::new(60)).unwrap();
     for _ in 0..80 {
-        let Some(Advance::Stepped(inputs)) = replay.advance().unwrap() else { panic!("it ends early") };
+        let Some(Advance::Stepped(inputs)) = replay.advance().unwrap() else {
+            panic!("it ends early")
+        };
         assert_eq!(inputs.seats(), SeatSet::from_bits(0xf));
         let frame = replay.frame().number();
         for seat in 0..4 {
