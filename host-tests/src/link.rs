@@ -106,6 +106,11 @@ impl<T: Clone + AsMut<[u8]>> Network<T> {
         self.launch(now, from, to, payload);
     }
 
+    /// No packet that is sent now takes less.
+    pub fn shortest_trip(&self) -> Duration {
+        (self.model.rtt / 2).saturating_sub(self.model.jitter)
+    }
+
     /// When the next packet arrives, if any is under way.
     pub fn next_arrival(&self) -> Option<Instant> {
         self.in_flight.peek().map(|next| next.delivery.at)

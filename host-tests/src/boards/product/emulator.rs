@@ -23,7 +23,7 @@ pub enum Sign<'a> {
 }
 
 /// The methods without a note are as [`Pico`](tickstep_pico_emulator::Pico)'s.
-pub trait Emulator: Sized {
+pub trait Emulator: Sized + Send {
     type Firmware;
     /// What it measures.
     type Figures;

@@ -14,6 +14,7 @@ mod firmware;
 mod hands;
 mod report;
 mod room;
+mod round;
 pub(crate) mod setup;
 mod shelf;
 

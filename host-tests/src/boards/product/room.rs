@@ -1,6 +1,7 @@
 //! The boards of a scenario and the switch between them.
 
 use super::booth::Booth;
+use super::round::{self, Round};
 use super::{Emulator, Extras, Report, judge};
 use crate::lan::switch::Switch;
 use crate::scenario::{Act, Order, Scenario};
@@ -10,8 +11,6 @@ use std::time::Duration;
 use tickstep::{Cabinet, Game, Instant};
 use tickstep_pico_emulator::Event;
 
-/// The boards take turns of this length. A frame whose trip is shorter may arrive that much late.
-const TURN: Duration = Duration::from_micros(250);
 /// How long the cabinets get at the end to answer and to write their recordings.
 const CLOSING: Duration = Duration::from_secs(3);
 
@@ -71,31 +70,32 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
         while let Some(action) = self.scenario.actions.get(self.acted).filter(|it| it.time <= time)
         {
             while self.now < action.time {
-                self.turn(action.time, watcher)?;
+                self.round(action.time, watcher)?;
             }
             self.act(action.act);
             self.acted += 1;
         }
         while self.now < time {
-            self.turn(time, watcher)?;
+            self.round(time, watcher)?;
         }
         Ok(())
     }
 
-    fn turn(&mut self, limit: Duration, watcher: &mut dyn Watcher) -> Result<()> {
-        let (end, zero) = (limit.min(self.now + TURN), Instant::default());
-        while let Some(delivery) = self.switch.network.pop_due(zero + end) {
-            self.booths[delivery.to.index()].receive(delivery.at.since(zero), delivery.payload);
+    /// Plays for as long as no frame that is sent meanwhile can arrive, or for one turn.
+    fn round(&mut self, limit: Duration, watcher: &mut dyn Watcher) -> Result<()> {
+        let length = round::length(self.switch.network.shortest_trip());
+        let (span, zero) = (self.now..limit.min(self.now + length), Instant::default());
+        let mut rounds: Vec<_> = self.booths.iter().map(|_| Round::default()).collect();
+        while let Some(delivery) = self.switch.network.pop_due(zero + span.end) {
+            rounds[delivery.to.index()].deliver(delivery.at.since(zero), delivery.payload);
         }
+        round::play(&mut self.booths, &mut rounds, &span);
         let everyone = self.scenario.everyone();
-        for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
-            let mut send =
-                |at, frame: &[u8]| self.switch.forward(zero + at, cabinet, everyone, frame);
-            booth.run_until(end, &mut send, watcher).with_context(|| {
-                format!("board {cabinet} stopped at {:.3} s", end.as_secs_f64())
-            })?;
+        for (cabinet, round) in everyone.iter().zip(rounds) {
+            let send = |at, frame: &[u8]| self.switch.forward(zero + at, cabinet, everyone, frame);
+            round.report(cabinet, send, watcher)?;
         }
-        self.now = end;
+        self.now = span.end;
         Ok(())
     }
 
@@ -126,7 +126,7 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
         self.booths.iter_mut().try_for_each(Booth::begin_closing)?;
         let limit = self.now + CLOSING;
         while self.now < limit && !self.booths.iter().all(Booth::has_closed) {
-            self.turn(limit, watcher)?;
+            self.round(limit, watcher)?;
         }
         for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
             booth.save_files(self.scenario).with_context(|| format!("board {cabinet}"))?;

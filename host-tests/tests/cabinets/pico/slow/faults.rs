@@ -63,7 +63,7 @@ fn with_links_that_take_four_and_a_half_seconds_there_is_one_match_from_the_star
     for cabinet in &report.cabinets {
         assert_eq!((kinds(cabinet), cabinet.events[0].frame.number()), (vec!["started"], 1));
         assert!(cabinet.events[0].time > 4.5 && cabinet.figures.ethernet_faults == 0);
-        assert_eq!(cabinet.checked_frames, cabinet.confirmed_frames.into());
+        assert_eq!(cabinet.checked_frames, u64::from(cabinet.confirmed_frames));
     }
 }
 

@@ -1,9 +1,11 @@
 //! What reaches the display, against what the std build paints.
 
 use super::{FIRST, scenario, seconds};
-use embedded_graphics::pixelcolor::Rgb565;
+use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics::prelude::*;
 use std::convert::Infallible;
+use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 use tickstep::recording::Replay;
 use tickstep::{Cabinet, SeatSet};
@@ -52,6 +54,26 @@ impl Watcher for Album {
     }
 }
 
+/// The pictures of a GIF from `seconds` on.
+fn film_after(path: &Path, seconds: f64) -> Vec<Vec<u16>> {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let (mut sheet, mut time, mut film) = (Sheet::black(), 0.0, Vec::new());
+    for frame in
+        options.read_info(File::open(path).unwrap()).unwrap().into_iter().map(Result::unwrap)
+    {
+        let pixels = sheet.0[usize::from(frame.top) * Picture::WIDTH..].iter_mut();
+        for (pixel, &[red, green, blue, alpha]) in pixels.zip(frame.buffer.as_chunks().0) {
+            if alpha != 0 {
+                *pixel = Rgb565::from(Rgb888::new(red, green, blue)).into_storage();
+            }
+        }
+        film.extend((time >= seconds).then(|| sheet.0.clone()));
+        time += f64::from(frame.delay) / 100.0;
+    }
+    film
+}
+
 /// In delay mode a cabinet shows only confirmed frames. Each whole picture from `from` seconds on
 /// must be a later one than the picture before, so a torn or repeated picture fails.
 fn assert_each_picture_is_a_later_frame<G: Playable>(options: &str, from: f64, length: f64) {
@@ -60,13 +82,18 @@ fn assert_each_picture_is_a_later_frame<G: Playable>(options: &str, from: f64, l
     let end = from + length;
     let scenario =
         scenario(&format!("{options} --mode delay --seconds {end} --record {}", path.display()));
+    let extras = Extras { screen: Some(path.into()), profile: None };
     let firmware = Firmware::find::<G>(None).unwrap();
     let (mut room, mut album) =
-        (Room::<G>::new(&scenario, &firmware, &Extras::default()).unwrap(), Album::default());
+        (Room::<G>::new(&scenario, &firmware, &extras).unwrap(), Album::default());
     room.run_until(seconds(from), &mut ()).unwrap();
     room.run_until(seconds(end), &mut album).unwrap();
     assert!(room.finish(&mut ()).unwrap().ok);
     assert!(album.0.len() as f64 > 30.0 * length, "only {} pictures", album.0.len());
+
+    let film = film_after(&path.join("cabinet-0.gif"), from + 0.1);
+    assert!(film.len() as f64 > 20.0 * length, "only {} pictures in the GIF", film.len());
+    assert!(film.iter().all(|filmed| album.0.iter().any(|picture| picture.pixels() == filmed)));
 
     let recording = std::fs::read(path.join("cabinet-0.tsr")).unwrap();
     let mut replay = Replay::<G, _>::open(&recording[..], &[]).unwrap();

@@ -90,7 +90,8 @@ fn a_trace_reaches_every_seat_through_the_switches_and_a_spectator_follows() {
         for seat in 0..4 {
             // The hands begin by a page, whose frame is a few behind, and a release is debounced.
             let held = |lag: u32| 1 << (((frame - lag) / 8 + 2 * seat) % 10);
-            let (pressed, possible) = (inputs.packed(Seat::new(seat as u8)), held(0) | held(7));
+            let (pressed, possible) =
+                (inputs.packed(Seat::new(seat as u8)).unwrap(), held(0) | held(7));
             assert_eq!(pressed & !possible, 0, "frame {frame}, seat {seat}");
             assert!(pressed != 0 || held(0) != held(7), "frame {frame}, seat {seat}");
         }
