@@ -118,6 +118,7 @@ impl Brawl {
     }
 
     /// The way from `seat` to the nearest other of `standing`.
+    #[inline(always)] // A board can then run the whole step from RAM.
     fn way_to_rival(&self, seat: Seat, standing: SeatSet) -> Option<(Seat, Vec2)> {
         let from = self.fighters[seat.index()].position;
         let way = |rival: Seat| (rival, self.fighters[rival.index()].position - from);
@@ -125,6 +126,7 @@ impl Brawl {
     }
 
     /// Brings fighters in and out to match `seats`, and returns those in the ring.
+    #[inline(always)] // A board can then run the whole step from RAM.
     fn cast(&mut self, seats: SeatSet) -> SeatSet {
         let lone = seats.len() == 1;
         let partner = SeatSet::from_bits(!seats.bits()).first().filter(|_| lone);

@@ -1,21 +1,36 @@
 /* Code that runs from RAM. The painter sweeps the flash cache of 16 KiB between two ticks, so from
-   flash every eight bytes of a tick's code would cost a miss. A pattern that matches nothing only
-   costs time; `tickstep boards --board pico --profile` shows the misses of each function.
-   It must come before link.x, since a function goes to the first pattern that matches it. */
+   flash every eight bytes of a tick's code would cost a miss.
+
+   A pattern that matches nothing only costs time, and `tickstep boards --board pico --profile` shows
+   each function's misses. This must come before link.x, since the first pattern that matches wins. */
 SECTIONS
 {
   .hot : ALIGN(4) SUBALIGN(4)
   {
     /* Interrupts, executors and timers */
     *(.text.TIMER_IRQ_0 .text.IO_IRQ_BANK0 .text.DMA_IRQ_0 .text.SWI_IRQ_?)
-    *(.text.*embassy_executor*interrupt* .text.*embassy_executor*waker* .text.*AtomicWaker*)
+    *(.text.*InterruptExecutor*on_interrupt* .text.*embassy_executor*waker* .text.*AtomicWaker*)
     *(.text.*RpSpinlockCs* .text.*embassy_time*schedule_wake* .text.*embassy_time*queue*)
-    *(.text.*embassy_time*Timer*poll*)
+    *(.text.*embassy_time*Timer*poll* .text.*embassy_sync*channel*)
     *(.text.*tickstep_parts*runtime*sampler* .text.*tickstep_parts*runtime*pictures*feed*)
+    *(.text.*tickstep_parts*display*command*)
+    /* The compiler's helpers */
+    *(.text.*__aeabi_mem[cs]* .text.*3mem6memcpy* .text.*__aeabi_*idiv .text.*__aeabi_*idivmod)
+    *(.text.*__udivmodsi4 .text.*11u32_div_rem* .text.*__aeabi_lmul .text.*__clzsi2)
     /* The painter's inner loops */
-    *(.text.*tickstep_cabinet*screen*raster* .text.*tickstep_cabinet*screen*list*)
-    /* A tick */
-    *(.text.*tickstep_hal*drive* .text.*UdpSocket*may_recv*)
+    *(.text.*tickstep_cabinet6screen6raster* .text.*tickstep_cabinet6screen4list*)
+    *(.text.*tickstep_cabinet*Pen*fill_solid* .text.*tickstep_cabinet*Pen*6sprite*)
+    /* The kernel's part of a tick */
+    *(.text.*tickstep_hal5drive* .text.*EmbassyLink*7receive* .text.*embassy_net3udp*poll*)
+    *(.text.*UdpSocket*may_recv* .text.*smoltcp7storage* .text.*smoltcp*SocketSet*get*)
+    *(.text.*tickstep*Driver4tick* .text.*tickstep*Driver6notify* .text.*tickstep*playing6steady*)
+    *(.text.*tickstep*Engine*run_next* .text.*tickstep*Engine*confirm* .text.*tickstep*Engine*replay*)
+    *(.text.*tickstep6stream6coding* .text.*tickstep4wire3tag5check* .text.*tickstep*Tagger*)
+    *(.text.*tickstep*App*7confirm* .text.*tickstep*App*4save* .text.*tickstep4bits*put*)
+    *(.text.*tickstep*journal*catch_up* .text.*tickstep*lent*7observe*)
+    *(.text.*tickstep*lent*Service*4tick* .text.*tickstep*hello_round* .text.*SeatSet3len*)
+    *(.text.*tickstep*Angle3sin* .text.*tickstep*lent*Service*collector*)
+    INCLUDE game.x
   } > RAM AT > FLASH
 }
 /* The start-up code then copies it along with the data. */

@@ -10,5 +10,6 @@ fn main() -> ! {
     let mut options = board::Options::default();
     // The picture scrolls, so all of it is sent every time.
     options.display_hz = 62_500_000;
-    board::main(board::memory!(raid::Raid), options)
+    // Half the usual snapshots leave room for its code in RAM.
+    board::main(board::memory!(raid::Raid, rows = 120, snapshots = 4), options)
 }

@@ -7,11 +7,12 @@
 //! |---|---|
 //! | fill | left, right, colour |
 //! | blit | left, right, the two halves of its first pixel's number |
+//! | tiles | left, right, the first tile's first column and row, their count, their indices |
 //! | dots | their count, then for each its place and its colour |
 
 use super::bounds::Bounds;
 use super::grid::{Grid, STRIP, Sums, halves, join, mix};
-use super::raster::{Raster, Source, Style};
+use super::raster::{Raster, Source, Style, TileRun};
 use embedded_graphics::prelude::IntoStorage;
 use tickstep_hal::Sheet;
 
@@ -32,6 +33,7 @@ impl Tag {
     const FILL: u16 = 0;
     const BLIT: u16 = 1 << (2 * ROW_BITS);
     const DOTS: u16 = 2 << (2 * ROW_BITS);
+    const TILES: u16 = 3 << (2 * ROW_BITS);
     const STYLE_SHIFT: u32 = 2 * ROW_BITS + 2;
     const SHEET_SHIFT: u32 = Self::STYLE_SHIFT + Style::BITS;
 
@@ -49,7 +51,7 @@ impl Tag {
 
     #[inline(always)]
     fn kind(self) -> u16 {
-        self.0 & (Self::BLIT | Self::DOTS)
+        self.0 & Self::TILES
     }
 
     #[inline(always)]
@@ -68,10 +70,6 @@ impl Tag {
         self.0 & ((1 << Self::SHEET_SHIFT) - 1)
     }
 }
-
-/// A sheet that a list knows.
-#[derive(Clone, Copy)]
-pub(super) struct SheetNumber(u16);
 
 pub(super) struct DrawList<'a> {
     /// For each strip its first and its last mark, and then the marks.
@@ -153,12 +151,24 @@ impl<'a> DrawList<'a> {
         });
     }
 
-    pub fn blit(&mut self, area: Bounds, sheet: &Sheet<'_>, number: SheetNumber, source: Source) {
-        let kind = Tag::BLIT | source.style.0 << Tag::STYLE_SHIFT | number.0 << Tag::SHEET_SHIFT;
+    pub fn blit(&mut self, area: Bounds, sheet: &Sheet<'static>, source: Source) {
+        let kind = Tag::BLIT | source.style.0 << Tag::STYLE_SHIFT | self.number(sheet);
         Self::slices(area, |strip, top, bottom| {
             let [low, high] = halves(source.skip(sheet, 0, top - area.top).first as u32);
             let tag = kind | Tag::rows(top, bottom);
             self.push(strip, [END, tag, area.left as u16, area.right as u16, low, high]);
+        });
+    }
+
+    pub fn tiles(&mut self, area: Bounds, sheet: &Sheet<'static>, run: TileRun<'_>) {
+        let (kind, count) = (Tag::TILES | self.number(sheet), run.indices.len() as u16);
+        let (left, right, across) = (area.left as u16, area.right as u16, run.across as u16);
+        Self::slices(area, |strip, top, bottom| {
+            let (tag, down) = (kind | Tag::rows(top, bottom), (run.down + top - area.top) as u16);
+            self.push(strip, [END, tag, left, right, across, down, count]);
+            for &index in run.indices {
+                self.claim().into_iter().for_each(|word| *word = [index]);
+            }
         });
     }
 
@@ -182,7 +192,8 @@ impl<'a> DrawList<'a> {
         }
     }
 
-    pub fn number(&mut self, sheet: &Sheet<'static>) -> SheetNumber {
+    /// The sheet's part of a tag.
+    fn number(&mut self, sheet: &Sheet<'static>) -> u16 {
         let is_same = |(known, _): &(Sheet<'_>, u32)| {
             core::ptr::eq(known.pixels(), sheet.pixels())
                 && known.size() == sheet.size()
@@ -195,7 +206,7 @@ impl<'a> DrawList<'a> {
             self.overflowed |= self.sheets.push((*sheet, hash)).is_err();
             self.sheets.len() - 1
         });
-        SheetNumber(place as u16)
+        (place as u16) << Tag::SHEET_SHIFT
     }
 
     /// Calls `each` with the tag and the further words of a strip's marks, the oldest first.
@@ -219,6 +230,18 @@ impl<'a> DrawList<'a> {
                 (Tag::BLIT, &[left, right, low, high, ..]) => {
                     (left, right, mix(self.sheets[tag.sheet()].1, join(low, high)))
                 }
+                (Tag::TILES, &[left, right, ..]) => {
+                    let ((sheet, hash), run) = (&self.sheets[tag.sheet()], tile_run(words));
+                    let shared = mix(*hash, join(tag.without_sheet(), run.down as u16));
+                    return run.each(
+                        tag.bounds(0, left, right),
+                        sheet,
+                        |left, right, across, index| {
+                            let hash = mix(shared, join(across as u16, index));
+                            spread(grid, sums, left as u16, right as u16, hash);
+                        },
+                    );
+                }
                 _ => {
                     for &[place, colour] in dots(words) {
                         let sum = &mut sums[grid.column((place >> ROW_BITS).into())];
@@ -227,9 +250,7 @@ impl<'a> DrawList<'a> {
                     return;
                 }
             };
-            let hash = mix(mix(mix(1, content), join(left, right)), tag.without_sheet().into());
-            let columns = grid.column(left.into())..grid.column(usize::from(right) - 1) + 1;
-            sums[columns].iter_mut().for_each(|sum| *sum = mix(*sum, hash));
+            spread(grid, sums, left, right, mix(mix(1, content), tag.without_sheet().into()));
         });
     }
 
@@ -252,6 +273,10 @@ impl<'a> DrawList<'a> {
             (Tag::FILL, &[left, right, colour, ..]) => {
                 raster.fill(tag.bounds(top, left, right), colour);
             }
+            (Tag::TILES, &[left, right, ..]) => {
+                let sheet = &self.sheets[tag.sheet()].0;
+                raster.tiles(tag.bounds(top, left, right), sheet, tile_run(words));
+            }
             (_, &[left, right, low, high, ..]) => {
                 let source = Source { first: join(low, high) as i32, style: tag.style() };
                 raster.blit(tag.bounds(top, left, right), &self.sheets[tag.sheet()].0, source);
@@ -264,4 +289,21 @@ impl<'a> DrawList<'a> {
 #[inline(always)]
 fn dots(words: &[u16]) -> &[[u16; 2]] {
     &words[1..].as_chunks().0[..words[0].into()]
+}
+
+#[inline(always)]
+fn tile_run(words: &[u16]) -> TileRun<'_> {
+    TileRun {
+        across: words[2].into(),
+        down: words[3].into(),
+        indices: &words[5..][..words[4].into()],
+    }
+}
+
+/// Hashes something into the cells that it reaches.
+#[inline(always)]
+fn spread(grid: Grid, sums: &mut Sums, left: u16, right: u16, content: u32) {
+    let hash = mix(content, join(left, right));
+    let columns = grid.column(left.into())..grid.column(usize::from(right) - 1) + 1;
+    sums[columns].iter_mut().for_each(|sum| *sum = mix(*sum, hash));
 }

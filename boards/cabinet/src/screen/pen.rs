@@ -2,12 +2,15 @@
 
 use super::bounds::Bounds;
 use super::list::DrawList;
-use super::raster::{Raster, Source, Style};
+use super::raster::{Raster, Source, Style, TileRun, start_of};
 use core::convert::Infallible;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
 use tickstep_hal::{Canvas, Flip, Sheet};
+
+/// A wider row of tiles is drawn in several runs.
+const LONGEST_RUN: usize = 32;
 
 /// One type for both, so that a game's drawing is compiled once.
 pub(super) enum Paper<'p, 'a> {
@@ -71,29 +74,6 @@ impl<'p, 'a> Pen<'p, 'a> {
             Paper::Pixels(raster) => raster.fill(visible.moved(self.offset), colour.into_storage()),
         }
     }
-
-    /// A function that draws a visible rectangle from `sheet`, or fills it where there is no source.
-    #[inline(always)]
-    fn blitter(&mut self, sheet: &Sheet<'static>) -> impl FnMut(Bounds, Option<Source>) {
-        let mut number = None;
-        move |visible, source| match (source, &mut self.paper) {
-            (None, _) => self.fill(visible, sheet.palette().colour(0)),
-            (Some(source), Paper::List(list)) => {
-                let number = *number.get_or_insert_with(|| list.number(sheet));
-                list.blit(visible.moved(self.offset), sheet, number, source);
-            }
-            (Some(source), Paper::Pixels(raster)) => {
-                raster.blit(visible.moved(self.offset), sheet, source);
-            }
-        }
-    }
-}
-
-/// The number of the first pixel of picture `index`, if the sheet has it.
-#[inline(always)]
-fn start_of(sheet: &Sheet<'_>, index: u16) -> Option<i32> {
-    let picture = sheet.picture(index)?;
-    i32::try_from(2 * (picture.as_ptr().addr() - sheet.pixels().as_ptr().addr())).ok()
 }
 
 impl OriginDimensions for Pen<'_, '_> {
@@ -169,7 +149,10 @@ impl Canvas<'static> for Pen<'_, '_> {
         };
         let source = Source { first: start + corner, style: Style(style) };
         let source = source.skip(sheet, visible.left - whole.left, visible.top - whole.top);
-        self.blitter(sheet)(visible, Some(source));
+        match &mut self.paper {
+            Paper::List(list) => list.blit(visible.moved(self.offset), sheet, source),
+            Paper::Pixels(raster) => raster.blit(visible.moved(self.offset), sheet, source),
+        }
         Ok(())
     }
 
@@ -186,18 +169,22 @@ impl Canvas<'static> for Pen<'_, '_> {
         let y = scroll.y.wrapping_add(all.top.wrapping_sub(area.top_left.y));
         let (first_column, first_across) = (x.div_euclid(width), x.rem_euclid(width));
         let (mut row, mut down, mut top) = (y.div_euclid(height), y.rem_euclid(height), all.top);
-        let mut blit = self.blitter(sheet);
         while top < all.bottom {
             let bottom = (top + height - down).min(all.bottom);
             let (mut column, mut across, mut left) = (first_column, first_across, all.left);
             while left < all.right {
-                let right = (left + width - across).min(all.right);
-                let source = start_of(sheet, tile(column, row)).map(|start| Source {
-                    first: start + down * width + across,
-                    style: Style(Style::OPAQUE),
-                });
-                blit(Bounds { left, top, right, bottom }, source);
-                (column, across, left) = (column.wrapping_add(1), 0, right);
+                let (mut indices, mut count, mut right) = ([0; LONGEST_RUN], 0, left - across);
+                while right < all.right && count < LONGEST_RUN {
+                    indices[count] = tile(column, row);
+                    (column, count, right) = (column.wrapping_add(1), count + 1, right + width);
+                }
+                let area = Bounds { left, top, right: right.min(all.right), bottom };
+                let run = TileRun { across, down, indices: &indices[..count] };
+                match &mut self.paper {
+                    Paper::List(list) => list.tiles(area.moved(self.offset), sheet, run),
+                    Paper::Pixels(raster) => raster.tiles(area.moved(self.offset), sheet, run),
+                }
+                (across, left) = (0, right);
             }
             (row, down, top) = (row.wrapping_add(1), 0, bottom);
         }

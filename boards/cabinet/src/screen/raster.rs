@@ -44,6 +44,39 @@ impl Source {
     }
 }
 
+/// Tiles side by side, of which a rectangle shows some rows.
+#[derive(Clone, Copy)]
+pub(super) struct TileRun<'t> {
+    /// The pixel of the first tile that lands on the rectangle's corner.
+    pub across: i32,
+    pub down: i32,
+    /// At least enough to fill it.
+    pub indices: &'t [u16],
+}
+
+impl TileRun<'_> {
+    /// Calls `each` with every tile's left and right edge, its first column and its index.
+    #[inline(always)]
+    pub fn each(self, area: Bounds, sheet: &Sheet<'_>, mut each: impl FnMut(i32, i32, i32, u16)) {
+        let (mut left, mut across) = (area.left, self.across);
+        for &index in self.indices {
+            let right = (left + sheet.size().width as i32 - across).min(area.right);
+            each(left, right, across, index);
+            (left, across) = (right, 0);
+            if left == area.right {
+                break;
+            }
+        }
+    }
+}
+
+/// The number of the first pixel of picture `index`, if the sheet has it.
+#[inline(always)]
+pub(super) fn start_of(sheet: &Sheet<'_>, index: u16) -> Option<i32> {
+    let picture = sheet.picture(index)?;
+    i32::try_from(2 * (picture.as_ptr().addr() - sheet.pixels().as_ptr().addr())).ok()
+}
+
 /// Rectangles may reach beyond its bounds.
 pub(super) struct Raster<'a> {
     pixels: &'a mut [u16],
@@ -103,17 +136,49 @@ impl<'a> Raster<'a> {
     pub fn blit(&mut self, area: Bounds, sheet: &Sheet<'_>, source: Source) {
         let Some(part) = area.within(self.bounds) else { return };
         let source = source.skip(sheet, part.left - area.left, part.top - area.top);
-        let (stride, width) = (self.bounds.width(), part.width());
-        let start = self.index(part);
-        let mut column = Column {
-            to: start,
-            end: start + stride * part.height(),
-            stride,
-            from: source.first as usize,
-            row_step: source.row_step(sheet) as usize,
-        };
-        let (leftward, opaque) =
-            (source.style.has(Style::LEFTWARD), source.style.has(Style::OPAQUE));
+        let column = self.column(part, source.first as usize, source.row_step(sheet));
+        self.columns(column, part.width(), sheet, source.style);
+    }
+
+    /// The rows of `area` lie within the bounds.
+    #[inline(never)]
+    pub fn tiles(&mut self, area: Bounds, sheet: &Sheet<'_>, run: TileRun<'_>) {
+        let Bounds { left: first, right: end, .. } = self.bounds;
+        let width = sheet.size().width as i32;
+        let mut column = self.column(Bounds { left: first, ..area }, 0, width);
+        let (row_start, rows) = (column.to, column.end - column.to);
+        run.each(area, sheet, |left, right, across, index| {
+            let (shown, right) = (left.max(first), right.min(end));
+            match start_of(sheet, index) {
+                _ if shown >= right => {}
+                None => {
+                    let colour = sheet.palette().colour(0).into_storage();
+                    self.fill(Bounds { left: shown, right, ..area }, colour);
+                }
+                Some(start) => {
+                    column.to = row_start + (shown - first) as usize;
+                    column.end = column.to + rows;
+                    column.from = (start + run.down * width + across + shown - left) as usize;
+                    if right - shown == 16 && column.from.is_multiple_of(2) {
+                        column.eights::<2, true>(self.pixels, sheet);
+                    } else {
+                        self.columns(column, (right - shown) as usize, sheet, Style(Style::OPAQUE));
+                    }
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn column(&self, area: Bounds, from: usize, row_step: i32) -> Column {
+        let (to, stride) = (self.index(area), self.bounds.width());
+        Column { to, end: to + stride * area.height(), stride, from, row_step: row_step as usize }
+    }
+
+    /// Draws `width` columns, from `column` on.
+    fn columns(&mut self, mut column: Column, width: usize, sheet: &Sheet<'_>, style: Style) {
+        let (start, leftward, opaque) =
+            (column.to, style.has(Style::LEFTWARD), style.has(Style::OPAQUE));
         while column.to < start + width {
             let is_aligned = !leftward && column.from.is_multiple_of(2);
             let done = match (start + width - column.to, opaque) {
@@ -151,6 +216,7 @@ impl<'a> Raster<'a> {
 
 /// A blit goes down one column of pixels after another, or many at a time. Its rows are so short
 /// that setting up a loop for each would take as long as their pixels.
+#[derive(Clone, Copy)]
 struct Column {
     /// Indices into the raster.
     to: usize,

@@ -64,7 +64,11 @@ fn scribble<C: Canvas<'static, Error = Infallible>>(canvas: &mut C, seeds: &[u64
         let area = Rectangle::new(at, Size::new(below(90), below(70)));
         let (ink, shade) = (colour(below(9999)), below(2));
         let palette = Palette::new(core::array::from_fn(|number| colour(number as u32 + shade)));
-        let sheet = Sheet::new(&ART, Size::new(2 + 10 * below(3), 3 + 8 * below(2)), palette);
+        let sheet = Sheet::new(
+            &ART,
+            Size::new([2, 8, 16, 22][below(4) as usize], 3 + 8 * below(2)),
+            palette,
+        );
         let flip = [Flip::None, Flip::Horizontal, Flip::Vertical, Flip::Both][below(4) as usize];
         let scroll = Point::new(below(99) as i32 - 50, below(99) as i32 - 50);
         let Ok(()) = match below(6) {
