@@ -31,8 +31,8 @@ impl<B: AsMut<[u8]> + AsRef<[u8]>> BitWriter<B> {
         }
     }
 
-    /// Appends the low `bits` of `value`, up to all 32.
-    #[inline]
+    /// Appends the low `bits` of `value`, with zeros past all 32.
+    #[inline(never)]
     pub fn put_wide(&mut self, mut value: u32, mut bits: u32) {
         while bits > 0 {
             let piece = bits.min(16);
@@ -51,11 +51,12 @@ impl<B: AsMut<[u8]> + AsRef<[u8]>> BitWriter<B> {
 
     /// Appends `count` zeros and a one.
     pub fn put_unary(&mut self, count: u32) {
-        self.put(0, count);
-        self.put(1, 1);
+        self.put_wide(0, count);
+        self.put_wide(1, 1);
     }
 
     /// Appends `value`, which is below 2³¹, in the Exp-Golomb code of this order.
+    #[inline(never)]
     pub fn put_golomb(&mut self, value: u32, order: u32) {
         let shifted = value + (1 << order);
         self.put_unary(shifted.ilog2() - order);
@@ -68,17 +69,18 @@ impl<B: AsMut<[u8]> + AsRef<[u8]>> BitWriter<B> {
         (self.buffer.as_ref().len() * 8).saturating_sub(self.len * 8 + self.pending_bits as usize)
     }
 
-    /// Pads the last byte with zeros, and returns how many bytes there are.
+    /// Pads the last byte with zeros, and returns how many bits there were.
     #[inline]
-    pub fn finish(&mut self) -> usize {
-        self.put(0, 7);
-        self.len
+    pub fn finish(&mut self) -> u32 {
+        let bits = self.len as u32 * 8 + self.pending_bits;
+        self.put_wide(0, 7);
+        bits
     }
 
     /// Finishes, and returns the bytes.
     pub fn bytes(&mut self) -> &[u8] {
-        let len = self.finish();
-        &self.buffer.as_ref()[..len]
+        self.finish();
+        &self.buffer.as_ref()[..self.len]
     }
 }
 
@@ -96,23 +98,24 @@ impl<'a> BitReader<'a> {
 
     /// Goes on where an earlier reader of the same bytes had so many bits [`left`](Self::left).
     pub fn resume(bytes: &'a [u8], left: usize) -> Option<Self> {
-        let position = (bytes.len() * 8).checked_sub(left)?;
-        let mut reader = Self::new(bytes.get(position / 8..)?);
-        reader.take(position as u32 % 8)?;
-        Some(reader)
+        Self::at(bytes, (bytes.len() * 8).checked_sub(left)?)
     }
 
+    /// Begins at bit `position`, unless no bit is there.
+    #[inline]
+    pub fn at(bytes: &'a [u8], position: usize) -> Option<Self> {
+        let ((&first, rest), skipped) =
+            (bytes.get(position / 8..)?.split_first()?, position as u32 % 8);
+        Some(Self {
+            bytes: rest.iter(),
+            pending: u32::from(first) >> skipped,
+            pending_bits: 8 - skipped,
+        })
+    }
+
+    #[inline]
     pub fn left(&self) -> usize {
         self.bytes.len() * 8 + self.pending_bits as usize
-    }
-
-    /// Skips up to `most` zeros, as far as the present byte has them, and returns how many.
-    #[inline]
-    pub fn skip_zeros(&mut self, most: u32) -> u32 {
-        let zeros = (self.pending | 1 << self.pending_bits.min(most)).trailing_zeros();
-        self.pending >>= zeros;
-        self.pending_bits -= zeros;
-        zeros
     }
 
     /// The next `bits`, at most 24.

@@ -45,13 +45,18 @@ impl<'a> Driver<'a> {
         self.services[0].as_mut()?.collector()
     }
 
+    #[inline(always)]
     pub fn receive(&mut self, app: &mut dyn App, now: Instant, datagram: &[u8]) {
         self.node.observe_time(now);
         match self.node.receive(app, datagram) {
-            Received::Steady => return,
-            Received::Rare => {}
+            Received::Steady => {}
+            Received::Rare => self.wake_services(app),
             Received::Foreign(message) => self.offer(app, &message),
         }
+    }
+
+    #[inline(never)]
+    fn wake_services(&mut self, app: &mut dyn App) {
         self.services_may_send = true;
         self.notify(app);
     }
@@ -69,6 +74,7 @@ impl<'a> Driver<'a> {
                 self.node.count_reject(reject);
             }
         }
+        self.wake_services(app);
     }
 
     #[inline(never)]
@@ -79,6 +85,7 @@ impl<'a> Driver<'a> {
     }
 
     /// Returns how many new frames ran.
+    #[inline]
     pub fn advance(&mut self, app: &mut dyn App) -> u8 {
         let before = self.node.engine().current();
         self.run_owed(app);
@@ -119,13 +126,19 @@ impl<'a> Driver<'a> {
     #[inline]
     fn tick(&mut self, app: &mut dyn App, order: Order) {
         self.node.tick(app, order);
+        if !matches!(self.services, [None, None]) {
+            self.tick_services(app);
+        }
+    }
+
+    #[inline(never)]
+    fn tick_services(&mut self, app: &mut dyn App) {
         let mut busy = false;
         for service in self.services.iter_mut().flatten() {
             busy |= service.tick(&mut self.node, app);
         }
         if busy {
-            self.services_may_send = true;
-            self.notify(app);
+            self.wake_services(app);
         }
     }
 
@@ -139,6 +152,7 @@ impl<'a> Driver<'a> {
         self.node.may_transmit() || self.services_may_send
     }
 
+    #[inline(always)]
     pub fn transmit(&mut self, out: &mut [u8; MAX_DATAGRAM]) -> Option<(Destination, usize)> {
         self.node.transmit(out).or_else(|| self.transmit_for_service(out))
     }

@@ -2,6 +2,7 @@
 
 /// A hash of nonces. It names a link or an epoch, and makes the tags of one useless in any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed(4))] // Aligned to eight bytes, it would leave gaps in RAM.
 pub(crate) struct Salt(pub u64);
 
 impl Salt {

@@ -1,9 +1,9 @@
 //! A checked [`Config`], in the form that the parts use. It never changes.
 
 use crate::pace::{MILLISECOND, Period};
-use crate::wire::hello::{GameTerms, Terms};
+use crate::wire::hello::Terms;
 use crate::wire::steady::ChangeCode;
-use crate::wire::tag::Tagger;
+use crate::wire::tag::{Covered, Tagger, check};
 use crate::{
     Cabinet, CabinetSet, Config, ConfigError, Delay, Frame, Game, GameSettings, Input, Layout,
     OnDesync, SeatSet,
@@ -12,7 +12,8 @@ use core::time::Duration;
 
 /// The constants of a game.
 pub(crate) struct Constants {
-    terms: GameTerms,
+    terms: Terms,
+    code: ChangeCode,
     pub period: Period,
     min_cabinets: u8,
 }
@@ -21,8 +22,8 @@ impl Constants {
     pub const fn of<G: Game>() -> Self {
         let period = Period::of(G::TICK_RATE);
         let (name, rules) = (G::ID.name(), G::ID.rules());
-        let terms = GameTerms { name, rules, period: period.fine(), input_bits: G::Input::BITS };
-        Self { terms, period, min_cabinets: G::MIN_CABINETS }
+        let terms = Terms::of_game(name, rules, period.fine(), G::Input::BITS);
+        Self { terms, code: ChangeCode::new(G::Input::BITS), period, min_cabinets: G::MIN_CABINETS }
     }
 }
 
@@ -45,7 +46,6 @@ pub(crate) struct Settings {
     pub layout: Layout,
     pub history: u8,
     pub snapshots: u8,
-    min_cabinets: u8,
     pub code: ChangeCode,
     pub on_desync: OnDesync,
     /// These three are in microseconds.
@@ -53,7 +53,8 @@ pub(crate) struct Settings {
     pub warning: i32,
     pub countdown: i32,
     pub tagger: Tagger,
-    pub terms: Terms,
+    constants: &'static Constants,
+    assets_check: u32,
     pub game: GameSettings,
     pub first_frame: Frame,
 }
@@ -72,6 +73,10 @@ fn max_lead(history: u8) -> u8 {
 }
 
 impl Settings {
+    pub fn terms(&self) -> Terms {
+        self.constants.terms.with(self.assets_check, &self.layout, self.history)
+    }
+
     pub fn max_lead(&self) -> u8 {
         max_lead(self.history)
     }
@@ -87,13 +92,13 @@ impl Settings {
 
     /// Whether the game needs more cabinets than these.
     pub fn are_too_few(&self, members: CabinetSet) -> bool {
-        members.len() < usize::from(self.min_cabinets)
+        members.len() < usize::from(self.constants.min_cabinets)
     }
 
     #[inline(never)]
     pub fn new(
         config: &Config<'_>,
-        constants: &Constants,
+        constants: &'static Constants,
         room: Capacity,
     ) -> Result<Self, ConfigError> {
         let (layout, seated) = (config.layout, config.layout.cabinets());
@@ -124,14 +129,14 @@ impl Settings {
             window: config.window,
             history,
             snapshots,
-            min_cabinets: constants.min_cabinets,
-            code: ChangeCode::new(constants.terms.input_bits),
+            code: constants.code,
             on_desync: config.on_desync,
             timeout,
             warning: (timeout / 4).min(500 * MILLISECOND),
             countdown: micros(config.countdown, 0)?,
             tagger: Tagger(config.key),
-            terms: Terms::new(&constants.terms, config.assets, &layout, history),
+            constants,
+            assets_check: check(&Covered::NOTHING, config.assets),
             game: config.settings,
             first_frame: config.first_frame,
         })
@@ -142,10 +147,15 @@ impl Settings {
 impl Settings {
     /// The defaults for one of `cabinets` cabinets with a seat each.
     pub fn sample(cabinet: u8, cabinets: u8, min_cabinets: u8) -> Self {
-        let period = Period::of(crate::TickRate::hz(60));
-        let terms = GameTerms { name: "sample", rules: 1, period: period.fine(), input_bits: 16 };
+        const fn constants(min_cabinets: u8) -> Constants {
+            let (terms, period) =
+                (Terms::of_game("sample", 1, 0, 16), Period::of(crate::TickRate::hz(60)));
+            Constants { terms, code: ChangeCode::new(16), period, min_cabinets }
+        }
+        static CONSTANTS: [Constants; 2] = [constants(1), constants(2)];
+        let constants = &CONSTANTS[usize::from(min_cabinets) - 1];
         let config = Config::new(Cabinet::new(cabinet), Layout::uniform(cabinets, 1).unwrap(), 1);
         let room = Capacity { seats: 8, history: 32, snapshots: 8, cabinets: 16 };
-        Self::new(&config, &Constants { terms, period, min_cabinets }, room).unwrap()
+        Self::new(&config, constants, room).unwrap()
     }
 }

@@ -31,13 +31,14 @@ impl From<Verdict> for Desync {
 pub(crate) struct Check {
     /// The last frame whose checksums are known to be equal.
     verified: Frame,
-    /// Of a frame not yet confirmed here or, in a dispute, of the first that differs.
-    kept: Option<Claim>,
+    /// Of a frame not yet confirmed here or, in a dispute, of the first that differs. There is none
+    /// unless its frame is after `verified`.
+    kept: Claim,
 }
 
 impl Check {
     pub const fn new(verified: Frame) -> Self {
-        Self { verified, kept: None }
+        Self { verified, kept: (verified, Checksum::from_bits(0)) }
     }
 
     #[inline]
@@ -52,6 +53,11 @@ impl Check {
         self.verified + chain.reach_back()
     }
 
+    #[inline]
+    fn kept(&self) -> Option<Claim> {
+        self.kept.0.is_after(self.verified).then_some(self.kept)
+    }
+
     /// Takes a claim about a confirmed frame. False if the checksums differ.
     #[inline]
     fn verify(&mut self, chain: &Chain<'_>, (frame, theirs): Claim) -> bool {
@@ -59,7 +65,7 @@ impl Check {
             if theirs != chain.checksum(frame) {
                 return false;
             }
-            self.verified = frame;
+            (self.verified, self.kept.0) = (frame, self.kept.0.later(frame));
         }
         true
     }
@@ -88,11 +94,11 @@ impl Audit {
         if self.disputed.contains(from) {
             return;
         }
-        if check.kept.is_some() {
+        if check.kept().is_some() {
             self.compare_kept(from, check, chain);
         }
         if claim.0.is_after(chain.confirmed()) {
-            check.kept.get_or_insert(claim);
+            check.kept = check.kept().unwrap_or(claim);
         } else if !check.verify(chain, claim) {
             self.disputed = self.disputed.with(from);
         }
@@ -102,7 +108,7 @@ impl Audit {
     #[inline(never)]
     pub fn compare_kept(&mut self, from: Cabinet, check: &mut Check, chain: &Chain<'_>) {
         if !self.disputed.contains(from)
-            && let Some(claim) = check.kept.take_if(|claim| !claim.0.is_after(chain.confirmed()))
+            && let Some(claim) = check.kept().filter(|claim| !claim.0.is_after(chain.confirmed()))
             && !check.verify(chain, claim)
         {
             self.disputed = self.disputed.with(from);
@@ -130,7 +136,7 @@ impl Audit {
             }
             frame = frame + 1;
             if !check.verify(chain, (frame, checksum)) {
-                check.kept = Some((frame, checksum));
+                check.kept = (frame, checksum);
                 (self.disputed, self.located) = (self.disputed.with(from), self.located.with(from));
                 return true;
             }
@@ -167,7 +173,7 @@ impl Audit {
         if (others - self.located).iter().any(|cabinet| frame.is_after(check(cabinet).verified)) {
             return None;
         }
-        let checksum = |cabinet| match check(cabinet).kept {
+        let checksum = |cabinet| match check(cabinet).kept() {
             Some((at, theirs)) if at == frame && self.located.contains(cabinet) => theirs,
             _ => chain.checksum(frame),
         };

@@ -3,6 +3,7 @@
 use super::Summary;
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
+use crate::wire::body;
 use crate::{Cabinet, Checksum, Digest, Frame, FrameInputs, Game, Seat};
 
 /// A frame's seats, its checksum, and a varint for each seat.
@@ -55,11 +56,7 @@ impl<'a> Writer<'a> {
         frames: impl IntoIterator<Item = (FrameInputs, Checksum)>,
         diverged: Option<(Frame, &[u8])>,
     ) -> Result<(), Error> {
-        record::write(self.sink, Kind::SIDE, &(cabinet, first), &[])?;
-        self.frames(first, &mut frames.into_iter())?;
-        diverged.map_or(Ok(()), |(frame, state)| {
-            record::write(self.sink, Kind::DIVERGED, &frame, state)
-        })
+        self.write_side(cabinet, first, &mut frames.into_iter().fuse(), diverged)
     }
 
     /// Ends the file.
@@ -67,34 +64,33 @@ impl<'a> Writer<'a> {
         record::write(self.sink, Kind::END, &(), &[])
     }
 
-    fn frames(
+    #[inline(never)]
+    fn write_side(
         &mut self,
+        cabinet: Cabinet,
         mut next: Frame,
         frames: &mut dyn Iterator<Item = (FrameInputs, Checksum)>,
+        diverged: Option<(Frame, &[u8])>,
     ) -> Result<(), Error> {
-        let mut frames = frames.fuse();
-        let mut block = [0; BLOCK_BYTES];
+        record::write(self.sink, Kind::SIDE, &(cabinet, next), &[])?;
+        let mut bytes = [0; BLOCK_BYTES];
         loop {
-            let (first, mut length) = (next, 0);
-            while length + MAX_FRAME_BYTES <= BLOCK_BYTES
+            let (first, mut block) = (next, body::Writer::new(&mut bytes, 0));
+            while block.len() + MAX_FRAME_BYTES <= BLOCK_BYTES
                 && let Some((inputs, checksum)) = frames.next()
             {
-                length +=
-                    encode(&inputs, checksum, &mut block[length..]).map_err(|_| Error::TooLong)?;
+                block.put(&inputs.seats);
+                block.raw(&checksum.bits().to_le_bytes());
+                inputs.seats.iter().for_each(|seat| block.put(&inputs.packed[seat.index()]));
                 next = next + 1;
             }
-            if length == 0 {
-                return Ok(());
+            match block.len() {
+                0 => break,
+                length => record::write(self.sink, Kind::FRAMES, &first, &bytes[..length])?,
             }
-            record::write(self.sink, Kind::FRAMES, &first, &block[..length])?;
         }
+        diverged.map_or(Ok(()), |(frame, state)| {
+            record::write(self.sink, Kind::DIVERGED, &frame, state)
+        })
     }
-}
-
-fn encode(inputs: &FrameInputs, checksum: Checksum, to: &mut [u8]) -> postcard::Result<usize> {
-    let mut length = postcard::to_slice(&(inputs.seats, checksum.bits().to_le_bytes()), to)?.len();
-    for seat in inputs.seats.iter() {
-        length += postcard::to_slice(&inputs.packed[seat.index()], &mut to[length..])?.len();
-    }
-    Ok(length)
 }

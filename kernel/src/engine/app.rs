@@ -22,9 +22,12 @@ pub(crate) enum Pass {
 pub(crate) struct Run {
     pub frame: Frame,
     pub seats: SeatSet,
-    /// The row holds the previous input of these seats; the run replaces it with a guess.
+    /// The run first guesses the inputs of these seats, from the row `before`.
     pub guessed: SeatSet,
     pub pass: Pass,
+    /// Where among the inputs the rows of this frame and of the one before begin.
+    pub row: usize,
+    pub before: usize,
 }
 
 /// A frame that has just been confirmed.
@@ -43,7 +46,7 @@ pub(crate) trait App {
     /// Announces the live state as a new beginning.
     fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>);
     /// Steps the live state. The digest is meaningless for a settled pass.
-    fn run(&mut self, run: &Run, row: &mut [u32]) -> Digest;
+    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest;
     fn save(&mut self, slot: u8);
     fn load(&mut self, slot: u8);
     fn confirm(&mut self, confirmed: &Final<'_>);

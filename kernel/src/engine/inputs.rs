@@ -48,7 +48,7 @@ impl<'a> Inputs<'a> {
     }
 
     #[inline]
-    fn start(&self, frame: Frame) -> usize {
+    pub(super) fn start(&self, frame: Frame) -> usize {
         (frame.number() & u32::from(self.mask)) as usize * usize::from(self.width)
     }
 
@@ -65,6 +65,11 @@ impl<'a> Inputs<'a> {
     }
 
     #[inline]
+    pub(super) fn cells(&mut self) -> &mut [u32] {
+        self.cells
+    }
+
+    #[inline]
     pub fn get(&self, frame: Frame, column: usize) -> u32 {
         self.cells[self.start(frame) + column]
     }
@@ -72,6 +77,12 @@ impl<'a> Inputs<'a> {
     #[inline]
     pub(super) fn get_mut(&mut self, frame: Frame, column: usize) -> &mut u32 {
         &mut self.cells[self.start(frame) + column]
+    }
+
+    /// The bits in which a seat's input differs from that of the frame before.
+    #[inline]
+    pub fn toggled(&self, frame: Frame, column: usize) -> u32 {
+        self.get(frame - 1, column) ^ self.get(frame, column)
     }
 
     /// The last frame, up to `last`, until which a seat holds its input of `frame`.

@@ -14,6 +14,7 @@ pub(crate) use chain::Chain;
 pub(crate) use inputs::{Columns, Inputs};
 pub(crate) use rollback::Seating;
 
+use crate::counter::Counter;
 use crate::{Checksum, Frame, FrameInputs, SeatSet};
 use snapshots::Snapshots;
 
@@ -47,8 +48,8 @@ pub(crate) struct Engine<'a> {
     digests: &'a mut [[u8; 4]],
     /// The frame of the last state that was loaded.
     origin: Frame,
-    rollbacks: u64,
-    resimulated_frames: u64,
+    rollbacks: Counter,
+    resimulated_frames: Counter,
 }
 
 impl<'a> Engine<'a> {
@@ -66,8 +67,8 @@ impl<'a> Engine<'a> {
             snapshots: Snapshots::new(&mut rings.snapshot_gaps[..snapshots.into()]),
             digests: rings.digests,
             origin: Frame::ZERO,
-            rollbacks: 0,
-            resimulated_frames: 0,
+            rollbacks: Counter::ZERO,
+            resimulated_frames: Counter::ZERO,
         }
     }
 
@@ -107,9 +108,10 @@ impl<'a> Engine<'a> {
         *self.inputs.get_mut(frame, column) = input;
     }
 
-    /// Stores an input that has arrived, in place of any guess.
+    /// Stores an input that has arrived as a change from the frame before, in place of any guess.
     #[inline]
-    pub fn correct(&mut self, frame: Frame, column: usize, input: u32) {
+    pub fn correct(&mut self, frame: Frame, column: usize, toggled: u32) {
+        let input = self.inputs.get(frame - 1, column) ^ toggled;
         if core::mem::replace(self.inputs.get_mut(frame, column), input) != input {
             self.invalidate(frame);
         }
@@ -119,7 +121,9 @@ impl<'a> Engine<'a> {
     #[inline]
     pub fn make_room(&mut self, frame: Frame) -> bool {
         let fits = frame.since(self.base().1) <= self.history() as i32;
-        self.rebase_wanted |= !fits;
+        if !fits {
+            self.want_rebase();
+        }
         fits
     }
 
@@ -198,6 +202,6 @@ impl<'a> Engine<'a> {
 
     /// How many wrong guesses were corrected, and how many frames were run again.
     pub fn rework(&self) -> (u64, u64) {
-        (self.rollbacks, self.resimulated_frames)
+        (self.rollbacks.get(), self.resimulated_frames.get())
     }
 }

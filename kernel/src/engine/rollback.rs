@@ -27,7 +27,7 @@ impl Engine<'_> {
     ) {
         let mut last = self.current;
         if let Some(wrong) = self.wrong {
-            self.rollbacks += 1;
+            self.rollbacks.add(1);
             last = wrong - 1;
         }
         last = last.earlier(limit);
@@ -77,7 +77,7 @@ impl Engine<'_> {
         let Some((slot, frame)) = self.snapshots.newest() else { return };
         app.load(slot);
         let target = core::mem::replace(&mut self.current, frame);
-        self.resimulated_frames += target.since(frame) as u64;
+        self.resimulated_frames.add(target.since(frame) as u32);
         self.run_again_to(app, seating, target, limit);
     }
 
@@ -123,7 +123,7 @@ impl Engine<'_> {
     }
 
     /// Runs the frame after the current one, and confirms it unless it is past `limit`.
-    #[inline(never)]
+    #[inline]
     pub fn run_next(
         &mut self,
         app: &mut dyn App,
@@ -161,13 +161,12 @@ impl Engine<'_> {
         } else if let Some(slot) = self.snapshots.push(before) {
             app.save(slot);
         }
-        for seat in guessed.iter() {
-            self.set_input(frame, seat.index(), self.inputs.get(before, seat.index()));
-        }
         let settled = !frame.is_after(self.confirmed());
         let pass = if settled { Pass::Settled } else { pass };
         self.current = frame;
-        let digest = app.run(&Run { frame, seats, guessed, pass }, self.inputs.row_mut(frame));
+        let (row, before) = (self.inputs.start(frame), self.inputs.start(before));
+        let digest =
+            app.run(&Run { frame, seats, guessed, pass, row, before }, self.inputs.cells());
         if settled {
             return false;
         }
@@ -184,7 +183,7 @@ impl Engine<'_> {
     }
 
     /// Makes the next frame final, with the digest of its last run.
-    #[inline(never)]
+    #[inline]
     fn confirm_next(&mut self, app: &mut dyn App, seats: SeatSet, place: Option<Place>) {
         let frame = self.confirmed() + 1;
         let digest = Digest::from_bits(u32::from_ne_bytes(*self.digest_mut(frame)));

@@ -14,8 +14,11 @@ struct Hasher {
 }
 
 impl App for Hasher {
-    fn run(&mut self, run: &Run, row: &mut [u32]) -> Digest {
-        let inputs = run.seats.iter().map(|seat| row[seat.index()]);
+    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest {
+        run.guessed
+            .iter()
+            .for_each(|seat| inputs[run.row + seat.index()] = inputs[run.before + seat.index()]);
+        let inputs = run.seats.iter().map(|seat| inputs[run.row + seat.index()]);
         self.live = inputs.fold(self.live, |hash, input| hash.wrapping_mul(31) ^ input);
         self.runs += 1;
         Digest::from_bits(self.live)
@@ -114,7 +117,11 @@ fn play(snapshots: u8, lag: u32) -> (Frame, Checksum, Hasher) {
             if (frame - lag).is_after(remote.0) {
                 remote.0 = frame - lag;
                 assert!(engine.make_room(remote.0));
-                engine.correct(remote.0, 1, inputs_at(remote.0)[1]);
+                engine.correct(
+                    remote.0,
+                    1,
+                    inputs_at(remote.0)[1] ^ engine.inputs().get(remote.0 - 1, 1),
+                );
             }
             let limit = remote.0;
             engine.confirm_right_guesses(&mut app, &mut remote, limit, 6);

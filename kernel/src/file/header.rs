@@ -2,6 +2,7 @@
 
 use super::record::{self, Format, Kind, Record};
 use super::{Error, Sink, Source};
+use crate::encode;
 use crate::{Cabinet, Digest, Game, GameId, Input, TickRate};
 use serde::{Deserialize, Serialize};
 
@@ -118,7 +119,7 @@ impl Meta<'_> {
     const KNOWN_TAGS: u8 = 7;
 
     pub(crate) fn write(&self, sink: &mut dyn Sink) -> Result<(), Error> {
-        if record::size_of(self)? > usize::from(u8::MAX) {
+        if encode::size_of(self)? > usize::from(u8::MAX) {
             return Err(Error::TooLong);
         }
         record::write(sink, Kind::META, self, &[])

@@ -4,10 +4,9 @@
 //! bytes of check. The guard is what tells a damaged length from a file that was cut short.
 
 use super::{Error, Sink, Source};
-use core::hash::Hasher;
-use postcard::ser_flavors::{Flavor, Size};
-use serde::{Deserialize, Serialize};
-use siphasher::sip::SipHasher13;
+use crate::encode::{self, Encode};
+use crate::sip::SipStream;
+use serde::Deserialize;
 
 const VERSION: u8 = 1;
 const HEAD: usize = 5;
@@ -85,71 +84,43 @@ fn guard(head: [u8; 4]) -> u8 {
     head.iter().fold(0x5a, |guard, byte| guard ^ byte)
 }
 
-fn check(hasher: &SipHasher13) -> [u8; CHECK] {
+fn check(hasher: &mut SipStream) -> [u8; CHECK] {
     (hasher.finish() as u32).to_le_bytes()
-}
-
-/// The length of `value` in postcard's encoding.
-pub(crate) fn size_of<T: Serialize>(value: &T) -> Result<usize, Error> {
-    postcard::serialize_with_flavor(value, Size::default()).map_err(|_| Error::State)
 }
 
 /// Writes a record whose payload is `fields` in postcard's encoding, then `tail`.
 /// It serialises twice, first for the length, so that a state needs no buffer.
-pub(crate) fn write<T: Serialize>(
+#[inline(never)]
+pub(crate) fn write(
     sink: &mut dyn Sink,
     kind: Kind,
-    fields: &T,
+    fields: &dyn Encode,
     tail: &[u8],
 ) -> Result<(), Error> {
-    let writer = Writer::begin(sink, kind, size_of(fields)? + tail.len())?;
-    let writer = postcard::serialize_with_flavor(fields, writer).map_err(|_| Error::State)?;
-    writer.finish(tail);
+    let length = encode::size_of(fields)? + tail.len();
+    if length > MAX_PAYLOAD {
+        return Err(Error::TooLong);
+    }
+    let [low, middle, high, _] = (length as u32).to_le_bytes();
+    let mut checked = Checked { sink, hasher: SipStream::new() };
+    checked.write(&[kind.0, low, middle, high, guard([kind.0, low, middle, high])]);
+    encode::to_sink(fields, &mut checked)?;
+    checked.write(tail);
+    checked.sink.write(&check(&mut checked.hasher));
     Ok(())
 }
 
-struct Writer<'a> {
+/// Hashes what it passes on.
+struct Checked<'a> {
     sink: &'a mut dyn Sink,
-    hasher: SipHasher13,
+    hasher: SipStream,
 }
 
-impl<'a> Writer<'a> {
-    fn begin(sink: &'a mut dyn Sink, kind: Kind, length: usize) -> Result<Self, Error> {
-        if length > MAX_PAYLOAD {
-            return Err(Error::TooLong);
-        }
-        let [low, middle, high, _] = (length as u32).to_le_bytes();
-        let mut writer = Self { sink, hasher: SipHasher13::new() };
-        writer.put(&[kind.0, low, middle, high, guard([kind.0, low, middle, high])]);
-        Ok(writer)
-    }
-
-    #[inline(never)] // Every field of every record ends up here.
-    fn put(&mut self, bytes: &[u8]) {
+impl Sink for Checked<'_> {
+    #[inline(never)]
+    fn write(&mut self, bytes: &[u8]) {
         self.hasher.write(bytes);
         self.sink.write(bytes);
-    }
-
-    fn finish(mut self, tail: &[u8]) {
-        self.put(tail);
-        self.sink.write(&check(&self.hasher));
-    }
-}
-
-impl Flavor for Writer<'_> {
-    type Output = Self;
-
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.put(bytes);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<Self> {
-        Ok(self)
     }
 }
 
@@ -174,7 +145,7 @@ impl Record {
             return Err(record.damaged());
         }
         let end = offset.checked_add(HEAD + length + CHECK).ok_or(record.damaged())? - CHECK;
-        let mut hasher = SipHasher13::new();
+        let mut hasher = SipStream::new();
         for piece in (offset..end).step_by(SHORT_PAYLOAD) {
             let wanted = SHORT_PAYLOAD.min(end - piece);
             let bytes = source.read(piece, wanted)?;
@@ -185,7 +156,7 @@ impl Record {
         }
         match source.read(end, CHECK)? {
             found if found.len() < CHECK => Ok(None),
-            found if found == check(&hasher) || cfg!(fuzzing) => Ok(Some(record)),
+            found if found == check(&mut hasher) || cfg!(fuzzing) => Ok(Some(record)),
             _ => Err(record.damaged()),
         }
     }

@@ -64,8 +64,14 @@ pub(super) fn write(
 fn run_again(journal: &Pages<'_>, app: &mut dyn App, start: Frame, end: Frame) -> Option<bool> {
     for frame in (0..u32::try_from(end.since(start)).ok()?).map(|ahead| start + ahead + 1) {
         let (mut inputs, _) = journal.read(frame)?;
-        let run =
-            Run { frame, seats: inputs.seats(), guessed: SeatSet::EMPTY, pass: Pass::Settled };
+        let run = Run {
+            frame,
+            seats: inputs.seats(),
+            guessed: SeatSet::EMPTY,
+            pass: Pass::Settled,
+            row: 0,
+            before: 0,
+        };
         app.run(&run, &mut inputs.packed);
     }
     Some(journal.checksum(end - 1)?.then(app.digest(Place::Live)) == journal.checksum(end)?)

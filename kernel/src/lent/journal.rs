@@ -35,12 +35,17 @@ impl Shape {
         let Some((head, slots)) = entry.split_first_chunk_mut::<INPUTS_AT>() else { return };
         head[..4].copy_from_slice(&engine.chain().checksum(frame).bits().to_le_bytes());
         head[4] = engine.chain().seats(frame).bits();
-        let (mut row, mut input, mut left) = (engine.inputs().row(frame).iter(), 0, 0);
-        for byte in slots {
-            if left == 0 {
-                (input, left) = (row.next().copied().unwrap_or(0), self.input_len);
+        let (mut at, step) = (0, usize::from(self.input_len));
+        for input in engine.inputs().row(frame) {
+            // An input has no bits past its bytes, and the next one overwrites any surplus.
+            match slots.get_mut(at..) {
+                Some([a, b, c, d, ..]) => [*a, *b, *c, *d] = input.to_le_bytes(),
+                Some([a, b, c]) => [*a, *b, *c, _] = input.to_le_bytes(),
+                Some([a, b]) => [*a, *b, _, _] = input.to_le_bytes(),
+                Some([a]) => *a = *input as u8,
+                _ => break,
             }
-            (*byte, input, left) = (input as u8, input >> 8, left - 1);
+            at += step;
         }
     }
 
@@ -148,15 +153,21 @@ impl Pages<'_> {
 
     /// Adds what the engine has confirmed since the last call. If its state has been replaced
     /// meanwhile, this begins anew at `first` and returns true.
+    #[inline]
     pub fn catch_up(&mut self, engine: &Engine<'_>, first: Frame) -> bool {
         let anew = self.journal.loads.replace(engine.loads()) != Some(engine.loads());
         if anew {
             (self.journal.last, self.journal.count) = (first - 1, 0);
         }
         while engine.confirmed().is_after(self.last()) {
-            let (shape, frame) = (self.shape(), self.last() + 1);
-            shape.write(engine, frame, self.push());
+            self.push_from(engine);
         }
         anew
+    }
+
+    #[inline(never)]
+    fn push_from(&mut self, engine: &Engine<'_>) {
+        let (shape, frame) = (self.shape(), self.last() + 1);
+        shape.write(engine, frame, self.push());
     }
 }

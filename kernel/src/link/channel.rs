@@ -4,7 +4,7 @@ use crate::pace::Moment;
 use crate::salt::Salt;
 
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))] // Aligning the salt would add a fifth.
+#[repr(C)]
 pub(crate) struct Channel {
     salt: Salt,
     /// When something new last came. A replayed datagram is nothing new.

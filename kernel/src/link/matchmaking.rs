@@ -73,18 +73,15 @@ impl Links<'_> {
         others.fold(self.boot_salt(), |salt, other| salt.with(self.link(other).channel.salt().0))
     }
 
-    /// Of the cabinets `among` whose match is `eligible`, the one in the most senior, and that match.
-    #[inline]
-    fn most_senior(
-        &self,
-        among: CabinetSet,
-        eligible: impl Fn(CabinetSet) -> bool,
-    ) -> Option<(Cabinet, CabinetSet)> {
+    /// Of the cabinets `among` whose match is `within` that set, the one in the most senior, and
+    /// that match.
+    #[inline(never)]
+    fn most_senior(&self, among: CabinetSet, within: CabinetSet) -> Option<(Cabinet, CabinetSet)> {
         let (mut best, mut highest) = (None, 0);
         for cabinet in among.iter() {
             let members = self.match_of(cabinet);
             let rank = seniority(members);
-            if members.contains(cabinet) && eligible(members) && rank >= highest {
+            if members.contains(cabinet) && (members - within).is_empty() && rank >= highest {
                 (best, highest) = (Some((cabinet, members)), rank);
             }
         }
@@ -94,7 +91,7 @@ impl Links<'_> {
     /// The cabinet to fetch the most senior match from. The `present` donor is kept if it will do.
     pub fn choose_donor(&self, present: Option<Cabinet>) -> Option<Cabinet> {
         let able = self.with_flag(Presence::TRANSFERS);
-        let (best, members) = self.most_senior(able, |_| true)?;
+        let (best, members) = self.most_senior(able, CabinetSet::from_bits(u16::MAX))?;
         let will_do =
             |&kept: &Cabinet| (members & able).contains(kept) && self.match_of(kept).contains(kept);
         Some(present.filter(will_do).unwrap_or(best))
@@ -103,8 +100,7 @@ impl Links<'_> {
     /// The most senior match, apart from `ours`, to all of whose members there is a link.
     pub fn other_match(&self, ours: CabinetSet) -> Option<OtherMatch> {
         let outsiders = self.linked - ours;
-        let (_, cabinets) =
-            self.most_senior(self.linked, |theirs| (theirs - outsiders).is_empty())?;
+        let (_, cabinets) = self.most_senior(self.linked, outsiders)?;
         Some(OtherMatch { cabinets, senior: seniority(cabinets) > seniority(ours) })
     }
 }

@@ -32,6 +32,7 @@ use crate::{Cabinet, CabinetSet, Frame, Seat};
 
 /// A cabinet that wants its seats. Of two, the greater goes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(C, packed)] // With `Join`, it is held twice in every session.
 pub(crate) struct Applicant {
     pub cabinet: Cabinet,
     /// New for every attempt, so that an old admission admits nobody.
@@ -39,6 +40,7 @@ pub(crate) struct Applicant {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed)]
 pub(crate) struct Join {
     pub applicant: Applicant,
     /// The first frame with its seats.

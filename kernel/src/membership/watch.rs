@@ -20,6 +20,7 @@ pub(crate) struct Complaints {
 
 /// What is kept of one member's last report.
 #[derive(Clone, Copy)]
+#[repr(C, packed(2))] // One is held for each peer.
 pub(crate) struct LastReport {
     at: Moment,
     /// Whom it has no two-way link with.

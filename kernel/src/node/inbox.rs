@@ -7,6 +7,7 @@ use crate::engine::App;
 use crate::link::{Company, Greeting};
 use crate::wire::control::{self, Envelope, Message, topic};
 use crate::wire::hello::{Hello, Prefix};
+use crate::wire::tag::Covered;
 use crate::wire::{Kind, Reject, steady};
 use crate::{Cabinet, CabinetSet, Event, MAX_DATAGRAM, Mismatch};
 
@@ -106,7 +107,8 @@ impl Node<'_> {
         // Outside a match each side renews the link on its own, so a wrong tag is no fault there.
         let excuse =
             |reject| if active && kind == Kind::Member { reject } else { Reject::Unexpected };
-        let checked = core.settings.tagger.verify(channel.salt(), 0, whole).map_err(excuse)?;
+        let checked =
+            core.settings.tagger.verify(&Covered::salt(channel.salt()), whole).map_err(excuse)?;
         let (header, body) =
             checked.split_first_chunk::<{ control::HEADER_LEN }>().ok_or(Reject::Malformed)?;
         let [_, sequence @ .., topic] = *header;
@@ -145,7 +147,7 @@ impl Node<'_> {
         whole: &[u8],
     ) -> Result<(), Reject> {
         let (settings, links) = (&self.core.settings, &self.core.links);
-        let (hello, mismatch) = Hello::read(whole, &settings.terms, &settings.tagger)?;
+        let (hello, mismatch) = Hello::read(whole, &settings.terms(), &settings.tagger)?;
         let own_number = from == settings.cabinet;
         if self.has_ended() || own_number && links.nonce().is_same_boot(hello.prefix.nonce) {
             return Ok(());

@@ -21,7 +21,9 @@ pub(super) struct Joining {
 fn choose_donor(node: &mut Node<'_>) {
     let (present, core) = (node.donor(), &mut node.core);
     let donor = core.links.choose_donor(present).filter(|_| !core.has_twin());
-    node.state = donor.map_or(State::Searching, State::Following);
+    let last_epoch = node.state.last_epoch();
+    node.state = donor
+        .map_or(State::Searching { last_epoch }, |donor| State::Following { donor, last_epoch });
     // A late answer from it might be of another history than the next donor's.
     if let Some(former) = present.filter(|_| donor != present) {
         core.links.unlink(CabinetSet::of(former));
@@ -39,7 +41,7 @@ impl Node<'_> {
 
     #[inline]
     pub fn donor(&self) -> Option<Cabinet> {
-        if let State::Following(donor) = self.state { Some(donor) } else { None }
+        if let State::Following { donor, .. } = self.state { Some(donor) } else { None }
     }
 
     /// Names this cabinet's attempt to join from the state that it has loaded.

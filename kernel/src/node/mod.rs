@@ -19,6 +19,7 @@ pub(crate) use peers::Peer;
 pub(crate) use playing::agreement_for;
 pub(crate) use tick::Order;
 
+use crate::counter::Counter;
 use crate::engine::{App, Engine, Rings};
 use crate::link::{Countdown, Link, Links, Refusals};
 use crate::membership::Farewells;
@@ -31,17 +32,35 @@ use outbox::{Due, Outbox};
 use peers::Peers;
 use playing::{Agreement, Match};
 
-/// Leaving a state drops all that belongs to it.
+/// Leaving a state drops all that belongs to it. Only the name of the last match's last epoch is
+/// handed on, so that the next match has another seed.
 #[repr(u8)]
 #[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
 enum State {
     Playing(Match),
-    Searching,
+    Searching {
+        last_epoch: Salt,
+    },
     /// Watching a match, or on the way into it, through this donor.
-    Following(Cabinet),
+    Following {
+        donor: Cabinet,
+        last_epoch: Salt,
+    },
     Ended {
         halted: bool,
+        last_epoch: Salt,
     },
+}
+
+impl State {
+    fn last_epoch(&self) -> Salt {
+        match *self {
+            Self::Playing(ref playing) => playing.epoch(),
+            Self::Searching { last_epoch }
+            | Self::Following { last_epoch, .. }
+            | Self::Ended { last_epoch, .. } => last_epoch,
+        }
+    }
 }
 
 /// Why a cabinet gives up its match or its search.
@@ -58,19 +77,19 @@ pub(crate) enum Exit {
 /// with short instructions.
 #[repr(C)]
 struct Core<'a> {
-    engine: Engine<'a>,
     clock: Clock,
+    engine: Engine<'a>,
     peers: Peers<'a>,
     pace: Pace,
     outbox: Outbox,
-    settings: Settings,
     announcer: Announcer,
     delays: Delays,
+    settings: Settings,
     farewells: Farewells,
     links: Links<'a>,
     refusals: Refusals,
     desyncs: audit::Record,
-    agreement: &'static dyn Agreement,
+    agreement: &'static &'static dyn Agreement,
     /// Set once there is memory for a transfer.
     joining: Option<&'static joining::Joining>,
 }
@@ -88,10 +107,8 @@ pub(crate) struct Node<'a> {
     state: State,
     countdown: Countdown,
     rejects: inbox::Rejects,
-    /// The last epoch of the last match, so that the next one has another seed.
-    last_epoch: Salt,
     /// Spent playing or spectating.
-    ticks: u64,
+    ticks: Counter,
     sent: transmit::Sent,
 }
 
@@ -103,11 +120,11 @@ impl<'a> Node<'a> {
         settings: Settings,
         config: &Config<'_>,
         period: Period,
-        agreement: &'static dyn Agreement,
+        agreement: &'static &'static dyn Agreement,
     ) -> Self {
         let (seats, limit) = (settings.local_seats(), settings.max_lead() - 1);
         Self {
-            state: State::Searching,
+            state: State::Searching { last_epoch: Salt::NONE },
             countdown: Countdown::start(Moment::ZERO, &settings),
             core: Core {
                 engine: Engine::new(memory.rings, settings.history, settings.snapshots),
@@ -126,9 +143,8 @@ impl<'a> Node<'a> {
                 joining: None,
             },
             rejects: inbox::Rejects::default(),
-            last_epoch: Salt::NONE,
-            ticks: 0,
-            sent: transmit::Sent::default(),
+            ticks: Counter::ZERO,
+            sent: transmit::Sent::NOTHING,
         }
     }
 }
@@ -144,11 +160,12 @@ impl Node<'_> {
     #[inline(never)]
     pub fn leave(&mut self, app: &mut dyn App, exit: Exit) {
         if let State::Playing(playing) = &self.state {
-            self.last_epoch = playing.end(&mut self.core, app);
+            playing.end(&mut self.core, app);
         }
+        let last_epoch = self.state.last_epoch();
         self.state = match exit {
-            Exit::Search => State::Searching,
-            Exit::Halt | Exit::Quit => State::Ended { halted: exit == Exit::Halt },
+            Exit::Search => State::Searching { last_epoch },
+            Exit::Halt | Exit::Quit => State::Ended { halted: exit == Exit::Halt, last_epoch },
         };
         self.countdown = Countdown::start(self.core.now(), &self.core.settings);
     }

@@ -58,13 +58,15 @@ impl<'a> Node<'a> {
     pub fn status(&self) -> Status {
         match &self.state {
             State::Playing(playing) => playing.status(&self.core),
-            State::Searching => Status::Searching,
-            State::Following(_) if self.settings().is_spectator() && self.engine().has_state() => {
+            State::Searching { .. } => Status::Searching,
+            State::Following { .. }
+                if self.settings().is_spectator() && self.engine().has_state() =>
+            {
                 Status::Spectating
             }
-            State::Following(_) => Status::Joining,
-            State::Ended { halted: true } => Status::Halted,
-            State::Ended { halted: false } => Status::Left,
+            State::Following { .. } => Status::Joining,
+            State::Ended { halted: true, .. } => Status::Halted,
+            State::Ended { halted: false, .. } => Status::Left,
         }
     }
 
@@ -72,7 +74,7 @@ impl<'a> Node<'a> {
     pub fn players(&self) -> CabinetSet {
         match &self.state {
             State::Playing(playing) => playing.roster().members(),
-            State::Following(donor) => self.core.links.match_of(*donor),
+            State::Following { donor, .. } => self.core.links.match_of(*donor),
             _ => CabinetSet::EMPTY,
         }
     }
@@ -84,12 +86,12 @@ impl<'a> Node<'a> {
     pub fn stats(&self) -> Stats {
         let (rollbacks, resimulated_frames) = self.engine().rework();
         Stats {
-            ticks: self.ticks,
+            ticks: self.ticks.get(),
             stalled_ticks: self.core.pace.stalled_ticks(),
             rollbacks,
             resimulated_frames,
-            packets_sent: self.sent.packets,
-            bytes_sent: self.sent.bytes,
+            packets_sent: self.sent.packets.get(),
+            bytes_sent: self.sent.bytes.get(),
             malformed: self.rejects.of(Reject::Malformed),
             bad_tag: self.rejects.of(Reject::BadTag),
             unexpected: self.rejects.of(Reject::Unexpected),

@@ -25,13 +25,13 @@ impl Node<'_> {
     }
 
     fn would_found(&self) -> bool {
-        matches!(self.state, State::Searching)
+        matches!(self.state, State::Searching { .. })
             && !self.core.settings.is_spectator()
             && !self.core.has_twin()
     }
 
     fn is_free(&self) -> bool {
-        matches!(self.state, State::Searching | State::Following(_))
+        matches!(self.state, State::Searching { .. } | State::Following { .. })
     }
 
     /// Follows the best match in reach or, if there is none and it is time, founds one.
@@ -50,7 +50,7 @@ impl Node<'_> {
         if self.would_found()
             && let Some(members) = links.founders(self.countdown, now, settings)
         {
-            let id = links.joint_salt(members).with(self.last_epoch.0);
+            let id = links.joint_salt(members).with(self.state.last_epoch().0);
             let others = members.without(settings.cabinet);
             let founding = Founding {
                 id,

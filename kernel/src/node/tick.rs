@@ -1,6 +1,7 @@
 //! One turn of the loop: the time, the timers, and the frame that is due.
 
 use super::outbox::Due;
+use super::playing::Survey;
 use super::{Node, State};
 use crate::engine::App;
 use crate::{CabinetSet, Instant};
@@ -65,10 +66,11 @@ impl Node<'_> {
         }
     }
 
+    #[inline(never)]
     pub fn tick(&mut self, app: &mut dyn App, order: Order) {
         let now = self.core.now();
-        let lead = self.playing().map_or(0, |playing| playing.lead(&self.core));
-        self.core.pace.schedule(now, lead);
+        let survey = self.playing().map_or(Survey::default(), |playing| playing.survey(&self.core));
+        self.core.pace.schedule(now, survey.lead);
         if self.core.links.is_round_due(now) {
             self.hello_round(app);
         }
@@ -81,14 +83,14 @@ impl Node<'_> {
         }
         let in_match = match &mut self.state {
             State::Playing(playing) => playing
-                .tick(&mut self.core, app, order)
+                .tick(&mut self.core, app, order, survey)
                 .map_err(|exit| self.leave(app, exit))
                 .is_ok(),
-            State::Following(_) => self.core.settings.is_spectator(),
+            State::Following { .. } => self.core.settings.is_spectator(),
             _ => false,
         };
         if in_match && self.core.announcer.has_started() {
-            self.ticks += 1;
+            self.ticks.add(1);
         }
     }
 

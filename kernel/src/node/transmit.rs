@@ -2,23 +2,26 @@
 
 use super::Node;
 use super::outbox::Due;
+use crate::counter::Counter;
 use crate::wire::control::{self, Envelope, Farewell, topic};
+use crate::wire::tag::Covered;
 use crate::wire::{Kind, hello};
 use crate::{Cabinet, Destination, MAX_DATAGRAM};
 
 type Buffer = [u8; MAX_DATAGRAM];
 
-#[derive(Default)]
 pub(super) struct Sent {
-    pub packets: u64,
-    pub bytes: u64,
+    pub packets: Counter,
+    pub bytes: Counter,
 }
 
 impl Sent {
+    pub const NOTHING: Self = Self { packets: Counter::ZERO, bytes: Counter::ZERO };
+
     #[inline]
     fn count(&mut self, len: usize) {
-        self.packets += 1;
-        self.bytes += len as u64;
+        self.packets.add(1);
+        self.bytes.add(len as u32);
     }
 }
 
@@ -79,7 +82,7 @@ impl Node<'_> {
             (if due == Due::Refusal { Kind::Refusal } else { Kind::Hello }, &core.settings);
         hello.write(
             kind.first_byte(settings.cabinet),
-            &settings.terms,
+            &settings.terms(),
             &settings.tagger,
             out.first_chunk_mut()?,
         );
@@ -97,7 +100,7 @@ impl Node<'_> {
         out[0] = envelope.kind.first_byte(core.settings.cabinet);
         out[1..5].copy_from_slice(&channel.next_sequence().to_le_bytes());
         out[5] = envelope.topic;
-        core.settings.tagger.append(channel.salt(), 0, out, len)
+        core.settings.tagger.append(&Covered::salt(channel.salt()), out, len)
     }
 
     /// Finishes and counts a control message whose body was written elsewhere, and ends at `len`.

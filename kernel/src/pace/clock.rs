@@ -27,7 +27,7 @@ impl Moment {
     }
 }
 
-#[repr(C)]
+#[repr(C, packed(4))] // Aligned to eight bytes, it would leave gaps in RAM.
 pub(crate) struct Clock {
     last: Instant,
     now: Moment,
@@ -51,7 +51,8 @@ impl Clock {
     /// Returns the microseconds that this adds.
     #[inline]
     pub fn observe(&mut self, now: Instant) -> i32 {
-        let last = core::mem::replace(&mut self.last, now);
+        let last = self.last;
+        self.last = now;
         let mut step = now.as_micros().wrapping_sub(last.as_micros());
         if step >= u64::from(self.longest_step) {
             step = self.leap(last).into();
@@ -65,7 +66,7 @@ impl Clock {
     #[inline(never)]
     fn leap(&mut self, before: Instant) -> u32 {
         let longest = core::mem::replace(&mut self.longest_step, Self::LONGEST_STEP);
-        if self.last < before { 0 } else { longest }
+        if { self.last } < before { 0 } else { longest }
     }
 
     /// The caller's reading for `moment`, or for now if that is past.

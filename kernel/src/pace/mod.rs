@@ -9,6 +9,7 @@ pub(crate) use delay::Delays;
 pub(crate) use sampler::Sampler;
 
 use crate::TickRate;
+use crate::counter::Counter;
 
 /// One frame, where time is counted in 1/256 frames.
 pub(crate) const FRAME: i32 = 256;
@@ -60,7 +61,7 @@ pub(crate) struct Pace {
     /// Ticks come with the display's refreshes, and not when they are due.
     display_locked: bool,
     stalled_micros: i32,
-    stalled_ticks: u64,
+    stalled_ticks: Counter,
 }
 
 impl Pace {
@@ -69,7 +70,14 @@ impl Pace {
 
     pub const fn new(period: Period, display_locked: bool) -> Self {
         let due = Moment::ZERO;
-        Self { due, period, fraction: 0, display_locked, stalled_micros: 0, stalled_ticks: 0 }
+        Self {
+            due,
+            period,
+            fraction: 0,
+            display_locked,
+            stalled_micros: 0,
+            stalled_ticks: Counter::ZERO,
+        }
     }
 
     #[inline]
@@ -125,12 +133,12 @@ impl Pace {
         self.stalled_micros += micros;
         while self.stalled_micros >= self.period.micros {
             self.stalled_micros -= self.period.micros;
-            self.stalled_ticks += 1;
+            self.stalled_ticks.add(1);
         }
     }
 
     pub fn stalled_ticks(&self) -> u64 {
-        self.stalled_ticks
+        self.stalled_ticks.get()
     }
 }
 

@@ -30,9 +30,8 @@ impl Sampler {
 
     /// Asks for each local seat's input for the frame that is due plus its delay. After a rise in
     /// delay that input fills the gap; after a fall nothing is asked until the frames catch up.
-    /// Returns whether the head has moved.
     #[inline]
-    pub fn sample(&mut self, app: &mut dyn App, engine: &mut Engine<'_>, delays: &Delays) -> bool {
+    pub fn sample(&mut self, app: &mut dyn App, engine: &mut Engine<'_>, delays: &Delays) {
         let mut gained = u8::MAX;
         for column in self.columns.iter() {
             let seat = Seat::new(column as u8 % Seat::COUNT as u8);
@@ -52,6 +51,5 @@ impl Sampler {
             gained = gained.min(filled.since(self.head) as u8);
         }
         self.head = self.head + u32::from(gained);
-        gained > 0
     }
 }

@@ -55,6 +55,8 @@ impl History {
 pub(super) struct Encoder {
     first: Frame,
     frames: u16,
+    /// The most bits that one more frame of this block can need.
+    worst_frame: u16,
     gap: u32,
     history: History,
     checksums: [[u8; 4]; MAX_CHECKSUMS],
@@ -66,6 +68,7 @@ impl Encoder {
         Self {
             first: Frame::ZERO,
             frames: 0,
+            worst_frame: 0,
             gap: 0,
             history: History::new(SeatSet::EMPTY, input_bits),
             checksums: [[0; 4]; MAX_CHECKSUMS],
@@ -73,20 +76,25 @@ impl Encoder {
         }
     }
 
-    /// Whether a frame with these seats is sure to fit.
-    pub(super) fn accepts(&self, seats: SeatSet) -> bool {
+    /// The most bits that a frame with these seats can need.
+    fn worst_frame(&self, seats: SeatSet) -> usize {
         let longest_change = RAW + 1 + self.history.input_bits.max(2 * self.history.index_bits());
         // One long gap may lead up to the frame, and another ends the block.
-        let worst = 2 * MAX_GAP_BITS + seats.len() * (5 + longest_change as usize);
+        2 * MAX_GAP_BITS + seats.len() * (5 + longest_change as usize)
+    }
+
+    /// Whether a frame with these seats is sure to fit.
+    pub(super) fn accepts(&self, seats: SeatSet) -> bool {
         seats == self.history.inputs.seats
             && self.frames < MAX_FRAMES
-            && worst <= self.changes.room()
+            && usize::from(self.worst_frame) <= self.changes.room()
     }
 
     /// Adds a frame to a block that is empty or [`accepts`](Self::accepts) it.
     pub(super) fn push(&mut self, frame: Frame, inputs: &FrameInputs, checksum: Checksum) {
         if self.frames == 0 {
             (self.first, self.history.inputs.seats) = (frame, inputs.seats);
+            self.worst_frame = self.worst_frame(inputs.seats) as u16;
         }
         for seat in inputs.seats.iter() {
             let before = self.history.inputs.packed[seat.index()];
@@ -99,6 +107,7 @@ impl Encoder {
         self.frames += 1;
     }
 
+    #[inline(never)]
     fn put_change(&mut self, seat: Seat, toggled: u32) {
         let (changes, index_bits) = (&mut self.changes, self.history.index_bits());
         changes.put_golomb(core::mem::take(&mut self.gap), GAP_ORDER);
@@ -106,11 +115,11 @@ impl Encoder {
             changes.put_unary(AS_LAST_TIME);
         } else if toggled.count_ones() == 1 {
             changes.put_unary(ONE_BIT);
-            changes.put(toggled.ilog2(), index_bits);
+            changes.put_wide(toggled.ilog2(), index_bits);
         } else if toggled.count_ones() == 2 {
             changes.put_unary(TWO_BITS);
-            changes.put(toggled.trailing_zeros(), index_bits);
-            changes.put(toggled.ilog2(), index_bits);
+            changes.put_wide(toggled.trailing_zeros(), index_bits);
+            changes.put_wide(toggled.ilog2(), index_bits);
         } else {
             changes.put_unary(RAW);
             changes.put_wide(toggled, self.history.input_bits);

@@ -1,6 +1,7 @@
 //! Writes a recording.
 
 use super::{View, inputs, views};
+use crate::encode;
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
 use crate::{Checksum, Digest, Frame, FrameInputs, Game, Input, Start};
@@ -143,7 +144,7 @@ impl<G: Game> Recorder<G> {
     }
 
     fn go_on_from(&mut self, frame: Frame, state: &G) -> Result<(), Error> {
-        let keyframe_bytes = record::size_of(state)? + ENTRY_POINT_BYTES;
+        let keyframe_bytes = encode::size_of(state)? + ENTRY_POINT_BYTES;
         self.until_keyframe = keyframe_bytes.saturating_mul(INPUTS_PER_KEYFRAME);
         self.next = Some(frame + 1);
         Ok(())

@@ -79,7 +79,7 @@ impl Encoder {
             (self.first, self.last) = (view.frame, View::before(view.frame));
         }
         let expected = View { frame: self.last.frame + 1, ..self.last };
-        self.bits.put((view != expected).into(), 1);
+        self.bits.put_wide((view != expected).into(), 1);
         if view != expected {
             self.put_signed(view.frame.since(expected.frame) as i16);
             self.put_signed(view.round_trip_ms.wrapping_sub(expected.round_trip_ms) as i16);

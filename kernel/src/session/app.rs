@@ -18,7 +18,7 @@ pub(super) struct Codec<G> {
 
 impl<G: Game> Codec<G> {
     pub const POSTCARD: Self = Self {
-        encode: |state, out| Some(postcard::to_slice(state, out).ok()?.len()),
+        encode: |state, out| crate::encode::to_slice(state, out),
         decode: |slot, bytes| {
             let mut sound = true;
             slot.write(
@@ -85,15 +85,14 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         }
     }
 
-    fn run(&mut self, run: &Run, row: &mut [u32]) -> Digest {
-        let Run { frame, seats, guessed, pass } = *run;
+    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest {
+        let Run { frame, seats, guessed, pass, row, before } = *run;
         let Slot::Filled(state) = &mut *self.game.states.live else { return Digest::default() };
         for seat in guessed.iter() {
-            if let Some(bits) = row.get_mut(seat.index()) {
-                *bits = packed(state.predict(seat, G::Input::unpack(*bits)));
-            }
+            let last = G::Input::unpack(inputs[before + seat.index()]);
+            inputs[row + seat.index()] = packed(state.predict(seat, last));
         }
-        let mut step = Step::from_row(frame, seats, row, self.game.assets);
+        let mut step = Step::from_row(frame, seats, &inputs[row..], self.game.assets);
         if pass == Pass::First {
             if let Some(previous) = &mut self.game.previous {
                 previous.copy_from(state);

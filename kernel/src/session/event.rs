@@ -73,6 +73,13 @@ pub struct Desync {
     pub odd: CabinetSet,
 }
 
+impl Desync {
+    /// A desync as another cabinet or a file has reported it.
+    pub const fn new(frame: Frame, exact: bool, odd: CabinetSet) -> Self {
+        Self { frame, exact, odd }
+    }
+}
+
 /// A match of the same game that this cabinet is not in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

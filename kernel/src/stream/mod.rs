@@ -2,15 +2,18 @@
 //! acknowledged, and how timely it is.
 
 mod coding;
+mod recent;
 mod timing;
 
 pub(crate) use coding::write_inputs;
+pub(crate) use recent::RecentCode;
 pub(crate) use timing::Timing;
 
 use crate::Frame;
 use crate::engine::{Columns, Engine};
 use crate::wire::Reject;
 use crate::wire::steady::{self, ChangeCode, Header};
+use recent::Marks;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -19,6 +22,8 @@ pub(crate) struct Stream {
     have: Frame,
     /// This cabinet's last input that the peer is known to have.
     acked: Frame,
+    /// Of the frames up to `have`.
+    marks: Marks,
     columns: Columns,
     timing: Timing,
 }
@@ -27,6 +32,7 @@ impl Stream {
     pub const BLANK: Self = Self {
         have: Frame::ZERO,
         acked: Frame::ZERO,
+        marks: Marks::NONE,
         columns: Columns::NONE,
         timing: Timing::BLANK,
     };
@@ -34,7 +40,7 @@ impl Stream {
     /// A new stream to the same peer, whose inputs are known up to `have` and who needs this
     /// cabinet's after `acked`.
     pub fn reopened(&self, columns: Columns, have: Frame, acked: Frame) -> Self {
-        Self { have, acked, columns, timing: self.timing.restarted() }
+        Self { have, acked, marks: Marks::NONE, columns, timing: self.timing.restarted() }
     }
 
     /// Moves the beginning of a stream on which nothing has flowed yet.
@@ -84,7 +90,8 @@ impl Stream {
     ) -> Result<bool, Reject> {
         let had = self.have;
         if header.head.is_after(had) {
-            self.read_inputs(engine, code, header.head - header.count, header.head, inputs)?;
+            let frames = (header.head - header.count, header.head);
+            self.read_inputs(engine, code, frames, inputs).ok_or(Reject::Malformed)?;
         }
         let gained = self.have.since(had) as u32;
         if gained > 0 {
@@ -124,10 +131,10 @@ mod tests {
                 sender.set_input(ORIGIN + ahead, column, input(ahead, column));
             }
             let (mut bytes, frames) = ([0; 200], (ORIGIN + base, ORIGIN + last));
-            let (head, len) = write_inputs(sender.inputs(), CODE, columns, frames, &mut bytes);
+            let (head, bits) = write_inputs(sender.inputs(), CODE, columns, frames, &mut bytes);
             let header =
                 Header { head, count: last - base, ack: ORIGIN, confirmed: None, timing: 0 };
-            (header, heapless::Vec::from_slice(&bytes[..len]).unwrap())
+            (header, heapless::Vec::from_slice(&bytes[..bits.div_ceil(8) as usize]).unwrap())
         })
     }
 

@@ -56,6 +56,7 @@ impl<'b> Writer<'b> {
     }
 
     /// Appends all of `bytes` or, returning false, none.
+    #[inline(never)]
     pub fn raw(&mut self, bytes: &[u8]) -> bool {
         self.fill(|room| {
             room.get_mut(..bytes.len()).map(|to| to.copy_from_slice(bytes)).map(|()| bytes.len())
@@ -138,7 +139,7 @@ macro_rules! fields {
     ($type:ty: $($field:ident),+) => {
         impl $crate::wire::body::Field for $type {
             fn put(&self, to: &mut $crate::wire::body::Writer<'_>) {
-                $(to.put(&self.$field);)+
+                $(to.put(&{ self.$field });)+
             }
 
             fn take(from: &mut $crate::wire::body::Reader<'_>) -> Self {

@@ -4,12 +4,12 @@
 //! that may grow travels here.
 
 use super::Kind;
-use super::body::{Writer, field_as, fields};
+use super::body::{Field, Reader, Writer, field_as, fields};
 use super::tag::Tagger;
 use crate::audit::Verdict;
 use crate::membership::{Applicant, Complaints, Join, Proposal};
 use crate::salt::Salt;
-use crate::{Cabinet, CabinetSet, Frame, GameSettings, MAX_DATAGRAM};
+use crate::{Cabinet, CabinetSet, Frame, GameSettings, MAX_DATAGRAM, Seat};
 
 /// The bytes before the body.
 pub(crate) const HEADER_LEN: usize = 6;
@@ -80,17 +80,53 @@ fields!(Farewell: side, verdict);
 
 /// Sent every tick by a member that is stalled or in an agreement. Under the topic `DECIDED`, its
 /// `proposal` is the one that ended `epoch`.
-pub(crate) struct Report {
+pub(crate) struct Report<P> {
     pub epoch: u32,
-    pub proposal: Proposal,
+    pub proposal: P,
     pub complaints: Complaints,
     /// The desync that is the reason for `proposal`.
     pub verdict: Option<Verdict>,
 }
-fields!(Report: epoch, proposal, complaints, verdict);
+
+impl<P: Field> Field for Report<P> {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.put(&self.epoch);
+        to.put(&self.proposal);
+        to.put(&self.complaints);
+        to.put(&self.verdict);
+    }
+
+    fn take(from: &mut Reader<'_>) -> Self {
+        Self {
+            epoch: from.take(),
+            proposal: from.take(),
+            complaints: from.take(),
+            verdict: from.take(),
+        }
+    }
+}
+
+/// The bytes of a [`Proposal`] that proposes nothing. Any other is malformed as one of these.
+pub(crate) struct NoProposal;
+
+impl NoProposal {
+    const LEN: usize = 1 + Seat::COUNT + 1;
+}
+
+impl Field for NoProposal {
+    fn put(&self, to: &mut Writer<'_>) {
+        to.raw(&[0; Self::LEN]);
+    }
+
+    fn take(from: &mut Reader<'_>) -> Self {
+        (0..Self::LEN).for_each(|_| _ = from.byte(0));
+        Self
+    }
+}
 
 /// Followed by a count, and so many frames of an excluded cabinet's inputs coded as changes.
 #[derive(Clone, Copy)]
+#[repr(C, packed)] // One is held for each peer.
 pub(crate) struct Relay {
     pub cabinet: Cabinet,
     /// The frame before the first one carried.

@@ -3,8 +3,7 @@
 //! The first [`PREFIX_LEN`] bytes, and the check in the last four, are the same in every version.
 
 use super::Reject;
-use super::tag::{Tagger, check};
-use crate::salt::Salt;
+use super::tag::{Covered, Tagger, check};
 use crate::{Cabinet, CabinetSet, Layout, MAX_DATAGRAM, Mismatch};
 
 const MAGIC: [u8; 2] = *b"TS";
@@ -17,17 +16,8 @@ pub(crate) const LEN: usize = BODY_LEN + 8 + 4;
 
 /// Everything that two cabinets must have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(align(4))]
 pub(crate) struct Terms([u8; TERMS_LEN]);
-
-/// The terms that follow from the game's type.
-#[derive(Clone, Copy)]
-pub(crate) struct GameTerms {
-    pub name: &'static str,
-    pub rules: u16,
-    /// In 1/256 µs, so that equal rates agree however their ratios are written.
-    pub period: u32,
-    pub input_bits: u8,
-}
 
 impl Terms {
     /// Where each field ends.
@@ -41,16 +31,22 @@ impl Terms {
         (20, Mismatch::History),
     ];
 
-    pub fn new(game: &GameTerms, assets: &[u8], layout: &Layout, history: u8) -> Self {
+    /// The terms that follow from a game's type. `period` is in 1/256 µs, so that equal rates agree
+    /// however their ratios are written.
+    pub const fn of_game(name: &str, rules: u16, period: u32, input_bits: u8) -> Self {
+        let [n0, n1, n2, n3] = check(&Covered::NOTHING, name.as_bytes()).to_le_bytes();
+        let ([r0, r1], [p0, p1, p2, p3]) = (rules.to_le_bytes(), period.to_le_bytes());
+        Self([n0, n1, n2, n3, r0, r1, 0, 0, 0, 0, p0, p1, p2, p3, input_bits, 0, 0, 0, 0, 0])
+    }
+
+    /// Adds the terms that follow from the settings. `assets` is their [`check`].
+    #[inline(never)]
+    pub fn with(&self, assets: u32, layout: &Layout, history: u8) -> Self {
         let seat_counts = (0..8).fold(0, |counts, cabinet| {
             counts << 4 | layout.seats(Cabinet::new(cabinet)).len() as u32
         });
-        let mut bytes = [0; TERMS_LEN];
-        bytes[..4].copy_from_slice(&check(Salt::NONE, 0, game.name.as_bytes()).to_le_bytes());
-        bytes[4..6].copy_from_slice(&game.rules.to_le_bytes());
-        bytes[6..10].copy_from_slice(&check(Salt::NONE, 0, assets).to_le_bytes());
-        bytes[10..14].copy_from_slice(&game.period.to_le_bytes());
-        bytes[14] = game.input_bits;
+        let mut bytes = self.0;
+        bytes[6..10].copy_from_slice(&assets.to_le_bytes());
         bytes[15..19].copy_from_slice(&seat_counts.to_be_bytes());
         bytes[19] = history;
         Self(bytes)
@@ -138,9 +134,10 @@ impl Hello {
         out[50..52].copy_from_slice(&details.presence.members.bits().to_le_bytes());
         out[52..55].copy_from_slice(&[details.presence.flags, details.reach, details.capacity]);
         out[55..57].copy_from_slice(&(MAX_DATAGRAM as u16).to_le_bytes());
-        let mac = tagger.mac(Salt::NONE, 0, &out[..BODY_LEN]);
+        let mac = tagger.mac(&Covered::NOTHING, &out[..BODY_LEN]);
         out[BODY_LEN..LEN - 4].copy_from_slice(&mac.to_le_bytes());
-        Tagger(None).append(Salt::NONE, 0, out, LEN - 4);
+        let sum = check(&Covered::NOTHING, &out[..LEN - 4]);
+        out[LEN - 4..].copy_from_slice(&sum.to_le_bytes());
     }
 
     /// The hello, and any reason why its sender cannot be played with. Only the prefix counts then.
@@ -149,7 +146,7 @@ impl Hello {
         terms: &Terms,
         tagger: &Tagger,
     ) -> Result<(Self, Option<Mismatch>), Reject> {
-        let checked = Tagger(None).verify(Salt::NONE, 0, whole)?;
+        let checked = Tagger(None).verify(&Covered::NOTHING, whole)?;
         let (body, mac) = checked.split_last_chunk::<8>().ok_or(Reject::Malformed)?;
         let bytes: &[u8; BODY_LEN] = body.first_chunk().ok_or(Reject::Malformed)?;
         if bytes[1..3] != MAGIC {
@@ -162,7 +159,7 @@ impl Hello {
         let foreign = bytes[3] > NEWEST_VERSION || bytes[4] < OLDEST_VERSION;
         let mismatch = if foreign || usize::from(short(55)) < MAX_DATAGRAM {
             Some(Mismatch::Protocol)
-        } else if u64::from_le_bytes(*mac) != tagger.mac(Salt::NONE, 0, body) {
+        } else if u64::from_le_bytes(*mac) != tagger.mac(&Covered::NOTHING, body) {
             Some(Mismatch::Key)
         } else {
             terms.mismatch(&bytes[22..42])
@@ -184,7 +181,7 @@ mod tests {
     use super::*;
     use crate::wire::Kind;
 
-    const PONG: GameTerms = GameTerms { name: "pong", rules: 1, period: 4_266_666, input_bits: 8 };
+    const PONG: Terms = Terms::of_game("pong", 1, 4_266_666, 8);
 
     fn sample() -> (Hello, Terms, [u8; LEN]) {
         let presence = Presence::new(Presence::TRANSFERS, CabinetSet::from_bits(3));
@@ -199,7 +196,7 @@ mod tests {
                 capacity: 2,
             },
         };
-        let terms = Terms::new(&PONG, b"rom", &Layout::uniform(2, 1).unwrap(), 32);
+        let terms = PONG.with(7, &Layout::uniform(2, 1).unwrap(), 32);
         let mut bytes = [0; LEN];
         hello.write(Kind::Hello.first_byte(Cabinet::new(1)), &terms, &Tagger(None), &mut bytes);
         (hello, terms, bytes)
@@ -216,11 +213,14 @@ mod tests {
     fn a_longer_hello_of_a_later_version_is_read_or_refused_by_its_range() {
         let (hello, terms, bytes) = sample();
         for (oldest, expected) in [(1, None), (2, Some(Mismatch::Protocol))] {
-            let mut later = [0; LEN + 10];
+            let mut later = [0; LEN + 14];
             later[..BODY_LEN].copy_from_slice(&bytes[..BODY_LEN]);
             later[3..5].copy_from_slice(&[oldest, 3]);
-            Tagger(None).append(Salt::NONE, 0, &mut later, LEN + 6);
-            assert_eq!(Hello::read(&later, &terms, &Tagger(None)), Ok((hello, expected)));
+            Tagger(None).append(&Covered::NOTHING, &mut later, LEN + 6);
+            assert_eq!(
+                Hello::read(&later[..LEN + 10], &terms, &Tagger(None)),
+                Ok((hello, expected))
+            );
         }
     }
 }

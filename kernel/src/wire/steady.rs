@@ -32,8 +32,8 @@ impl Header {
     /// The full frame numbers, of which only the low bits travel. The tag covers them, so a
     /// datagram that is too old or too new to be read right is rejected.
     #[inline]
-    pub fn context(&self) -> u64 {
-        u64::from(self.head.number()) | u64::from(self.ack.number()) << 32
+    pub fn context(&self) -> [u32; 2] {
+        [self.head.number(), self.ack.number()]
     }
 
     #[inline]
@@ -104,7 +104,7 @@ impl ChangeCode {
         while toggled != 0 {
             let index = toggled.trailing_zeros();
             toggled &= toggled - 1;
-            out.put(index << 1 | u32::from(toggled != 0), u32::from(self.index_bits) + 1);
+            out.put_wide(index << 1 | u32::from(toggled != 0), u32::from(self.index_bits) + 1);
         }
     }
 
@@ -140,7 +140,7 @@ mod tests {
                 let mut buffer = [0; 8];
                 let mut writer = BitWriter::new(&mut buffer[..]);
                 code.write(toggled, &mut writer);
-                let len = writer.finish();
+                let len = writer.finish().div_ceil(8) as usize;
                 assert!(len <= usize::from(bits + 1).div_ceil(8));
                 assert_eq!(code.read(&mut BitReader::new(&buffer[..len])), Some(toggled));
             }

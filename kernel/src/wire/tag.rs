@@ -2,9 +2,8 @@
 
 use super::Reject;
 use crate::salt::Salt;
+use crate::sip;
 use core::fmt;
-use core::hash::Hasher;
-use siphasher::sip::SipHasher24;
 
 /// An operator's secret. With it every datagram carries a 64-bit SipHash-2-4 MAC, so that forged
 /// ones are dropped. Nothing is encrypted.
@@ -12,7 +11,7 @@ use siphasher::sip::SipHasher24;
 pub struct SharedKey {
     bytes: [u8; 16],
     // Called through a pointer so that firmware without a key links no SipHash.
-    mac: fn(&[u8; 16], Salt, u64, &[u8]) -> u64,
+    mac: fn(&[u8; 16], &Covered, &[u8]) -> u64,
 }
 
 impl SharedKey {
@@ -28,26 +27,45 @@ impl fmt::Debug for SharedKey {
     }
 }
 
-fn siphash(key: &[u8; 16], salt: Salt, context: u64, bytes: &[u8]) -> u64 {
-    let mut hasher = SipHasher24::new_with_key(key);
-    hasher.write([salt.0.to_le_bytes(), context.to_le_bytes()].as_flattened());
-    hasher.write(bytes);
-    hasher.finish()
+/// What a tag covers without it being sent.
+#[derive(Clone, Copy)]
+pub(crate) struct Covered {
+    pub salt: Salt,
+    pub context: [u32; 2],
+}
+
+impl Covered {
+    pub const NOTHING: Self = Self::salt(Salt::NONE);
+
+    pub const fn salt(salt: Salt) -> Self {
+        Self { salt, context: [0; 2] }
+    }
+}
+
+fn siphash(key: &[u8; 16], covered: &Covered, bytes: &[u8]) -> u64 {
+    let [low, high] = covered.context;
+    sip::mac(key, [covered.salt.0, u64::from(low) | u64::from(high) << 32], bytes)
 }
 
 /// The tag without a key. It catches damage and stale datagrams, not forgers.
-pub(crate) fn check(salt: Salt, context: u64, bytes: &[u8]) -> u32 {
+#[inline(never)]
+pub(crate) const fn check(covered: &Covered, mut bytes: &[u8]) -> u32 {
     // With one multiplication, flips of two particular bits in neighbouring words would cancel.
-    fn absorb(state: u32, word: u32) -> u32 {
+    const fn absorb(state: u32, word: u32) -> u32 {
         let mixed = (state ^ word).wrapping_mul(0x9e37_79b1);
         (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b).rotate_left(13)
     }
-    let (words, tail) = bytes.as_chunks();
-    let mut state = absorb(salt.0 as u32, context as u32);
-    state = absorb(state ^ (salt.0 >> 32) as u32, (context >> 32) as u32);
-    state = words.iter().fold(state, |state, word| absorb(state, u32::from_le_bytes(*word)));
+    let mut state = absorb(covered.salt.0 as u32, covered.context[0]);
+    state = absorb(state ^ (covered.salt.0 >> 32) as u32, covered.context[1]);
+    while let Some((word, rest)) = bytes.split_first_chunk() {
+        (state, bytes) = (absorb(state, u32::from_le_bytes(*word)), rest);
+    }
     // The leading 1 makes trailing zeros count.
-    absorb(state, tail.iter().fold(1, |word, &byte| word << 8 | u32::from(byte)))
+    let mut tail = 1;
+    while let [byte, rest @ ..] = bytes {
+        (tail, bytes) = (tail << 8 | *byte as u32, rest);
+    }
+    absorb(state, tail)
 }
 
 /// Writes and checks tags, with or without a key.
@@ -58,38 +76,33 @@ impl Tagger {
     pub const MAX_LEN: usize = 8;
 
     /// Zero without a key.
-    pub fn mac(&self, salt: Salt, context: u64, bytes: &[u8]) -> u64 {
-        self.0.as_ref().map_or(0, |key| (key.mac)(&key.bytes, salt, context, bytes))
+    #[inline]
+    pub fn mac(&self, covered: &Covered, bytes: &[u8]) -> u64 {
+        self.0.as_ref().map_or(0, |key| (key.mac)(&key.bytes, covered, bytes))
     }
 
-    /// Puts the tag after the first `len` bytes and returns the whole length. `context` is
-    /// covered without being sent.
-    #[inline(never)]
-    pub fn append(&self, salt: Salt, context: u64, buffer: &mut [u8], len: usize) -> Option<usize> {
-        let (body, tag) = buffer.split_at_mut_checked(len)?;
-        if self.0.is_some() {
-            *tag.first_chunk_mut()? = self.mac(salt, context, body).to_le_bytes();
-            Some(len + 8)
-        } else {
-            *tag.first_chunk_mut()? = check(salt, context, body).to_le_bytes();
-            Some(len + 4)
-        }
+    /// Puts the tag after the first `len` bytes and returns the whole length.
+    #[inline(always)]
+    pub fn append(&self, covered: &Covered, buffer: &mut [u8], len: usize) -> Option<usize> {
+        let (body, room) = buffer.split_at_mut_checked(len)?;
+        let room = room.first_chunk_mut()?;
+        let (tag, tag_len) = match self.0 {
+            Some(_) => (self.mac(covered, body), 8),
+            None => (check(covered, body).into(), 4),
+        };
+        *room = tag.to_le_bytes();
+        Some(len + tag_len)
     }
 
     /// The datagram without its tag, if that is right.
-    #[inline(never)]
-    pub fn verify<'d>(
-        &self,
-        salt: Salt,
-        context: u64,
-        whole: &'d [u8],
-    ) -> Result<&'d [u8], Reject> {
+    #[inline(always)]
+    pub fn verify<'d>(&self, covered: &Covered, whole: &'d [u8]) -> Result<&'d [u8], Reject> {
         let (body, sound) = if self.0.is_some() {
             let (body, tag) = whole.split_last_chunk().ok_or(Reject::Malformed)?;
-            (body, u64::from_le_bytes(*tag) == self.mac(salt, context, body))
+            (body, u64::from_le_bytes(*tag) == self.mac(covered, body))
         } else {
             let (body, tag) = whole.split_last_chunk().ok_or(Reject::Malformed)?;
-            (body, u32::from_le_bytes(*tag) == check(salt, context, body))
+            (body, u32::from_le_bytes(*tag) == check(covered, body))
         };
         // A fuzzer could never guess a tag, and would test nothing behind it.
         if sound || cfg!(fuzzing) { Ok(body) } else { Err(Reject::BadTag) }
@@ -99,17 +112,33 @@ impl Tagger {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use core::hash::Hasher;
+
+    fn covered(salt: u64, context: u64) -> Covered {
+        Covered { salt: Salt(salt), context: [context as u32, (context >> 32) as u32] }
+    }
+
+    #[test]
+    fn the_mac_is_the_siphash_of_the_siphasher_crate() {
+        let (key, bytes) = (*b"sixteen byte key", b"up to twenty bytes..");
+        for bytes in (0..=20).map(|len| &bytes[..len]) {
+            let mut theirs = siphasher::sip::SipHasher24::new_with_key(&key);
+            theirs.write([7, 9 << 40].map(u64::to_le_bytes).as_flattened());
+            theirs.write(bytes);
+            assert_eq!(siphash(&key, &covered(7, 9 << 40), bytes), theirs.finish());
+        }
+    }
 
     #[test]
     fn every_flip_of_one_or_two_bits_changes_the_check() {
         let packet = *b"fifteen bytes..";
-        let sound = check(Salt(7), 9, &packet);
+        let sound = check(&covered(7, 9), &packet);
         for first in 0..packet.len() * 8 {
             for second in first..packet.len() * 8 {
                 let mut damaged = packet;
                 damaged[first / 8] ^= 1 << (first % 8);
                 damaged[second / 8] ^= u8::from(second != first) << (second % 8);
-                assert_ne!(check(Salt(7), 9, &damaged), sound, "bits {first} and {second}");
+                assert_ne!(check(&covered(7, 9), &damaged), sound, "bits {first} and {second}");
             }
         }
     }
@@ -119,12 +148,12 @@ mod tests {
         let keyed = |byte| Tagger(Some(SharedKey::new([byte; 16])));
         for tagger in [Tagger(None), keyed(1)] {
             let mut buffer = *b"abc.........";
-            let len = tagger.append(Salt(1), 2, &mut buffer, 3).unwrap();
+            let len = tagger.append(&covered(1, 2), &mut buffer, 3).unwrap();
             let whole = &buffer[..len];
-            assert_eq!(tagger.verify(Salt(1), 2, whole), Ok(&b"abc"[..]));
-            assert!(tagger.verify(Salt(1 | 1 << 40), 2, whole).is_err());
-            assert!(tagger.verify(Salt(1), 2 | 1 << 40, whole).is_err());
-            assert!(keyed(2).verify(Salt(1), 2, whole).is_err());
+            assert_eq!(tagger.verify(&covered(1, 2), whole), Ok(&b"abc"[..]));
+            assert!(tagger.verify(&covered(1 | 1 << 40, 2), whole).is_err());
+            assert!(tagger.verify(&covered(1, 2 | 1 << 40), whole).is_err());
+            assert!(keyed(2).verify(&covered(1, 2), whole).is_err());
         }
     }
 }

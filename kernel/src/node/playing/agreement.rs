@@ -8,15 +8,21 @@ use crate::engine::App;
 use crate::membership::Silences;
 use crate::node::Core;
 use crate::node::outbox::Due;
-use crate::wire::Reject;
-use crate::wire::body::Writer;
-use crate::wire::control::{Message, Report};
+use crate::wire::body::{self, Writer};
+use crate::wire::control::{Message, NoProposal, Report, topic};
 use crate::{Cabinet, CabinetSet};
 
-/// The agreement for a storage of `CABINETS`. With two, the group's is not even linked.
+/// The agreement for a storage of `CABINETS`. With two, the group's is not even linked. The
+/// outer reference makes it one word of RAM.
 #[inline(always)]
-pub(crate) fn agreement_for<const CABINETS: usize>(seated: CabinetSet) -> &'static dyn Agreement {
-    if const { CABINETS <= 2 } || seated.len() <= 2 { &Pair } else { &Group }
+pub(crate) fn agreement_for<const CABINETS: usize>(
+    seated: CabinetSet,
+) -> &'static &'static dyn Agreement {
+    if const { CABINETS <= 2 } || seated.len() <= 2 {
+        &(&Pair as &dyn Agreement)
+    } else {
+        &(&Group as &dyn Agreement)
+    }
 }
 
 #[expect(private_interfaces, reason = "the session only passes it on")]
@@ -27,18 +33,8 @@ pub(crate) trait Agreement: Sync {
     /// The outcome of a dispute, once it is known.
     fn verdict(&self, playing: &Match, core: &Core<'_>) -> Option<Verdict>;
 
-    /// Takes the proposal in a report.
-    fn receive_report(
-        &self,
-        playing: &mut Match,
-        core: &mut Core<'_>,
-        app: &mut dyn App,
-        message: &Message<'_>,
-        report: &Report,
-    ) -> Result<(), Break>;
-
-    /// Takes a decision or a relay.
-    fn receive_other(
+    /// Takes a report, a decision or a relay.
+    fn receive(
         &self,
         playing: &mut Match,
         core: &mut Core<'_>,
@@ -46,7 +42,7 @@ pub(crate) trait Agreement: Sync {
         message: &Message<'_>,
     ) -> Result<(), Break>;
 
-    /// Writes a decision or a relay, and returns its topic.
+    /// Writes a report, a decision or a relay, and returns its topic.
     fn write(
         &self,
         playing: &Match,
@@ -69,29 +65,30 @@ impl Agreement for Pair {
         playing.audit.verdict_of_pair(core.settings.cabinet, checks(core))
     }
 
-    fn receive_report(
+    fn receive(
         &self,
-        _: &mut Match,
-        _: &mut Core<'_>,
+        playing: &mut Match,
+        core: &mut Core<'_>,
         _: &mut dyn App,
-        _: &Message<'_>,
-        report: &Report,
+        message: &Message<'_>,
     ) -> Result<(), Break> {
-        let proposes = !report.proposal.excluded.is_empty() || report.proposal.join.is_some();
-        if proposes { Err(Reject::Malformed.into()) } else { Ok(()) }
-    }
-
-    fn receive_other(
-        &self,
-        _: &mut Match,
-        _: &mut Core<'_>,
-        _: &mut dyn App,
-        _: &Message<'_>,
-    ) -> Result<(), Break> {
+        if message.envelope.topic == topic::REPORT {
+            let (report, _) = body::parse::<Report<NoProposal>>(message.body)?;
+            playing.note_complaints(core, message, report.complaints, false);
+        }
         Ok(())
     }
 
-    fn write(&self, _: &Match, _: &Core<'_>, _: Due, _: Cabinet, _: &mut Writer<'_>) -> Option<u8> {
-        None
+    fn write(
+        &self,
+        playing: &Match,
+        core: &Core<'_>,
+        due: Due,
+        _: Cabinet,
+        body: &mut Writer<'_>,
+    ) -> Option<u8> {
+        let (epoch, complaints) = (playing.membership.short_epoch(), playing.complaints(core));
+        body.put(&Report { epoch, proposal: NoProposal, complaints, verdict: None });
+        (due == Due::Report).then_some(topic::REPORT)
     }
 }

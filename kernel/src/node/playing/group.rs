@@ -5,7 +5,7 @@ use super::trouble::checks;
 use super::{Agreement, Break, Match};
 use crate::audit::Verdict;
 use crate::engine::App;
-use crate::membership::{Impossible, Relevance, Silences};
+use crate::membership::{Impossible, Proposal, Relevance, Silences};
 use crate::node::Core;
 use crate::node::outbox::Due;
 use crate::stream::write_inputs;
@@ -38,43 +38,7 @@ impl Agreement for Group {
         playing.audit.verdict_of_group(own, others, core.engine.chain(), checks(core))
     }
 
-    fn receive_report(
-        &self,
-        playing: &mut Match,
-        core: &mut Core<'_>,
-        app: &mut dyn App,
-        message: &Message<'_>,
-        report: &Report,
-    ) -> Result<(), Break> {
-        let (from, theirs, epoch) =
-            (message.envelope.peer, &report.proposal, playing.membership.epoch());
-        match playing.membership.relevance(from, report.epoch, theirs, core.engine.confirmed())? {
-            Relevance::Present => {}
-            Relevance::Previous if message.newest => {
-                core.outbox.owe_one(Due::Decided, from);
-                return Ok(());
-            }
-            _ => return Ok(()),
-        }
-        playing.adopt_verdict(core, app, report.verdict)?;
-        playing.expel(core, app, theirs.excluded)?;
-        if !playing.roster().active().contains(from) || epoch != playing.membership.epoch() {
-            return Ok(());
-        }
-        if let Some(join) = theirs.join {
-            playing.propose_join(core, join);
-        }
-        if let Some(cabinet) = playing.membership.lacking_in(theirs).filter(|_| message.newest) {
-            core.peers.get_mut(from).relay = Relay { cabinet, base: theirs.end(cabinet) };
-            core.outbox.owe_one(Due::Relay, from);
-        }
-        if playing.membership.count(from, theirs) {
-            playing.decide_if_agreed(core, app);
-        }
-        Ok(())
-    }
-
-    fn receive_other(
+    fn receive(
         &self,
         playing: &mut Match,
         core: &mut Core<'_>,
@@ -82,6 +46,7 @@ impl Agreement for Group {
         message: &Message<'_>,
     ) -> Result<(), Break> {
         match message.envelope.topic {
+            topic::REPORT => receive_report(playing, core, app, message),
             topic::DECIDED => receive_decided(playing, core, app, message.body),
             topic::RELAY => Ok(receive_relay(playing, core, message.body)?),
             _ => Ok(()),
@@ -96,14 +61,57 @@ impl Agreement for Group {
         to: Cabinet,
         body: &mut Writer<'_>,
     ) -> Option<u8> {
-        if due == Due::Relay {
-            return write_relay(playing, core, core.peers.get(to).relay, body)
-                .then_some(topic::RELAY);
-        }
-        let (epoch, proposal) = playing.membership.last_decision()?;
-        playing.write_report(core, epoch, proposal, body);
-        Some(topic::DECIDED)
+        let membership = &playing.membership;
+        let (topic, (epoch, proposal)) = match due {
+            Due::Report => (topic::REPORT, (membership.short_epoch(), membership.proposal())),
+            Due::Decided => (topic::DECIDED, membership.last_decision()?),
+            _ => {
+                return write_relay(playing, core, core.peers.get(to).relay, body)
+                    .then_some(topic::RELAY);
+            }
+        };
+        let judged = !(playing.roster().excluded() & core.farewells.judged()).is_empty();
+        let verdict = core.desyncs.last().filter(|_| judged);
+        body.put(&Report { epoch, proposal, complaints: playing.complaints(core), verdict });
+        Some(topic)
     }
+}
+
+fn receive_report(
+    playing: &mut Match,
+    core: &mut Core<'_>,
+    app: &mut dyn App,
+    message: &Message<'_>,
+) -> Result<(), Break> {
+    let (report, _) = body::parse::<Report<Proposal>>(message.body)?;
+    let (from, theirs, epoch) =
+        (message.envelope.peer, &report.proposal, playing.membership.epoch());
+    let proposes = !theirs.excluded.is_empty() || theirs.join.is_some();
+    playing.note_complaints(core, message, report.complaints, proposes);
+    let relevance =
+        playing.membership.relevance(from, report.epoch, theirs, core.engine.confirmed())?;
+    if relevance != Relevance::Present {
+        if relevance == Relevance::Previous && message.newest {
+            core.outbox.owe_one(Due::Decided, from);
+        }
+        return Ok(());
+    }
+    playing.adopt_verdict(core, app, report.verdict)?;
+    playing.expel(core, app, theirs.excluded)?;
+    if !playing.roster().active().contains(from) || epoch != playing.membership.epoch() {
+        return Ok(());
+    }
+    if let Some(join) = theirs.join {
+        playing.propose_join(core, join);
+    }
+    if let Some(cabinet) = playing.membership.lacking_in(theirs).filter(|_| message.newest) {
+        core.peers.get_mut(from).relay = Relay { cabinet, base: theirs.end(cabinet) };
+        core.outbox.owe_one(Due::Relay, from);
+    }
+    if playing.membership.count(from, theirs) {
+        playing.decide_if_agreed(core, app);
+    }
+    Ok(())
 }
 
 fn receive_decided(
@@ -128,7 +136,7 @@ fn write_relay(playing: &Match, core: &Core<'_>, relay: Relay, body: &mut Writer
     held && playing.roster().excluded().contains(cabinet)
         && body.fill(|room| {
             let ((count, room), frames) = (room.split_first_mut()?, (base, stream.have()));
-            let (last, len) = write_inputs(
+            let (last, bits) = write_inputs(
                 core.engine.inputs(),
                 core.settings.code,
                 stream.columns(),
@@ -136,7 +144,7 @@ fn write_relay(playing: &Match, core: &Core<'_>, relay: Relay, body: &mut Writer
                 room,
             );
             *count = last.since(base) as u8;
-            Some(1 + len)
+            Some(1 + bits.div_ceil(8) as usize)
         })
 }
 
@@ -147,11 +155,15 @@ fn receive_relay(playing: &mut Match, core: &mut Core<'_>, body: &[u8]) -> Resul
         return Ok(());
     }
     let stream = &mut core.peers.get_mut(cabinet).stream;
-    let read =
-        stream.read_inputs(&mut core.engine, core.settings.code, base, base + count.into(), inputs);
+    let read = stream.read_inputs(
+        &mut core.engine,
+        core.settings.code,
+        (base, base + count.into()),
+        inputs,
+    );
     if stream.have() != playing.roster().end(cabinet) {
         playing.membership.exclude(cabinet, stream.have());
         playing.report_proposal(core);
     }
-    read
+    read.ok_or(Reject::Malformed)
 }

@@ -16,6 +16,7 @@ mod steady;
 mod trouble;
 
 pub(crate) use agreement::{Agreement, agreement_for};
+pub(super) use steady::Survey;
 
 use super::outbox::Due;
 use super::{Core, Exit, Peer};
@@ -25,6 +26,7 @@ use crate::link::{Channel, Company};
 use crate::membership::{Membership, Roster, Watch};
 use crate::pace::{Moment, Sampler};
 use crate::salt::Salt;
+use crate::stream::RecentCode;
 use crate::wire::Reject;
 use crate::wire::body::Writer;
 use crate::wire::control::{Founding, topic};
@@ -61,10 +63,11 @@ enum Progress {
 #[repr(C)]
 struct Turn {
     frame: Progress,
+    /// Its steady datagrams are to be sent a second time, at `resend_at`.
+    resends: bool,
     /// When its frame fell due.
     due_at: Moment,
-    /// When to send its steady datagrams a second time.
-    resend_at: Option<Moment>,
+    resend_at: Moment,
 }
 
 /// How this cabinet came into the match.
@@ -82,6 +85,7 @@ enum Entry {
 pub(crate) struct Match {
     turn: Turn,
     sampler: Sampler,
+    recent: RecentCode,
     audit: Audit,
     watch: Watch,
     entry: Entry,
@@ -104,8 +108,9 @@ impl Match {
         others.iter().for_each(|other| open_peer(core, other, epoch, (confirmed, confirmed), now));
         core.adapt_delay(others, true);
         Self {
-            turn: Turn { frame: Progress::Done, due_at: now, resend_at: None },
+            turn: Turn { frame: Progress::Done, due_at: now, resends: false, resend_at: now },
             sampler: Sampler::new(Columns::of(core.settings.local_seats()), confirmed),
+            recent: RecentCode::NONE,
             audit: Audit::NEW,
             watch: Watch::new(others, now),
             entry: Entry::Founded { cofounders },
@@ -115,12 +120,15 @@ impl Match {
         }
     }
 
-    /// Takes the live state back to the confirmed frame and says farewell. Returns the last epoch.
-    pub(super) fn end(&self, core: &mut Core<'_>, app: &mut dyn App) -> Salt {
+    /// Takes the live state back to the confirmed frame and says farewell.
+    pub(super) fn end(&self, core: &mut Core<'_>, app: &mut dyn App) {
         let (engine, mut lineup) = self.engine_and_lineup(core);
         engine.rewind(app, &mut lineup);
         core.links.unlink(self.roster().active());
         core.bid_farewell(self.roster().active());
+    }
+
+    pub(super) fn epoch(&self) -> Salt {
         self.membership.epoch()
     }
 
@@ -182,15 +190,6 @@ impl Match {
                 let (settings, first_frame) = (core.settings.game, core.settings.first_frame);
                 body.put(&Founding { id, members, settings, first_frame });
                 self.cofounders().contains(to).then_some(topic::FOUNDING)
-            }
-            Due::Report => {
-                self.write_report(
-                    core,
-                    self.membership.short_epoch(),
-                    self.membership.proposal(),
-                    body,
-                );
-                Some(topic::REPORT)
             }
             Due::Checksums => {
                 trouble::write_checksums(core, to, body);

@@ -7,7 +7,17 @@ use crate::pace::{FRAME, Moment};
 use crate::stream::write_inputs;
 use crate::wire::Reject;
 use crate::wire::steady::{HEADER_LEN, Header};
+use crate::wire::tag::Covered;
 use crate::{Cabinet, Frame, MAX_DATAGRAM};
+
+/// What a tick finds out about the other members before it does anything.
+#[derive(Clone, Copy, Default)]
+pub(in crate::node) struct Survey {
+    /// The mean lead over them. Each corrects by its own, so the match as a whole keeps its speed.
+    pub lead: i32,
+    /// Nothing is amiss.
+    pub calm: bool,
+}
 
 impl Match {
     #[inline]
@@ -22,27 +32,31 @@ impl Match {
 
     #[inline]
     pub(in crate::node) fn resend_at(&self) -> Option<Moment> {
-        self.turn.resend_at
+        self.turn.resends.then_some(self.turn.resend_at)
     }
 
     #[inline]
     pub(in crate::node) fn resend_if_due(&mut self, core: &mut Core<'_>) {
-        if self.turn.resend_at.take_if(|at| core.now().since(*at) >= 0).is_some() {
+        if self.resend_at().is_some_and(|at| core.now().since(at) >= 0) {
+            self.turn.resends = false;
             core.outbox.owe_steady(self.roster().active());
         }
     }
 
-    /// The mean lead over the other members. Each of them corrects by its own, so the match as a
-    /// whole keeps its speed.
     #[inline]
-    pub(in crate::node) fn lead(&self, core: &Core<'_>) -> i32 {
-        let leads = self
-            .roster()
-            .active()
-            .iter()
-            .filter_map(|other| core.peers[other].stream.timing().lead());
-        let (sum, count) = leads.fold((0, 0), |(sum, count), lead| (sum + lead, count + 1));
-        if count > 1 { sum / count } else { sum }
+    pub(in crate::node) fn survey(&self, core: &Core<'_>) -> Survey {
+        let (now, mut leads, mut count) = (core.now(), 0, 0);
+        let mut calm = self.watch.is_calm(now)
+            && !self.membership.is_agreeing()
+            && self.audit.disputed().is_empty();
+        for other in self.roster().active().iter() {
+            let peer = &core.peers[other];
+            calm &= now.since(peer.channel.heard_at()) < core.settings.warning;
+            if let Some(lead) = peer.stream.timing().lead() {
+                (leads, count) = (leads + lead, count + 1);
+            }
+        }
+        Survey { lead: if count > 1 { leads / count } else { leads }, calm }
     }
 
     #[inline]
@@ -51,9 +65,10 @@ impl Match {
         core: &mut Core<'_>,
         app: &mut dyn App,
         order: Order,
+        survey: Survey,
     ) -> Result<(), Exit> {
         let now = core.now();
-        if !self.is_calm(core) {
+        if !survey.calm {
             self.review(core, app)?;
         }
         if !self.roster().arriving().is_empty()
@@ -65,10 +80,8 @@ impl Match {
             (self.turn.frame, self.turn.due_at) = (Progress::Due, now);
         }
         let stop = self.roster().stop();
-        if stop.is_none_or(|stop| stop.is_after(core.engine.current()))
-            && self.sampler.sample(app, &mut core.engine, &core.delays)
-        {
-            self.watch.note_sample(now);
+        if stop.is_none_or(|stop| stop.is_after(core.engine.current())) {
+            self.take_input(core, app);
         }
         let depth = match order {
             Order::Simulate => {
@@ -81,20 +94,26 @@ impl Match {
         // Near the end of the window one lost datagram means a stall, so it gets a second chance.
         let window = i32::from(core.settings.window);
         if depth * 4 >= window * 3 && window > 0 && stop.is_none() {
-            self.turn.resend_at = Some(now.plus(core.pace.period().micros / 2));
+            (self.turn.resends, self.turn.resend_at) =
+                (true, now.plus(core.pace.period().micros / 2));
         }
         Ok(())
     }
 
     #[inline]
-    fn is_calm(&self, core: &Core<'_>) -> bool {
-        let now = core.now();
-        let is_heard =
-            |other| now.since(core.peers[other].channel.heard_at()) < core.settings.warning;
-        self.watch.is_calm(now)
-            && !self.membership.is_agreeing()
-            && self.audit.disputed().is_empty()
-            && self.roster().active().iter().all(is_heard)
+    fn take_input(&mut self, core: &mut Core<'_>, app: &mut dyn App) {
+        let mut frame = self.sampler.head();
+        self.sampler.sample(app, &mut core.engine, &core.delays);
+        while frame != self.sampler.head() {
+            frame = frame + 1;
+            self.recent.push(
+                core.engine.inputs(),
+                core.settings.code,
+                self.sampler.columns(),
+                frame,
+            );
+            self.watch.note_sample(core.now());
+        }
     }
 
     /// The last frame that may be confirmed.
@@ -145,7 +164,7 @@ impl Match {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(in crate::node) fn write_steady(
         &self,
         core: &Core<'_>,
@@ -158,9 +177,20 @@ impl Match {
         let (peer, settings, chain) = (&core.peers[to], &core.settings, core.engine.chain());
         let base = peer.stream.acked().earlier(self.sampler.head());
         let (header_bytes, rest) = out.split_first_chunk_mut()?;
-        let frames = (base, self.sampler.head());
-        let (head, len) =
-            write_inputs(core.engine.inputs(), settings.code, self.sampler.columns(), frames, rest);
+        let last = self.sampler.head();
+        let (head, bits) = match self.recent.last(last.since(base) as u32) {
+            Some((code, bits)) => {
+                *rest.first_chunk_mut()? = code.to_le_bytes();
+                (last, bits)
+            }
+            None => write_inputs(
+                core.engine.inputs(),
+                settings.code,
+                self.sampler.columns(),
+                (base, last),
+                rest,
+            ),
+        };
         let checked = chain.confirmed().earlier(head);
         let header = Header {
             head,
@@ -170,10 +200,11 @@ impl Match {
             timing: peer.stream.timing_byte(head, core.delays.reach()),
         };
         header.write(settings.cabinet, header_bytes);
-        settings.tagger.append(peer.channel.salt(), header.context(), out, HEADER_LEN + len)
+        let covered = Covered { salt: peer.channel.salt(), context: header.context() };
+        settings.tagger.append(&covered, out, HEADER_LEN + bits.div_ceil(8) as usize)
     }
 
-    #[inline]
+    #[inline(never)]
     pub(in crate::node) fn receive_steady(
         &mut self,
         core: &mut Core<'_>,
@@ -187,7 +218,8 @@ impl Match {
         let Core { engine, peers, settings, clock, pace, delays, .. } = core;
         let peer = &mut peers[from];
         let header = Header::read(header_bytes, peer.stream.have(), self.sampler.head());
-        let body = settings.tagger.verify(peer.channel.salt(), header.context(), whole)?;
+        let covered = Covered { salt: peer.channel.salt(), context: header.context() };
+        let body = settings.tagger.verify(&covered, whole)?;
         let inputs = body.get(HEADER_LEN..).ok_or(Reject::Malformed)?;
         // How much later than now the last of these inputs could have come without a stall.
         let due = engine.current() + u32::from(self.owes_frame());

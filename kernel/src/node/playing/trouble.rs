@@ -3,11 +3,11 @@
 use super::{Break, Entry, Match};
 use crate::audit::{Check, Verdict};
 use crate::engine::App;
-use crate::membership::Proposal;
+use crate::membership::Complaints;
 use crate::node::outbox::Due;
 use crate::node::{Core, Exit};
 use crate::wire::body::{self, Writer};
-use crate::wire::control::{Checksums, Farewell, Message, Report, topic};
+use crate::wire::control::{Checksums, Farewell, Message, topic};
 use crate::{Cabinet, CabinetSet, Checksum, Event};
 
 impl Match {
@@ -80,46 +80,35 @@ impl Match {
                 }
                 Ok(())
             }
-            topic::REPORT => {
-                let (report, _) = body::parse(message.body)?;
-                if message.newest {
-                    self.note_complaints(core, from, &report);
-                }
-                core.agreement.receive_report(self, core, app, message, &report)
-            }
-            _ => core.agreement.receive_other(self, core, app, message),
+            _ => core.agreement.receive(self, core, app, message),
         }
     }
 
-    fn note_complaints(&mut self, core: &mut Core<'_>, from: Cabinet, report: &Report) {
-        let (own, now) = (core.settings.cabinet, core.now());
+    /// Takes all of a report but its proposal, of which it only matters that there is one.
+    pub(super) fn note_complaints(
+        &mut self,
+        core: &mut Core<'_>,
+        message: &Message<'_>,
+        said: Complaints,
+        proposes: bool,
+    ) {
+        if !message.newest {
+            return;
+        }
+        let (from, own, now) = (message.envelope.peer, core.settings.cabinet, core.now());
         let peer = core.peers.get_mut(from);
-        peer.report = self.watch.note_report(from, report.complaints, own, now);
+        peer.report = self.watch.note_report(from, said, own, now);
         // If it has the input, it lacks a checksum: the newest is of a frame out of its reach.
-        let stalled = report.proposal.excluded.is_empty() && report.proposal.join.is_none();
-        if stalled
-            && report.complaints.awaited.contains(own)
+        if !proposes
+            && said.awaited.contains(own)
             && peer.stream.acked().is_after(peer.check.verified())
         {
             core.outbox.owe_one(Due::Checksums, from);
         }
     }
 
-    pub(super) fn write_report(
-        &self,
-        core: &Core<'_>,
-        epoch: u32,
-        proposal: Proposal,
-        body: &mut Writer<'_>,
-    ) {
-        let judged = !(self.roster().excluded() & core.farewells.judged()).is_empty();
-        let complaints = self.watch.complaints(self.awaited(core));
-        body.put(&Report {
-            epoch,
-            proposal,
-            complaints,
-            verdict: core.desyncs.last().filter(|_| judged),
-        });
+    pub(super) fn complaints(&self, core: &Core<'_>) -> Complaints {
+        self.watch.complaints(self.awaited(core))
     }
 
     #[inline(never)]
