@@ -1,5 +1,7 @@
 //! The link test page, which the screen, the console and `tickstep status` all show.
 
+mod wire;
+
 use crate::Settings;
 use core::fmt;
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,7 @@ pub struct LinkPage {
     /// How many cabinets are set to play.
     pub cabinets: u8,
     /// What it is doing.
+    #[serde(with = "wire")]
     pub status: Status,
     /// Who plays in its match.
     pub players: CabinetSet,
@@ -32,8 +35,10 @@ pub struct LinkPage {
     /// That frame's checksum.
     pub checksum: Checksum,
     /// Its last desync.
+    #[serde(with = "wire")]
     pub desync: Option<Desync>,
     /// Its link to each number.
+    #[serde(with = "wire")]
     pub links: [LinkStats; NUMBERS],
 }
 
