@@ -9,7 +9,10 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     let target = env::var("TARGET").unwrap_or_default();
     let script = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("bench.x");
-    fs::write(&script, layout::script(&target) + "_stack_floor = ADDR(.bss) + SIZEOF(.bss);\n")?;
+    fs::write(
+        &script,
+        layout::script(&target, "16K") + "_stack_floor = ADDR(.bss) + SIZEOF(.bss);\n",
+    )?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     println!("cargo::rustc-check-cfg=cfg(microbit)");
     if target == "thumbv6m-none-eabi" {

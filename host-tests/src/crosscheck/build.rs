@@ -21,7 +21,7 @@ fn config(arithmetic: Arithmetic) -> String {
         )
     };
     let checks = arithmetic == Arithmetic::Debug;
-    // Without any optimisation the stack would outgrow the micro:bit.
+    // Without any optimisation a large state would be copied all over the stack.
     let level = if checks { "1" } else { "'s'" };
     // The macros have the same settings in both builds, so that cargo compiles them once.
     [POWERPC, &table("", level, checks), &table(".build-override", "0", false)].concat()

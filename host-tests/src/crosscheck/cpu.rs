@@ -9,7 +9,7 @@ use std::fmt;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cpu {
-    /// The micro:bit, with 16 KiB of RAM and no divider
+    /// The micro:bit, with no divider, and its RAM raised to 256 KiB
     CortexM0,
     /// The mps2-an385 board
     CortexM3,
@@ -35,7 +35,10 @@ impl Cpu {
     /// QEMU's program, and the arguments that choose the board unless it runs a process.
     pub(super) fn emulator(self) -> (&'static str, Option<&'static [&'static str]>) {
         match self {
-            Self::CortexM0 => ("qemu-system-arm", Some(&["-M", "microbit"])),
+            Self::CortexM0 => (
+                "qemu-system-arm",
+                Some(&["-M", "microbit", "-global", "nrf51-soc.sram-size=262144"]),
+            ),
             Self::CortexM3 => ("qemu-system-arm", Some(&["-M", "mps2-an385"])),
             Self::CortexM4 => ("qemu-system-arm", Some(&["-M", "mps2-an386"])),
             Self::Rv32 => ("qemu-system-riscv32", Some(&["-M", "virt", "-bios", "none"])),
