@@ -17,6 +17,8 @@ bind_interrupts!(struct Interrupts {
 });
 
 type Own<T> = Peri<'static, T>;
+/// CRS_DV, RXD0, RXD1, TXD0, TXD1 and TX_EN.
+type DataPins = (Own<PA7>, Own<PC4>, Own<PC5>, Own<PG13>, Own<PB13>, Own<PG11>);
 pub(super) type Running = eth::Ethernet<'static, ETH, Elsewhere>;
 
 /// The controller and its pins, before it runs.
@@ -24,8 +26,7 @@ pub(crate) struct Controller {
     pub(crate) mac: Own<ETH>,
     /// REF_CLK.
     pub(crate) clock: Own<PA1>,
-    /// CRS_DV, RXD0, RXD1, TXD0, TXD1 and TX_EN.
-    pub(crate) data: (Own<PA7>, Own<PC4>, Own<PC5>, Own<PG13>, Own<PB13>, Own<PG11>),
+    pub(crate) data: DataPins,
 }
 
 impl Controller {
