@@ -119,7 +119,7 @@ impl Pico {
     /// Has an Ethernet frame arrive at `time`, or now if that is past. Give them in order.
     pub fn receive(&mut self, time: Duration, frame: Vec<u8>) {
         if self.is_on() {
-            self.bus.wiring.ethernet.deliver(time::cycles(time), frame);
+            self.bus.wiring.ethernet.deliver(time::cycles(time).max(self.bus.now), frame);
         }
     }
 

@@ -20,8 +20,6 @@ pub enum Event {
     Metered,
     /// An alarm of the timer went off.
     Alarm,
-    /// The flash was programmed.
-    Programmed,
     /// The watchdog or the firmware reset the chip.
     Reset,
     /// The firmware asked the W5500 for something that loses a frame.

@@ -2,8 +2,8 @@
 
 use super::Bus;
 use super::flash::{FLASH, LINE_SHIFT};
+use crate::Fault;
 use crate::time::Cycles;
-use crate::{Event, Fault};
 
 pub(super) const ROM_BYTES: u32 = 0x4000;
 
@@ -62,7 +62,6 @@ pub(super) fn call(
         b"RE" => bus.flash.erase(first, second)?,
         b"RP" => {
             let bytes = bus.ram.bytes(second, third as usize).ok_or_else(outside)?;
-            bus.wiring.events.note(bus.now, Event::Programmed);
             bus.flash.program(first, bytes)?
         }
         b"MC" | b"C4" => {

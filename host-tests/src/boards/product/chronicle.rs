@@ -119,7 +119,9 @@ impl Chronicle {
 
     /// Their frames are the page's, which come a little after the true ones.
     fn news(&mut self, before: Option<&LinkPage>, page: &LinkPage) -> Vec<Event> {
-        let (frame, mut news) = (page.frame, Vec::new());
+        // A whole recovery can fall between two pages, but the page that first tells of the desync
+        // may still be from before it.
+        let (frame, mut news, was_recovering) = (page.frame, Vec::new(), self.recovering);
         if let Some(desync) = page.desync.filter(|&it| before.and_then(|it| it.desync) != Some(it))
         {
             news.push(Event::Desync(desync));
@@ -148,9 +150,10 @@ impl Chronicle {
         }
         if !std::mem::replace(&mut self.has_started, true) {
             news.push(Event::Started { frame });
-        } else if before.is_none() && std::mem::take(&mut self.recovering) {
+        } else if was_recovering && page.status == Status::Playing {
+            self.recovering = false;
             news.push(Event::Recovered { cabinet: self.own, frame });
-        } else if before.is_none() {
+        } else if before.is_none() && !self.recovering {
             news.push(Event::Started { frame });
         }
         news
