@@ -60,7 +60,7 @@ impl Image {
         }
         let flash = flash_contents(&elf)?;
         let loader = flash.get(..BOOT2_BYTES).and_then(<[u8]>::split_last_chunk);
-        if !loader.is_some_and(|(code, sum)| crc(code) == u32::from_le_bytes(*sum)) {
+        if loader.is_none_or(|(code, sum)| crc(code) != u32::from_le_bytes(*sum)) {
             return Err(ImageError::NoBootLoader);
         }
         let in_ram = elf.elf_section_table().iter().filter(|section| {

@@ -185,8 +185,8 @@ impl Bus {
 
     fn run_transfers(&mut self) -> Result<(), Fault> {
         let raised = self.devices.dma.raised;
-        for port in 0..2 {
-            let connected = self.devices.gpio.gives_spi(SPI_PINS[port]);
+        for (port, pins) in SPI_PINS.into_iter().enumerate() {
+            let connected = self.devices.gpio.gives_spi(pins);
             loop {
                 let (spi, wiring) = (&mut self.devices.spi[port], &mut self.wiring);
                 let end = spi.frame_end();
