@@ -125,18 +125,19 @@ impl Donor {
         }
         loop {
             let follower = self.waiting.first()?;
-            match (&mut self.answers[follower.index()], self.image) {
+            let topic = match (&mut self.answers[follower.index()], self.image) {
                 (Answer::State(want), Some(image)) => {
-                    if want.serve(image.id, &room[..image.len], body) {
-                        return Some((follower, topic::STATE));
-                    }
+                    want.serve(image.id, &room[..image.len], body).then_some(topic::STATE)
                 }
                 (Answer::Frames { header, datagrams: datagrams @ 1.. }, _) => {
-                    *datagrams =
-                        if write_frames(journal, header, body) { *datagrams - 1 } else { 0 };
-                    return Some((follower, topic::FRAMES));
+                    let more = write_frames(journal, header, body);
+                    *datagrams = if more { *datagrams - 1 } else { 0 };
+                    Some(topic::FRAMES)
                 }
-                _ => {}
+                _ => None,
+            };
+            if let Some(topic) = topic {
+                return Some((follower, topic));
             }
             self.waiting = self.waiting.without(follower);
         }

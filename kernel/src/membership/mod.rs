@@ -1,5 +1,5 @@
-//! Who is in the match, and how the members agree to change that. Nothing here knows bytes, the
-//! game or the other parts, so the argument in docs/protocol.md can be checked against this alone.
+//! Who is in the match, and how the members agree to change that. Nothing here knows bytes or
+//! the game, so the argument in docs/protocol.md can be checked against this alone.
 //!
 //! An *epoch* lasts from one decision to the next. In it a member's proposal only ever grows, and
 //! is decided once every member that it leaves in has reported the very same one.

@@ -35,7 +35,6 @@ use playing::{Agreement, Match};
 /// Leaving a state drops all that belongs to it. Only the name of the last match's last epoch is
 /// handed on, so that the next match has another seed.
 #[repr(u8)]
-#[expect(clippy::large_enum_variant, reason = "there is no heap to box it on")]
 enum State {
     Playing(Match),
     Searching {
