@@ -23,11 +23,14 @@ SECTIONS
     /* The kernel's part of a tick */
     *(.text.*tickstep_hal5drive* .text.*EmbassyLink*7receive* .text.*embassy_net3udp*poll*)
     *(.text.*UdpSocket*may_recv* .text.*smoltcp7storage* .text.*smoltcp*SocketSet*get*)
-    *(.text.*tickstep*Driver4tick* .text.*tickstep*Driver6notify* .text.*tickstep*playing6steady*)
+    *(.text.*tickstep*Driver*tick* .text.*tickstep*Node*4tick*)
+    *(.text.*tickstep*Driver6notify* .text.*tickstep*playing6steady*)
     *(.text.*tickstep*Engine*run_next* .text.*tickstep*Engine*confirm* .text.*tickstep*Engine*replay*)
-    *(.text.*tickstep6stream6coding* .text.*tickstep4wire3tag5check* .text.*tickstep*Tagger*)
+    *(.text.*tickstep6stream6coding* .text.*tickstep6stream6recent*)
+    *(.text.*tickstep4wire3tag5check* .text.*tickstep*Tagger*)
     *(.text.*tickstep*App*7confirm* .text.*tickstep*App*4save* .text.*tickstep4bits*put*)
-    *(.text.*tickstep*journal*catch_up* .text.*tickstep*lent*7observe*)
+    *(.text.*tickstep*journal*catch_up* .text.*tickstep*journal*push_from*)
+    *(.text.*tickstep*lent*7observe*)
     *(.text.*tickstep*lent*Service*4tick* .text.*tickstep*hello_round* .text.*SeatSet3len*)
     *(.text.*tickstep*Angle3sin* .text.*tickstep*lent*Service*collector*)
     INCLUDE game.x
