@@ -9,6 +9,7 @@ and a second such chain when the match interrupts painting.
 import bisect
 import re
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -47,7 +48,7 @@ class Program:
         table, table_end = elf.address("__vector_table"), elf.address("__stext")
         _, self.reset, *handlers = (word & ~1 for word in elf.words(table, table_end))
         self.handlers = set(handlers) & self.functions.keys()
-        self.constants = set(elf.words(table_end, 1 << 32))
+        self.constants = Counter(elf.words(table_end, 1 << 32))
         command = ["llvm-objdump", "--disassemble", "--no-show-raw-insn", str(elf.path)]
         listing = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         for address, mnemonic, operands in INSTRUCTION.findall(listing):
@@ -57,13 +58,17 @@ class Program:
         if not self.functions[self.reset].callees:
             raise ValueError("the listing of llvm-objdump was not understood")
         for symbol in symbols:
-            # The linker's long branches jump through a pointer that they put on the stack.
-            if "Thunk_" in symbol.name:
+            # The linker's long branches end with their target. That is no taking of its address.
+            if "v6MABSLongThunk_" in symbol.name:
+                [target] = elf.words(symbol.address + 8, symbol.address + 12)
+                self.functions[symbol.address].callees.add(self._holder(target & ~1).start)
+                self.constants[target] -= 1
+            elif "Thunk_" in symbol.name:
                 self.functions[symbol.address].callees.add(POINTER)
             # A panic ends in a reset, and so would an overflow on the way there.
             if "rust_begin_unwind" in symbol.name or "panic_fmt" in symbol.name:
                 self.functions[symbol.address].callees.clear()
-        taken = {start for start in self.starts if start | 1 in self.constants}
+        taken = {start for start in self.starts if self.constants[start | 1] > 0}
         self.functions[POINTER] = Function(POINTER, callees=taken)
 
     def _holder(self, address: int) -> Function:
@@ -102,7 +107,7 @@ class Program:
                 function.constants[register] = int(half[1], 0)
             else:
                 low = function.constants.get(register, 0) & 0xFFFF
-                self.constants.add(int(half[1], 0) << 16 | low)
+                self.constants[int(half[1], 0) << 16 | low] += 1
 
     def bound(self) -> int:
         """The most stack that the program and its nested interrupts can use together."""
