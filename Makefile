@@ -42,7 +42,7 @@ format:
 
 # The tests run after all building, as boards play in real time.
 test: lint
-	cargo test $(HOST) -- $(addprefix --skip ,$(SLOW_TESTS))
+	cargo test $(HOST) --no-fail-fast -- $(addprefix --skip ,$(SLOW_TESTS))
 
 test-all: test $(SLOW_CHECKS)
 
