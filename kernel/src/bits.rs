@@ -1,6 +1,6 @@
 //! Bit streams, lowest bit first, for datagrams and recordings alike.
 
-/// The most bits that [`BitWriter::put`] and [`BitReader::take`] move at once.
+/// The most bits that [`BitReader::take`] moves at once.
 const MAX_NARROW: u32 = 24;
 
 /// Writes into `B`, which it may own or borrow. What has no room is dropped.
@@ -16,9 +16,9 @@ impl<B: AsMut<[u8]> + AsRef<[u8]>> BitWriter<B> {
         Self { buffer, len: 0, pending: 0, pending_bits: 0 }
     }
 
-    /// Appends `value`, which must fit in `bits`. Only zeros may be more than 24 bits.
+    /// Appends `value`, which must fit in `bits`, at most 24.
     #[inline]
-    pub fn put(&mut self, value: u32, bits: u32) {
+    fn put_narrow(&mut self, value: u32, bits: u32) {
         self.pending |= value << self.pending_bits;
         self.pending_bits += bits;
         while self.pending_bits >= 8 {
@@ -36,23 +36,14 @@ impl<B: AsMut<[u8]> + AsRef<[u8]>> BitWriter<B> {
     pub fn put_wide(&mut self, mut value: u32, mut bits: u32) {
         while bits > 0 {
             let piece = bits.min(16);
-            self.put(value & ((1 << piece) - 1), piece);
+            self.put_narrow(value & ((1 << piece) - 1), piece);
             (value, bits) = (value >> piece, bits - piece);
         }
     }
 
-    /// Appends one bit and leaves it for the next [`put`](Self::put) to store, which then has room
-    /// for one bit fewer.
-    #[inline]
-    pub fn flag(&mut self, set: bool) {
-        self.pending |= u32::from(set) << self.pending_bits;
-        self.pending_bits += 1;
-    }
-
-    /// Appends `count` zeros and a one.
+    /// Appends `count` zeros, fewer than 32, and a one.
     pub fn put_unary(&mut self, count: u32) {
-        self.put_wide(0, count);
-        self.put_wide(1, 1);
+        self.put_wide(1 << count, count + 1);
     }
 
     /// Appends `value`, which is below 2³¹, in the Exp-Golomb code of this order.
@@ -175,8 +166,7 @@ mod tests {
     #[test]
     fn bits_are_packed_lowest_first_and_a_reader_can_be_resumed() {
         let mut writer = BitWriter::new([0; 12]);
-        writer.flag(true);
-        writer.put(0b10, 2);
+        writer.put_wide(0b101, 3);
         writer.put_wide(0xdead_beef, 32);
         writer.put_golomb(1000, 2);
         assert_eq!(writer.room(), 96 - 35 - 17);

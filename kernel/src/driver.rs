@@ -12,14 +12,12 @@ pub(crate) struct Driver<'a> {
     node: Node<'a>,
     /// Evidence, then transfer: a transfer may replace the state that evidence needs.
     services: [Option<&'a mut dyn Service>; 2],
-    /// A service has had work since they last had nothing to send.
-    services_may_send: bool,
 }
 
 impl<'a> Driver<'a> {
     #[inline(always)]
     pub fn new(node: Node<'a>) -> Self {
-        Self { node, services: [None, None], services_may_send: false }
+        Self { node, services: [None, None] }
     }
 
     #[inline]
@@ -57,7 +55,7 @@ impl<'a> Driver<'a> {
 
     #[inline(never)]
     fn wake_services(&mut self, app: &mut dyn App) {
-        self.services_may_send = true;
+        self.node.expect_foreign();
         self.notify(app);
     }
 
@@ -133,11 +131,9 @@ impl<'a> Driver<'a> {
 
     #[inline(never)]
     fn tick_services(&mut self, app: &mut dyn App) {
-        let mut busy = false;
-        for service in self.services.iter_mut().flatten() {
-            busy |= service.tick(&mut self.node, app);
-        }
-        if busy {
+        let [evidence, transfer] = &mut self.services;
+        let busy = evidence.as_mut().is_some_and(|service| service.tick(&mut self.node, app));
+        if busy | transfer.as_mut().is_some_and(|service| service.tick(&mut self.node, app)) {
             self.wake_services(app);
         }
     }
@@ -149,20 +145,20 @@ impl<'a> Driver<'a> {
 
     #[inline]
     pub fn may_transmit(&self) -> bool {
-        self.node.may_transmit() || self.services_may_send
+        self.node.may_transmit()
     }
 
     #[inline(always)]
     pub fn transmit(&mut self, out: &mut [u8; MAX_DATAGRAM]) -> Option<(Destination, usize)> {
-        self.node.transmit(out).or_else(|| self.transmit_for_service(out))
+        self.node.transmit_steady(out).or_else(|| self.transmit_rare(out))
     }
 
     #[cold]
     #[inline(never)]
-    fn transmit_for_service(
-        &mut self,
-        out: &mut [u8; MAX_DATAGRAM],
-    ) -> Option<(Destination, usize)> {
+    fn transmit_rare(&mut self, out: &mut [u8; MAX_DATAGRAM]) -> Option<(Destination, usize)> {
+        if let Some(written) = self.node.transmit(out) {
+            return Some(written);
+        }
         for service in self.services.iter_mut().flatten() {
             let mut body = control::body_writer(out);
             if let Some(envelope) = service.transmit(&self.node, &mut body) {
@@ -170,7 +166,6 @@ impl<'a> Driver<'a> {
                 return self.node.transmit_foreign(envelope, len, out);
             }
         }
-        self.services_may_send = false;
         None
     }
 }

@@ -42,12 +42,17 @@ impl Frame {
         self.since(other).unsigned_abs() <= 1024
     }
 
+    /// [`is_after`](Self::is_after) the other way round, which takes an instruction less.
+    pub(crate) const fn is_before(self, other: Self) -> bool {
+        self.since(other) < 0
+    }
+
     pub(crate) const fn earlier(self, other: Self) -> Self {
-        if self.is_after(other) { other } else { self }
+        if other.is_before(self) { other } else { self }
     }
 
     pub(crate) const fn later(self, other: Self) -> Self {
-        if self.is_after(other) { self } else { other }
+        if other.is_before(self) { self } else { other }
     }
 }
 

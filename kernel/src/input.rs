@@ -60,11 +60,13 @@ impl FrameInputs {
     /// `row` has a value for each of `seats`, at the seat's index.
     #[inline]
     pub(crate) fn from_row(seats: SeatSet, row: &[u32]) -> Self {
-        let mut packed = [0; Seat::COUNT];
-        for seat in seats.iter() {
-            packed[seat.index()] = row.get(seat.index()).copied().unwrap_or(0);
+        let mut inputs = Self { seats, ..Self::EMPTY };
+        for (index, (to, &bits)) in inputs.packed.iter_mut().zip(row).enumerate() {
+            if u32::from(seats.bits()) >> index & 1 == 1 {
+                *to = bits;
+            }
         }
-        Self { seats, packed }
+        inputs
     }
 
     /// The seats that are in the match.

@@ -1,5 +1,10 @@
-//! SipHash, for the tags of datagrams and the checks of records. All rounds share one loop, where the
+//! SipHash, for the tags of datagrams and the checks of records. The rounds are loops, where the
 //! `siphasher` crate unrolls them into 3.5 KB of a Cortex-M3's flash.
+
+use core::num::NonZeroU32;
+
+const ONE: NonZeroU32 = NonZeroU32::MIN;
+const TWO: NonZeroU32 = ONE.saturating_add(1);
 
 /// The state of a hash.
 #[derive(Clone, Copy)]
@@ -18,30 +23,27 @@ impl State {
         ])
     }
 
-    /// Adds each of `words` with so many `rounds`. If they are the `last`, it then runs two rounds
-    /// more than that to finish, as both SipHash-1-3 and SipHash-2-4 do.
+    /// Adds each of `words` with so many `rounds`.
     #[inline(never)]
-    fn absorb(&mut self, words: &[u64], mut rounds: u32, mut last: bool) {
-        let ([mut v0, mut v1, mut v2, mut v3], mut words) = (self.0, words.iter());
-        loop {
-            let word = match words.next() {
-                Some(&word) => word,
-                None if core::mem::take(&mut last) => {
-                    (v2, rounds) = (v2 ^ 0xff, rounds + 2);
-                    0
-                }
-                None => break,
-            };
+    fn absorb(&mut self, words: &[u64], rounds: NonZeroU32) {
+        self.absorb_in_place(words, rounds);
+    }
+
+    /// A copy of the loop that keeps the state in registers, for the end of a hash.
+    #[inline(always)]
+    fn absorb_in_place(&mut self, words: &[u64], rounds: NonZeroU32) {
+        let [mut v0, mut v1, mut v2, mut v3] = self.0;
+        for word in words {
             v3 ^= word;
-            for _ in 0..rounds {
+            for _ in 0..rounds.get() {
                 v0 = v0.wrapping_add(v1);
-                v1 = v1.rotate_left(13) ^ v0;
+                v1 = rotate_into(v0, v1, 13);
                 v2 = v2.wrapping_add(v3);
-                v3 = v3.rotate_left(16) ^ v2;
+                v3 = rotate_into(v2, v3, 16);
                 v0 = v0.rotate_left(32).wrapping_add(v3);
-                v3 = v3.rotate_left(21) ^ v0;
+                v3 = rotate_into(v0, v3, 21);
                 v2 = v2.wrapping_add(v1);
-                v1 = v1.rotate_left(17) ^ v2;
+                v1 = rotate_into(v2, v1, 17);
                 v2 = v2.rotate_left(32);
             }
             v0 ^= word;
@@ -49,10 +51,20 @@ impl State {
         self.0 = [v0, v1, v2, v3];
     }
 
-    #[inline]
-    fn hash(&self) -> u64 {
+    #[inline(always)]
+    fn finish(&mut self, rounds: NonZeroU32) -> u64 {
+        self.0[2] ^= 0xff;
+        self.absorb_in_place(&[0], rounds);
         self.0[0] ^ self.0[1] ^ self.0[2] ^ self.0[3]
     }
+}
+
+/// `to ^ word.rotate_left(bits)`, in an order in which an Arm's `eor` does the shifts for nothing.
+#[inline(always)]
+fn rotate_into(to: u64, word: u64, bits: u32) -> u64 {
+    let (low, high) = (word as u32, (word >> 32) as u32);
+    let half = |to: u32, own: u32, other: u32| (to ^ own << bits) ^ other >> (32 - bits);
+    u64::from(half(to as u32, low, high)) | u64::from(half((to >> 32) as u32, high, low)) << 32
 }
 
 /// The last word of a message of `len` bytes, which holds those after the last whole word.
@@ -71,13 +83,16 @@ pub(crate) fn mac(key: &[u8; 16], prefix: [u64; 2], bytes: &[u8]) -> u64 {
     for word in whole {
         (words[count % 4], count) = (u64::from_le_bytes(*word), (count + 1) % 4);
         if count == 0 {
-            state.absorb(&words, 2, false);
+            state.absorb(&words, TWO);
         }
     }
-    let tail = rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    let tail = match bytes.last_chunk() {
+        Some(&last) => u64::from_le_bytes(last) >> 8 >> (56 - 8 * rest.len()),
+        None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
     words[count % 4] = last_word(tail.to_le_bytes(), 16 + bytes.len());
-    state.absorb(&words[..=count % 4], 2, true);
-    state.hash()
+    state.absorb_in_place(&words[..=count % 4], TWO);
+    state.finish(TWO.saturating_add(2))
 }
 
 /// SipHash-1-3 with a key of zeros, of bytes that come in pieces.
@@ -103,14 +118,14 @@ impl SipStream {
                 (self.len, bytes) = (self.len + 1, rest);
             }
             if self.len.is_multiple_of(8) {
-                self.state.absorb(&[u64::from_le_bytes(core::mem::take(&mut self.tail))], 1, false);
+                self.state.absorb(&[u64::from_le_bytes(core::mem::take(&mut self.tail))], ONE);
             }
         }
     }
 
     pub fn finish(&mut self) -> u64 {
-        self.state.absorb(&[last_word(self.tail, self.len)], 1, true);
-        self.state.hash()
+        self.state.absorb(&[last_word(self.tail, self.len)], ONE);
+        self.state.finish(ONE.saturating_add(2))
     }
 }
 

@@ -1,14 +1,12 @@
 //! A cabinet in terms that belong to neither kernel. Times are microseconds, and sets are bits.
 
-use crate::{released, today, twins};
+use crate::{released, today};
 use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kernel {
     Released,
     Today,
-    /// Both, which have to do the very same.
-    Twins,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +33,6 @@ impl Setup {
         match self.kernel {
             Kernel::Released => released::session::boot(self, nonce),
             Kernel::Today => today::session::boot(self, nonce),
-            Kernel::Twins => twins::boot(self, nonce),
         }
     }
 

@@ -9,11 +9,10 @@ mod maths;
 mod network;
 mod released;
 mod today;
-mod twins;
 #[cfg(feature = "cabinets")]
 mod upgrade;
 
-use cabinet::Kernel::{self, Released, Today, Twins};
+use cabinet::Kernel::{self, Released, Today};
 use evening::{Act, Evening};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -21,7 +20,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 const USAGE: &str =
-    "usage: compat (play | play-released | same-bytes) [FIRST..END] | maths | upgrade";
+    "usage: compat (play | play-released) [FIRST..END] | maths | upgrade";
 const SEEDS: Range<u64> = 0..200;
 
 fn main() -> ExitCode {
@@ -36,10 +35,6 @@ fn main() -> ExitCode {
         (Some("play-released"), Some(seeds)) => {
             each_seed(seeds, |seed| _ = Evening::play(seed, [Released; 2]))
         }
-        (Some("same-bytes"), Some(seeds)) => each_seed(seeds, |seed| {
-            Evening::play(seed, [Twins; 2]);
-            twins::run_wild(seed);
-        }),
         #[cfg(feature = "cabinets")]
         (Some("upgrade"), _) => {
             upgrade::check();

@@ -1,4 +1,5 @@
-//! The bytes of protocol version 1. Every later release must still speak them.
+//! The bytes that a match sends, so that none changes unnoticed. Those of the release are read in
+//! `kernel/src/wire/tests.rs`.
 
 use crate::games::Mixer;
 use crate::*;
@@ -38,5 +39,5 @@ fn every_message_has_its_golden_bytes() {
         }
     }
     assert_eq!(text.matches("plain topic").count(), 13, "every topic is in the sample");
-    assert!(text == include_str!("wire-v1.txt"), "the datagrams are now:\n{text}");
+    assert!(text == include_str!("wire.txt"), "the datagrams are now:\n{text}");
 }

@@ -55,13 +55,13 @@ impl Check {
 
     #[inline]
     fn kept(&self) -> Option<Claim> {
-        self.kept.0.is_after(self.verified).then_some(self.kept)
+        self.verified.is_before(self.kept.0).then_some(self.kept)
     }
 
     /// Takes a claim about a confirmed frame. False if the checksums differ.
     #[inline]
     fn verify(&mut self, chain: &Chain<'_>, (frame, theirs): Claim) -> bool {
-        if frame.is_after(self.verified) {
+        if self.verified.is_before(frame) {
             if theirs != chain.checksum(frame) {
                 return false;
             }
@@ -97,7 +97,7 @@ impl Audit {
         if check.kept().is_some() {
             self.compare_kept(from, check, chain);
         }
-        if claim.0.is_after(chain.confirmed()) {
+        if chain.confirmed().is_before(claim.0) {
             check.kept = check.kept().unwrap_or(claim);
         } else if !check.verify(chain, claim) {
             self.disputed = self.disputed.with(from);
@@ -108,7 +108,7 @@ impl Audit {
     #[inline(never)]
     pub fn compare_kept(&mut self, from: Cabinet, check: &mut Check, chain: &Chain<'_>) {
         if !self.disputed.contains(from)
-            && let Some(claim) = check.kept().filter(|claim| !claim.0.is_after(chain.confirmed()))
+            && let Some(claim) = check.kept().filter(|claim| !chain.confirmed().is_before(claim.0))
             && !check.verify(chain, claim)
         {
             self.disputed = self.disputed.with(from);
@@ -125,7 +125,7 @@ impl Audit {
         agreed: Frame,
         checksums: impl Iterator<Item = Checksum>,
     ) -> bool {
-        if self.located.contains(from) || agreed.is_after(chain.confirmed()) {
+        if self.located.contains(from) || chain.confirmed().is_before(agreed) {
             return false;
         }
         check.verified = check.verified.later(agreed);

@@ -140,7 +140,7 @@ impl<'a> Engine<'a> {
     /// Notes that `frame`, if it has been run, has to be run again.
     #[inline(never)]
     pub fn invalidate(&mut self, frame: Frame) {
-        if !frame.is_after(self.current) {
+        if !self.current.is_before(frame) {
             self.wrong = Some(self.wrong.map_or(frame, |wrong| wrong.earlier(frame)));
         }
     }
@@ -188,7 +188,7 @@ impl<'a> Engine<'a> {
 
     /// Whether a recent frame is from before the loaded state, so that its inputs were never here.
     pub fn began_after(&self, frame: Frame) -> bool {
-        self.origin.is_after(frame) && self.origin.is_near(frame)
+        frame.is_before(self.origin) && self.origin.is_near(frame)
     }
 
     /// The newest confirmed state that is at hand. Every frame after it may be run again.

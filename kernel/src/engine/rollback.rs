@@ -1,6 +1,7 @@
 //! Running, re-running and confirming frames.
 //!
 //! `limit` is always the last frame that may be confirmed. Later ones are run on guesses.
+//! The busiest steps are inlined only on a PC, where a call costs more and flash does not count.
 
 use super::{App, Engine, Final, Pass, Place, Run};
 use crate::{Digest, Frame, FrameInputs, SeatSet};
@@ -31,7 +32,7 @@ impl Engine<'_> {
             last = wrong - 1;
         }
         last = last.earlier(limit);
-        while last.is_after(self.confirmed()) {
+        while self.confirmed().is_before(last) {
             let frame = self.confirmed() + 1;
             self.snapshots.retire(frame);
             if frame == self.current {
@@ -89,7 +90,7 @@ impl Engine<'_> {
         target: Frame,
         limit: Frame,
     ) {
-        while target.is_after(self.current) {
+        while self.current.is_before(target) {
             self.run_next(app, seating, limit, Pass::Again);
         }
     }
@@ -115,7 +116,7 @@ impl Engine<'_> {
             app.load(slot);
         }
         let mut frame = self.confirmed();
-        while self.current.is_after(frame) {
+        while frame.is_before(self.current) {
             frame = frame + 1;
             app.cancel(frame);
         }
@@ -123,7 +124,7 @@ impl Engine<'_> {
     }
 
     /// Runs the frame after the current one, and confirms it unless it is past `limit`.
-    #[inline]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub fn run_next(
         &mut self,
         app: &mut dyn App,
@@ -132,7 +133,7 @@ impl Engine<'_> {
         pass: Pass,
     ) {
         let frame = self.current + 1;
-        let missing = frame.is_after(limit).then(|| seating.missing(frame));
+        let missing = limit.is_before(frame).then(|| seating.missing(frame));
         if self.step(app, seating.present(frame), missing, pass) {
             seating.confirmed(app, frame);
         }
@@ -161,7 +162,7 @@ impl Engine<'_> {
         } else if let Some(slot) = self.snapshots.push(before) {
             app.save(slot);
         }
-        let settled = !frame.is_after(self.confirmed());
+        let settled = !self.confirmed().is_before(frame);
         let pass = if settled { Pass::Settled } else { pass };
         self.current = frame;
         let (row, before) = (self.inputs.start(frame), self.inputs.start(before));
@@ -183,7 +184,7 @@ impl Engine<'_> {
     }
 
     /// Makes the next frame final, with the digest of its last run.
-    #[inline]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn confirm_next(&mut self, app: &mut dyn App, seats: SeatSet, place: Option<Place>) {
         let frame = self.confirmed() + 1;
         let digest = Digest::from_bits(u32::from_ne_bytes(*self.digest_mut(frame)));

@@ -61,10 +61,10 @@ impl<'a> Snapshots<'a> {
     /// Drops those that a later one at or before `confirmed` makes needless.
     #[inline]
     pub fn retire(&mut self, confirmed: Frame) {
-        while self.count > 1 {
+        while self.count > 1 && self.oldest != confirmed {
             let slot = self.after(self.oldest_slot);
             let frame = self.oldest + self.gap(slot);
-            if frame.is_after(confirmed) {
+            if confirmed.is_before(frame) {
                 break;
             }
             (self.oldest_slot, self.oldest, self.count) = (slot, frame, self.count - 1);
@@ -74,7 +74,7 @@ impl<'a> Snapshots<'a> {
     /// Drops those of `frame` and later.
     #[inline]
     pub fn discard_from(&mut self, frame: Frame) {
-        while let Some((slot, last)) = self.newest().filter(|&(_, last)| !frame.is_after(last)) {
+        while let Some((slot, last)) = self.newest().filter(|&(_, last)| !last.is_before(frame)) {
             self.newest_slot = if slot == 0 { self.gaps.len() as u8 } else { slot } - 1;
             (self.newest, self.count) = (last - self.gap(slot), self.count - 1);
         }

@@ -156,6 +156,7 @@ impl Collector {
         self.journal.abandon();
     }
 
+    #[inline]
     fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) {
         let judged =
             core::mem::replace(&mut self.verdicts, node.desyncs().count()) != self.verdicts;
@@ -164,7 +165,7 @@ impl Collector {
             return;
         }
         // The journal's bytes come first.
-        if self.journal.with(bytes).catch_up(engine, engine.base().1) {
+        if self.journal.with(bytes).catch_up(engine, || engine.base().1) {
             (self.older, self.newer) = (None, None);
         }
         let is_old =

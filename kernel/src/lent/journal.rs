@@ -6,6 +6,7 @@ use crate::settings::Settings;
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
 
 const INPUTS_AT: usize = 5;
+const NOT_BEGUN: u16 = u16::MAX;
 
 /// The layout of an entry.
 #[derive(Clone, Copy)]
@@ -35,17 +36,12 @@ impl Shape {
         let Some((head, slots)) = entry.split_first_chunk_mut::<INPUTS_AT>() else { return };
         head[..4].copy_from_slice(&engine.chain().checksum(frame).bits().to_le_bytes());
         head[4] = engine.chain().seats(frame).bits();
-        let (mut at, step) = (0, usize::from(self.input_len));
-        for input in engine.inputs().row(frame) {
-            // An input has no bits past its bytes, and the next one overwrites any surplus.
-            match slots.get_mut(at..) {
-                Some([a, b, c, d, ..]) => [*a, *b, *c, *d] = input.to_le_bytes(),
-                Some([a, b, c]) => [*a, *b, *c, _] = input.to_le_bytes(),
-                Some([a, b]) => [*a, *b, _, _] = input.to_le_bytes(),
-                Some([a]) => *a = *input as u8,
-                _ => break,
-            }
-            at += step;
+        let row = engine.inputs().row(frame);
+        match self.input_len {
+            1 => narrow::<1>(row, slots),
+            2 => narrow::<2>(row, slots),
+            3 => narrow::<3>(row, slots),
+            _ => narrow::<4>(row, slots),
         }
     }
 
@@ -61,6 +57,14 @@ impl Shape {
     }
 }
 
+/// Writes the low `N` bytes of each input.
+#[inline]
+fn narrow<const N: usize>(row: &[u32], slots: &mut [u8]) {
+    for (slot, input) in slots.as_chunks_mut::<N>().0.iter_mut().zip(row) {
+        slot.copy_from_slice(&input.to_le_bytes()[..N]);
+    }
+}
+
 fn word(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
 }
@@ -72,8 +76,8 @@ pub(super) fn checksum_in(entry: &[u8]) -> Checksum {
 /// Where the entries are. Their bytes are kept apart, since the caller owns those.
 pub(super) struct Journal {
     shape: Shape,
-    /// The engine's count of loads when the entries were begun, if they have been.
-    loads: Option<u8>,
+    /// The engine's count of loads when the entries were begun, or else [`NOT_BEGUN`].
+    loads: u16,
     capacity: usize,
     /// The newest entry's frame.
     last: Frame,
@@ -86,12 +90,12 @@ impl Journal {
 
     pub const fn new(shape: Shape, bytes: usize) -> Self {
         let capacity = bytes / shape.entry_len();
-        Self { shape, loads: None, capacity, last: Frame::ZERO, count: 0, next: 0 }
+        Self { shape, loads: NOT_BEGUN, capacity, last: Frame::ZERO, count: 0, next: 0 }
     }
 
     /// Has the next [`Pages::catch_up`] begin anew.
     pub fn abandon(&mut self) {
-        self.loads = None;
+        self.loads = NOT_BEGUN;
     }
 
     #[inline]
@@ -154,12 +158,13 @@ impl Pages<'_> {
     /// Adds what the engine has confirmed since the last call. If its state has been replaced
     /// meanwhile, this begins anew at `first` and returns true.
     #[inline]
-    pub fn catch_up(&mut self, engine: &Engine<'_>, first: Frame) -> bool {
-        let anew = self.journal.loads.replace(engine.loads()) != Some(engine.loads());
+    pub fn catch_up(&mut self, engine: &Engine<'_>, first: impl FnOnce() -> Frame) -> bool {
+        let anew = self.journal.loads != engine.loads().into();
         if anew {
-            (self.journal.last, self.journal.count) = (first - 1, 0);
+            (self.journal.loads, self.journal.last, self.journal.count) =
+                (engine.loads().into(), first() - 1, 0);
         }
-        while engine.confirmed().is_after(self.last()) {
+        while self.last().is_before(engine.confirmed()) {
             self.push_from(engine);
         }
         anew

@@ -75,7 +75,7 @@ impl TransferState {
     fn observe(&mut self, bytes: &mut [u8], node: &Node<'_>) {
         let (engine, mut journal) =
             (node.engine(), self.journal.with(&mut bytes[self.image_room..]));
-        let reloaded = engine.has_state() && journal.catch_up(engine, engine.confirmed());
+        let reloaded = engine.has_state() && journal.catch_up(engine, || engine.confirmed());
         match (&mut self.role, node.is_playing()) {
             (Role::Donor(donor), true) if !reloaded => donor.age(&journal),
             (Role::Follower(follower), false) => follower.observe(node),

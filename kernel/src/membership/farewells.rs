@@ -40,10 +40,14 @@ impl Farewells {
         (self.former, self.judged) = (self.former - members, self.judged - members);
     }
 
-    /// Whom to tell again at this tick.
     #[inline]
+    pub fn are_repeating(&self) -> bool {
+        !self.recent.is_empty()
+    }
+
+    /// Whom to tell again at this tick.
     pub fn repeat(&mut self, now: Moment) -> CabinetSet {
-        if !self.recent.is_empty() && now.since(self.since) >= REPEAT_TIME {
+        if now.since(self.since) >= REPEAT_TIME {
             self.recent = CabinetSet::EMPTY;
         }
         self.recent

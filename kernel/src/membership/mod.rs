@@ -133,8 +133,17 @@ impl Membership {
         self.roster.proposal(self.roster.excluded(), self.ballot.join)
     }
 
-    /// Lowers `limit` to the last frame that the membership allows to be confirmed.
+    /// Whether [`cap`](Self::cap) may lower a limit.
     #[inline]
+    pub fn holds_back(&self) -> bool {
+        !self.roster.excluded().is_empty()
+            || self.ballot.barrier.is_some()
+            || self.roster.stop().is_some()
+    }
+
+    /// Lowers `limit` to the last frame that the membership allows to be confirmed.
+    #[cold]
+    #[inline(never)]
     pub fn cap(&self, limit: Frame) -> Frame {
         let ends = self.roster.excluded().iter().map(|cabinet| self.roster.end(cabinet));
         let limit = ends.fold(limit, Frame::earlier);

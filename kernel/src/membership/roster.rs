@@ -18,6 +18,7 @@ pub(crate) struct Roster {
     members: CabinetSet,
     /// The seats of `members`.
     seats: SeatSet,
+    own_seats: SeatSet,
     arrival: Frame,
     /// With too few members, the last frame that is confirmed until more come.
     stop: Option<Frame>,
@@ -36,6 +37,7 @@ impl Roster {
             arriving: CabinetSet::EMPTY,
             members,
             seats: settings.layout.seats_of(members),
+            own_seats: settings.local_seats(),
             arrival: Frame::ZERO,
             stop: settings.are_too_few(members).then_some(confirmed),
             ends: [Frame::ZERO; Seat::COUNT],
@@ -61,6 +63,12 @@ impl Roster {
     #[inline]
     pub fn others(&self) -> CabinetSet {
         self.active | self.excluded
+    }
+
+    /// The seats of the [`others`](Self::others).
+    #[inline]
+    pub fn other_seats(&self) -> SeatSet {
+        self.seats - self.own_seats
     }
 
     /// Those who go on with this cabinet, and itself.

@@ -33,20 +33,23 @@ impl Due {
     ];
 }
 
-#[repr(C)]
+/// No member has this number. Among those who are owed a steady datagram it stands for all other
+/// datagrams, so that one look tells whether anything is due.
+const RARE: CabinetSet = CabinetSet::of(Cabinet::new(15));
+
 pub(super) struct Outbox {
-    /// Anything but steady datagrams may be waiting.
-    rare: bool,
     waiting: [CabinetSet; Due::ALL.len()],
 }
 
 impl Outbox {
-    pub const EMPTY: Self = Self { rare: false, waiting: [CabinetSet::EMPTY; Due::ALL.len()] };
+    pub const EMPTY: Self = Self { waiting: [CabinetSet::EMPTY; Due::ALL.len()] };
 
     #[inline(never)]
     pub fn owe(&mut self, due: Due, to: CabinetSet) {
-        self.waiting[due as usize] = self.waiting[due as usize] | to;
-        self.rare |= !to.is_empty();
+        if !to.is_empty() {
+            self.waiting[due as usize] = self.waiting[due as usize] | to;
+            self.expect_rare();
+        }
     }
 
     #[inline(never)]
@@ -59,29 +62,33 @@ impl Outbox {
         self.waiting[Due::Steady as usize] = self.waiting[Due::Steady as usize] | to;
     }
 
+    /// Keeps the outbox from counting as empty until [`take`](Self::take) has found nothing.
+    #[inline]
+    pub fn expect_rare(&mut self) {
+        self.owe_steady(RARE);
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
-        !self.rare && self.waiting[Due::Steady as usize].is_empty()
+        self.waiting[Due::Steady as usize].is_empty()
     }
 
+    /// The next steady datagram, unless any other kind may be due.
     #[inline]
+    pub fn take_steady(&mut self) -> Option<Cabinet> {
+        let waiting = &mut self.waiting[Due::Steady as usize];
+        let to = waiting.first().filter(|_| (*waiting & RARE).is_empty())?;
+        *waiting = CabinetSet::from_bits(waiting.bits() & (waiting.bits() - 1));
+        Some(to)
+    }
+
     pub fn take(&mut self) -> Option<(Due, Cabinet)> {
-        if self.rare { self.take_first() } else { self.take_of(Due::Steady) }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn take_first(&mut self) -> Option<(Due, Cabinet)> {
-        let first = Due::ALL.iter().find_map(|&due| self.take_of(due));
-        self.rare = first.is_some();
-        first
-    }
-
-    #[inline]
-    fn take_of(&mut self, due: Due) -> Option<(Due, Cabinet)> {
-        let waiting = &mut self.waiting[due as usize];
+        self.waiting[Due::Steady as usize] = self.waiting[Due::Steady as usize] - RARE;
+        let (due, waiting) =
+            Due::ALL.into_iter().zip(&mut self.waiting).find(|it| !it.1.is_empty())?;
         let to = waiting.first()?;
         *waiting = waiting.without(to);
+        self.expect_rare();
         Some((due, to))
     }
 }

@@ -1,7 +1,6 @@
 //! One turn of the loop: the time, the timers, and the frame that is due.
 
 use super::outbox::Due;
-use super::playing::Survey;
 use super::{Node, State};
 use crate::engine::App;
 use crate::{CabinetSet, Instant};
@@ -15,25 +14,29 @@ pub(crate) enum Order {
 }
 
 impl Node<'_> {
-    /// Takes the caller's time, and counts it as stalled if a frame is waiting.
     #[inline]
     pub fn observe_time(&mut self, now: Instant) {
-        let step = self.core.clock.observe(now);
-        if self.playing().is_some_and(|playing| playing.is_stalled())
-            && self.core.announcer.has_started()
-        {
-            self.core.pace.stall(step);
-        }
+        self.core.clock.observe(now);
     }
 
     /// Takes the caller's time, and returns whether a frame is owed or a tick due.
     #[inline]
     pub fn wake(&mut self, now: Instant) -> bool {
         self.observe_time(now);
-        if let State::Playing(playing) = &mut self.state {
-            playing.resend_if_due(&mut self.core);
+        if self.core.now().since(self.core.pace.alarm()) >= 0 {
+            if self.is_tick_due() {
+                return true;
+            }
+            self.resend();
         }
-        self.owes_frame() || self.is_tick_due()
+        self.owes_frame()
+    }
+
+    #[inline(never)]
+    fn resend(&mut self) {
+        if self.core.pace.rearm(self.core.now()) {
+            self.core.outbox.owe_steady(self.active());
+        }
     }
 
     #[inline]
@@ -53,9 +56,7 @@ impl Node<'_> {
 
     #[inline]
     pub fn deadline(&self) -> Instant {
-        let tick = self.core.pace.next_tick(self.core.now());
-        let resend = self.playing().and_then(|playing| playing.resend_at());
-        self.core.clock.instant(resend.filter(|&resend| tick.since(resend) > 0).unwrap_or(tick))
+        self.core.clock.instant(self.core.pace.alarm())
     }
 
     /// Runs the frame that is owed, if it can run now.
@@ -69,21 +70,19 @@ impl Node<'_> {
     #[inline(never)]
     pub fn tick(&mut self, app: &mut dyn App, order: Order) {
         let now = self.core.now();
-        let survey = self.playing().map_or(Survey::default(), |playing| playing.survey(&self.core));
-        self.core.pace.schedule(now, survey.lead);
+        self.core.pace.schedule(now);
         if self.core.links.is_round_due(now) {
             self.hello_round(app);
         }
-        let farewells = self.core.farewells.repeat(now);
-        if !farewells.is_empty() {
-            self.core.outbox.owe(Due::Farewell, farewells);
+        if self.core.farewells.are_repeating() {
+            self.repeat_farewells();
         }
         if self.playing().is_none() {
             self.search(app);
         }
         let in_match = match &mut self.state {
             State::Playing(playing) => playing
-                .tick(&mut self.core, app, order, survey)
+                .tick(&mut self.core, app, order)
                 .map_err(|exit| self.leave(app, exit))
                 .is_ok(),
             State::Following { .. } => self.core.settings.is_spectator(),
@@ -92,6 +91,12 @@ impl Node<'_> {
         if in_match && self.core.announcer.has_started() {
             self.ticks.add(1);
         }
+    }
+
+    #[cold]
+    fn repeat_farewells(&mut self) {
+        let farewells = self.core.farewells.repeat(self.core.now());
+        self.core.outbox.owe(Due::Farewell, farewells);
     }
 
     #[inline(never)]

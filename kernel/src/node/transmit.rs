@@ -31,7 +31,21 @@ impl Node<'_> {
         !self.core.outbox.is_empty()
     }
 
+    /// Has [`may_transmit`](Self::may_transmit) hold for a service's sake.
     #[inline]
+    pub fn expect_foreign(&mut self) {
+        self.core.outbox.expect_rare();
+    }
+
+    /// `None` if anything else may be due, for which there is [`transmit`](Self::transmit).
+    #[inline]
+    pub fn transmit_steady(&mut self, out: &mut Buffer) -> Option<(Destination, usize)> {
+        let to = self.core.outbox.take_steady()?;
+        let len = self.playing()?.write_steady(&self.core, to, out)?;
+        self.sent.count(len);
+        Some((Destination::Cabinet(to), len))
+    }
+
     pub fn transmit(&mut self, out: &mut Buffer) -> Option<(Destination, usize)> {
         loop {
             let (due, to) = self.core.outbox.take()?;
@@ -51,8 +65,6 @@ impl Node<'_> {
     }
 
     /// `None` if the datagram has become needless since it was noted.
-    #[cold]
-    #[inline(never)]
     fn write_rare(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
         if matches!(due, Due::Hello | Due::Beacon | Due::Refusal) {
             return self.write_hello(due, to, out);
@@ -110,6 +122,7 @@ impl Node<'_> {
         len: usize,
         out: &mut Buffer,
     ) -> Option<(Destination, usize)> {
+        self.expect_foreign();
         let len = self.wrap(envelope, len, out)?;
         self.sent.count(len);
         Some((Destination::Cabinet(envelope.peer), len))

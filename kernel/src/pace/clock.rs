@@ -48,32 +48,33 @@ impl Clock {
         self.now
     }
 
-    /// Returns the microseconds that this adds.
     #[inline]
-    pub fn observe(&mut self, now: Instant) -> i32 {
-        let last = self.last;
-        self.last = now;
-        let mut step = now.as_micros().wrapping_sub(last.as_micros());
-        if step >= u64::from(self.longest_step) {
-            step = self.leap(last).into();
+    pub fn observe(&mut self, now: Instant) {
+        // A freeze that the low half takes for a short step only counts for less.
+        let step = (now.as_micros() as u32).wrapping_sub(self.last.as_micros() as u32);
+        if step < self.longest_step {
+            (self.last, self.now) = (now, self.now.plus(step as i32));
+        } else {
+            self.leap(now);
         }
-        self.now = self.now.plus(step as i32);
-        step as i32
     }
 
-    /// What the first reading counts for, or one after a freeze, or one that went back.
+    /// Takes the first reading, or one after a freeze, or one that went back.
     #[cold]
     #[inline(never)]
-    fn leap(&mut self, before: Instant) -> u32 {
+    fn leap(&mut self, now: Instant) {
         let longest = core::mem::replace(&mut self.longest_step, Self::LONGEST_STEP);
-        if { self.last } < before { 0 } else { longest }
+        if now >= { self.last } {
+            self.now = self.now.plus(longest as i32);
+        }
+        self.last = now;
     }
 
     /// The caller's reading for `moment`, or for now if that is past.
     #[inline]
     pub fn instant(&self, moment: Moment) -> Instant {
         let ahead = moment.since(self.now).max(0) as u64;
-        Instant::from_micros(self.last.as_micros().saturating_add(ahead))
+        Instant::from_micros(self.last.as_micros().wrapping_add(ahead))
     }
 }
 
@@ -84,9 +85,11 @@ mod tests {
     #[test]
     fn the_origin_a_freeze_and_a_step_back_do_not_count_in_full() {
         let mut clock = Clock::NEW;
-        let steps =
-            [1 << 40, (1 << 40) + 7, 1 << 41, 5].map(|at| clock.observe(Instant::from_micros(at)));
-        assert_eq!(steps, [0, 7, 250_000, 0]);
+        let times = [1 << 30, (1 << 30) + 7, 1 << 31, 5].map(|at| {
+            clock.observe(Instant::from_micros(at));
+            clock.now().since(Moment::ZERO)
+        });
+        assert_eq!(times, [0, 7, 250_007, 250_007]);
         assert_eq!(clock.instant(clock.now().plus(10)), Instant::from_micros(15));
         assert_eq!(clock.instant(Moment::ZERO), Instant::from_micros(5));
     }

@@ -43,7 +43,18 @@ impl Period {
     /// Up to eight seconds as 1/256 frames.
     #[inline]
     pub fn frames(self, micros: i32) -> i32 {
-        (((micros.clamp(0, 8_000_000) >> 6) as u32 * u32::from(self.inverse)) >> 10) as i32
+        self.short_frames(micros.clamp(0, 8_000_000) as u32)
+    }
+
+    /// Likewise, for a time that is not negative.
+    #[inline]
+    pub fn up_to_four_frames(self, micros: i32) -> i32 {
+        self.short_frames((micros as u32).min(4 * self.micros as u32))
+    }
+
+    #[inline]
+    fn short_frames(self, micros: u32) -> i32 {
+        (((micros >> 6) * u32::from(self.inverse)) >> 10) as i32
     }
 
     /// 1/256 frames as microseconds.
@@ -55,11 +66,17 @@ impl Period {
 /// When ticks are due.
 #[repr(C)]
 pub(crate) struct Pace {
+    /// When the cabinet has to wake: for the next tick, or before that to resend.
+    alarm: Moment,
     due: Moment,
     period: Period,
+    /// How much longer than a frame each tick is made, in microseconds.
+    stretch: i16,
     fraction: u16,
     /// Ticks come with the display's refreshes, and not when they are due.
     display_locked: bool,
+    /// The alarm is for sending the tick's steady datagrams a second time.
+    resends: bool,
     stalled_micros: i32,
     stalled_ticks: Counter,
 }
@@ -69,10 +86,12 @@ impl Pace {
     const MAX_BACKLOG: i32 = 4;
 
     pub const fn new(period: Period, display_locked: bool) -> Self {
-        let due = Moment::ZERO;
         Self {
-            due,
+            alarm: Moment::ZERO,
+            due: Moment::ZERO,
             period,
+            stretch: 0,
+            resends: false,
             fraction: 0,
             display_locked,
             stalled_micros: 0,
@@ -94,30 +113,51 @@ impl Pace {
         now.since(self.due) >= 0 && !self.display_locked
     }
 
-    /// When the next tick is expected.
     #[inline]
-    pub fn next_tick(&self, now: Moment) -> Moment {
-        if self.display_locked { now.plus(self.period.micros) } else { self.due }
+    pub fn alarm(&self) -> Moment {
+        self.alarm
+    }
+
+    /// Sets the alarm for the next tick. Returns whether it was set for a resend.
+    #[inline]
+    pub fn rearm(&mut self, now: Moment) -> bool {
+        self.alarm = if self.display_locked { now.plus(self.period.micros) } else { self.due };
+        core::mem::take(&mut self.resends)
+    }
+
+    /// Sets the alarm for half a tick from now, unless the next tick comes first.
+    pub fn plan_resend(&mut self, now: Moment) {
+        let at = now.plus(self.period.micros / 2);
+        if self.alarm.since(at) > 0 {
+            (self.alarm, self.resends) = (at, true);
+        }
     }
 
     pub fn start_at(&mut self, due: Moment) {
-        self.due = due;
+        (self.due, self.alarm) = (due, due);
     }
 
-    /// Schedules the next tick. A cabinet that leads the others by `lead`, in 1/256 frames, gives
-    /// back a 32nd of that: as much as settles without swinging behind the estimate's lag.
+    /// A cabinet that leads the others by `lead`, in 1/256 frames, gives back a 32nd of that at
+    /// each tick: as much as settles without swinging behind the estimate's lag.
     #[inline]
-    pub fn schedule(&mut self, now: Moment, lead: i32) {
+    pub fn steer(&mut self, lead: i32) {
+        // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.
+        let lead = if self.display_locked && lead.abs() < FRAME * 5 / 8 { 0 } else { lead };
+        self.stretch =
+            (lead.clamp(-4 * FRAME, 4 * FRAME) * self.period.micros / (32 * FRAME)) as i16;
+    }
+
+    /// Schedules the next tick.
+    #[inline]
+    pub fn schedule(&mut self, now: Moment) {
         let Period { micros, fraction, .. } = self.period;
         if now.since(self.due) > Self::MAX_BACKLOG * micros {
             self.due = now.plus(-Self::MAX_BACKLOG * micros);
         }
-        // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.
-        let lead = if self.display_locked && lead.abs() < FRAME * 5 / 8 { 0 } else { lead };
-        let carry;
-        (self.fraction, carry) = self.fraction.overflowing_add(fraction);
-        let stretch = lead.clamp(-4 * FRAME, 4 * FRAME) * micros / (32 * FRAME);
-        self.due = self.due.plus(micros + i32::from(carry) + stretch);
+        let sum = u32::from(self.fraction) + u32::from(fraction);
+        self.fraction = sum as u16;
+        self.due = self.due.plus(micros + (sum >> 16) as i32 + i32::from(self.stretch));
+        self.rearm(now);
     }
 
     /// How many frames a display's refresh at `now` should run. Anything within three quarters of
@@ -148,7 +188,8 @@ mod tests {
 
     fn length_of_ticks(ticks: u32, lead: i32) -> i32 {
         let mut pace = Pace::new(Period::of(TickRate::hz(60)), false);
-        (0..ticks).for_each(|_| pace.schedule(pace.due(), lead));
+        pace.steer(lead);
+        (0..ticks).for_each(|_| pace.schedule(pace.due()));
         pace.due().since(Moment::ZERO)
     }
 
@@ -167,7 +208,7 @@ mod tests {
     fn a_late_cabinet_makes_up_for_four_ticks() {
         let mut pace = Pace::new(Period::of(TickRate::hz(100)), false);
         let now = Moment::ZERO.plus(200 * MILLISECOND);
-        let ticks = core::iter::from_fn(|| pace.is_due(now).then(|| pace.schedule(now, 0)));
+        let ticks = core::iter::from_fn(|| pace.is_due(now).then(|| pace.schedule(now)));
         assert_eq!(ticks.count(), 1 + 4);
     }
 }

@@ -8,6 +8,8 @@ use crate::{Frame, Seat};
 pub(crate) struct Sampler {
     /// The last frame for which all local seats have input.
     head: Frame,
+    /// The last frame in which a local input differs from the one before.
+    last_change: Frame,
     columns: Columns,
     /// By seat, the low bits of its own last frame with input. That is never before `head`.
     filled: [u8; Seat::COUNT],
@@ -15,12 +17,17 @@ pub(crate) struct Sampler {
 
 impl Sampler {
     pub fn new(columns: Columns, head: Frame) -> Self {
-        Self { head, columns, filled: [head.number() as u8; Seat::COUNT] }
+        Self { head, last_change: head, columns, filled: [head.number() as u8; Seat::COUNT] }
     }
 
     #[inline]
     pub fn head(&self) -> Frame {
         self.head
+    }
+
+    #[inline]
+    pub fn last_change(&self) -> Frame {
+        self.last_change
     }
 
     #[inline]
@@ -38,18 +45,31 @@ impl Sampler {
             let target = engine.current() + 1 + u32::from(delays.of(seat));
             let low_bits = &mut self.filled[seat.index()];
             let mut filled = self.head + u32::from(low_bits.wrapping_sub(self.head.number() as u8));
-            if target.is_after(filled)
+            if filled.is_before(target)
                 && let Some(bits) =
                     app.input(seat, target, target.since(filled) as u8, engine.depth())
             {
-                while filled != target {
-                    filled = filled + 1;
-                    engine.set_input(filled, column, bits);
+                engine.set_input(filled + 1, column, bits);
+                if bits != engine.inputs().get(filled, column) {
+                    self.last_change = self.last_change.later(filled + 1);
                 }
+                if target != filled + 1 {
+                    fill_gap(engine, column, (filled + 1, target), bits);
+                }
+                filled = target;
             }
             *low_bits = filled.number() as u8;
             gained = gained.min(filled.since(self.head) as u8);
         }
         self.head = self.head + u32::from(gained);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn fill_gap(engine: &mut Engine<'_>, column: usize, (mut frame, last): (Frame, Frame), bits: u32) {
+    while frame != last {
+        frame = frame + 1;
+        engine.set_input(frame, column, bits);
     }
 }

@@ -20,84 +20,107 @@ pub(crate) fn write_inputs(
     let (mut writer, mut frame) = (BitWriter::new(out), base);
     while writer.room() > 8 * (MAX_RUN_LEN + Tagger::MAX_LEN) {
         let held = columns.iter().fold(last, |last, column| inputs.held_until(column, frame, last));
-        writer.put(0, held.since(frame) as u32);
+        writer.put_wide(0, held.since(frame) as u32);
         if held == last {
             frame = last;
             break;
         }
         frame = held + 1;
-        write_changes(inputs, code, columns, frame, &mut writer);
+        write_changes(inputs, code, columns, frame, &mut |value, bits| {
+            writer.put_wide(value, bits)
+        });
     }
     (frame, writer.finish())
 }
 
 /// Codes a frame in which some seat changed.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn write_changes(
     inputs: &Inputs<'_>,
     code: ChangeCode,
     columns: Columns,
     frame: Frame,
-    writer: &mut BitWriter<&mut [u8]>,
+    put: &mut impl FnMut(u32, u32),
 ) {
-    writer.flag(true);
+    put(1, 1);
     for column in columns.iter() {
         let toggled = inputs.toggled(frame, column);
         if columns.are_several() {
-            writer.put_wide((toggled != 0).into(), 1);
+            put((toggled != 0).into(), 1);
         }
         if toggled != 0 {
-            code.write(toggled, writer);
+            code.write(toggled, put);
         }
     }
+}
+
+#[inline]
+fn is_set(bytes: &[u8], position: usize) -> Option<bool> {
+    Some(bytes.get(position / 8)? >> (position % 8) & 1 == 1)
 }
 
 impl Stream {
     /// Takes those of the frames after `base` and up to `last` that are new and have room. `None` if
     /// the bytes are malformed or leave a gap.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn read_inputs(
         &mut self,
         engine: &mut Engine<'_>,
-        code: ChangeCode,
+        code: &ChangeCode,
         (base, last): (Frame, Frame),
         bytes: &[u8],
     ) -> Option<()> {
-        let known = u32::try_from(self.have.since(base)).ok()?;
-        let (mut frame, mut position) = match self.marks.bits_of_last(known) {
-            Some(bits) => (self.have, bits as usize),
-            None => (base, 0),
+        if !self.have.is_before(last) {
+            return Some(());
+        }
+        let known = self.have.since(base) as u32;
+        let mut position = match self.lengths.of_last(known) {
+            Some(bits) => bits as usize,
+            None => self.skip(*code, known, bytes)?,
         };
-        while last.is_after(frame) {
-            frame = frame + 1;
-            let new = frame.is_after(self.have);
-            if new && !engine.make_room(frame) {
-                break;
+        loop {
+            let frame = self.have + 1;
+            if !engine.make_room(frame) {
+                return Some(());
             }
-            let mut bits = 1;
-            if bytes.get(position / 8)? >> (position % 8) & 1 == 1 {
-                let engine = new.then_some(&mut *engine);
-                bits +=
-                    self.read_changes(engine, code, frame, BitReader::at(bytes, position + 1)?)?;
-            } else if new {
+            position += 1;
+            if is_set(bytes, position - 1)? {
+                let bits =
+                    self.read_changes(Some(engine), *code, BitReader::at(bytes, position)?)?;
+                self.lengths.push_change(bits as u32);
+                position += bits;
+            } else {
                 self.columns.iter().for_each(|column| engine.correct(frame, column, 0));
+                self.lengths.push_held();
             }
-            position += bits;
-            if new {
-                self.have = frame;
-                self.marks.push(bits as u32);
+            self.have = frame;
+            if frame == last {
+                return Some(());
             }
         }
-        Some(())
     }
 
-    /// Reads a frame in which some seat changed, into `engine` if there is one. Returns its bits.
+    /// The bits of the first so many `frames`. A gap, as a negative number, runs past the end.
+    #[cold]
+    #[inline(never)]
+    fn skip(&self, code: ChangeCode, frames: u32, bytes: &[u8]) -> Option<usize> {
+        (0..frames).try_fold(0, |position, _| match is_set(bytes, position)? {
+            true => Some(
+                position
+                    + 1
+                    + self.read_changes(None, code, BitReader::at(bytes, position + 1)?)?,
+            ),
+            false => Some(position + 1),
+        })
+    }
+
+    /// Reads a frame in which some seat changed, as the next into any `engine`. Returns its bits.
     #[inline(never)]
     fn read_changes(
         &self,
         mut engine: Option<&mut Engine<'_>>,
         code: ChangeCode,
-        frame: Frame,
         mut reader: BitReader<'_>,
     ) -> Option<usize> {
         let left = reader.left();
@@ -105,7 +128,7 @@ impl Stream {
             let changed = !self.columns.are_several() || reader.flag()?;
             let toggled = if changed { code.read(&mut reader)? } else { 0 };
             if let Some(engine) = &mut engine {
-                engine.correct(frame, column, toggled);
+                engine.correct(self.have + 1, column, toggled);
             }
         }
         Some(left - reader.left())

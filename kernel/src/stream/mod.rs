@@ -10,10 +10,9 @@ pub(crate) use recent::RecentCode;
 pub(crate) use timing::Timing;
 
 use crate::Frame;
-use crate::engine::{Columns, Engine};
-use crate::wire::Reject;
-use crate::wire::steady::{self, ChangeCode, Header};
-use recent::Marks;
+use crate::engine::Columns;
+use crate::wire::steady;
+use recent::Lengths;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -23,7 +22,7 @@ pub(crate) struct Stream {
     /// This cabinet's last input that the peer is known to have.
     acked: Frame,
     /// Of the frames up to `have`.
-    marks: Marks,
+    lengths: Lengths,
     columns: Columns,
     timing: Timing,
 }
@@ -32,7 +31,7 @@ impl Stream {
     pub const BLANK: Self = Self {
         have: Frame::ZERO,
         acked: Frame::ZERO,
-        marks: Marks::NONE,
+        lengths: Lengths::BLANK,
         columns: Columns::NONE,
         timing: Timing::BLANK,
     };
@@ -40,7 +39,7 @@ impl Stream {
     /// A new stream to the same peer, whose inputs are known up to `have` and who needs this
     /// cabinet's after `acked`.
     pub fn reopened(&self, columns: Columns, have: Frame, acked: Frame) -> Self {
-        Self { have, acked, marks: Marks::NONE, columns, timing: self.timing.restarted() }
+        Self { have, acked, lengths: Lengths::NONE, columns, timing: self.timing.restarted() }
     }
 
     /// Moves the beginning of a stream on which nothing has flowed yet.
@@ -77,35 +76,23 @@ impl Stream {
         if steady::carries_reach(head) { own_reach as i8 } else { self.timing.slack_quarters() }
     }
 
-    /// Takes a steady datagram whose last input came with this much slack. Returns whether it had
-    /// any news, which a replay has not.
+    /// Takes the timing byte of a datagram that brought new inputs up to `head`.
     #[inline]
-    pub fn receive(
-        &mut self,
-        engine: &mut Engine<'_>,
-        code: ChangeCode,
-        (header, inputs): (&Header, &[u8]),
-        slack: i32,
-        own_reach: u8,
-    ) -> Result<bool, Reject> {
-        let had = self.have;
-        if header.head.is_after(had) {
-            let frames = (header.head - header.count, header.head);
-            self.read_inputs(engine, code, frames, inputs).ok_or(Reject::Malformed)?;
+    pub fn note_timing_byte(&mut self, head: Frame, byte: i8) {
+        match steady::carries_reach(head) {
+            true => self.timing.note_reach(byte as u8),
+            false => self.timing.note_their_slack(byte),
         }
-        let gained = self.have.since(had) as u32;
-        if gained > 0 {
-            self.timing.note_arrival(slack, gained, own_reach);
-            match steady::carries_reach(header.head) {
-                true => self.timing.note_reach(header.timing as u8),
-                false => self.timing.note_their_slack(header.timing),
-            }
+    }
+
+    /// Returns whether this is news, which a replay is not.
+    #[inline]
+    pub fn acknowledge(&mut self, frame: Frame) -> bool {
+        let news = self.acked.is_before(frame);
+        if news {
+            self.acked = frame;
         }
-        let acknowledges = header.ack.is_after(self.acked);
-        if acknowledges {
-            self.acked = header.ack;
-        }
-        Ok(gained > 0 || acknowledges)
+        news
     }
 }
 
@@ -114,6 +101,7 @@ mod tests {
     use super::*;
     use crate::SeatSet;
     use crate::engine::tests::with_engine;
+    use crate::wire::steady::ChangeCode;
 
     const CODE: ChangeCode = ChangeCode::new(16);
     const ORIGIN: Frame = Frame::new(u32::MAX - 5);
@@ -123,7 +111,7 @@ mod tests {
     }
 
     /// The inputs of these seats for the frames after `base` and up to `last`, counted from the origin.
-    fn datagram(columns: Columns, base: u32, last: u32) -> (Header, heapless::Vec<u8, 64>) {
+    fn datagram(columns: Columns, base: u32, last: u32) -> heapless::Vec<u8, 64> {
         with_engine(0, ORIGIN, |sender| {
             for (ahead, column) in
                 (base..=last).flat_map(|ahead| columns.iter().map(move |c| (ahead, c)))
@@ -131,10 +119,8 @@ mod tests {
                 sender.set_input(ORIGIN + ahead, column, input(ahead, column));
             }
             let (mut bytes, frames) = ([0; 200], (ORIGIN + base, ORIGIN + last));
-            let (head, bits) = write_inputs(sender.inputs(), CODE, columns, frames, &mut bytes);
-            let header =
-                Header { head, count: last - base, ack: ORIGIN, confirmed: None, timing: 0 };
-            (header, heapless::Vec::from_slice(&bytes[..bits.div_ceil(8) as usize]).unwrap())
+            let (_, bits) = write_inputs(sender.inputs(), CODE, columns, frames, &mut bytes);
+            heapless::Vec::from_slice(&bytes[..bits.div_ceil(8) as usize]).unwrap()
         })
     }
 
@@ -144,12 +130,12 @@ mod tests {
             with_engine(0, ORIGIN, |engine| {
                 let mut stream = Stream::BLANK.reopened(columns, ORIGIN, ORIGIN);
                 let outcomes = [(0, 3), (0, 3), (5, 9), (1, 12), (10, 20)].map(|(base, last)| {
-                    let (header, bytes) = datagram(columns, base, last);
-                    let news = stream.receive(engine, CODE, (&header, &bytes), 0, 8);
-                    (news.ok(), stream.have().since(ORIGIN))
+                    let (frames, bytes) =
+                        ((ORIGIN + base, ORIGIN + last), datagram(columns, base, last));
+                    stream.read_inputs(engine, &CODE, frames, &bytes)?;
+                    Some(stream.have().since(ORIGIN))
                 });
-                let (news, replay, gap) = (Some(true), Some(false), None);
-                assert_eq!(outcomes, [(news, 3), (replay, 3), (gap, 3), (news, 12), (news, 16)]);
+                assert_eq!(outcomes, [Some(3), Some(3), None, Some(12), Some(16)]);
                 for (ahead, column) in
                     (1..=16).flat_map(|ahead| columns.iter().map(move |c| (ahead, c)))
                 {

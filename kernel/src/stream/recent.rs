@@ -1,79 +1,97 @@
-//! Each datagram repeats the frames that are not yet acknowledged. Remembering the last 32 bits of
-//! code spares the sender coding those frames again, and the receiver decoding them.
+//! Each datagram repeats the frames that are not yet acknowledged. Remembering their code, and how
+//! long it is, spares the sender coding those frames again and the receiver decoding them.
 
 use super::coding::write_changes;
 use crate::Frame;
-use crate::bits::BitWriter;
 use crate::engine::{Columns, Inputs};
 use crate::wire::steady::ChangeCode;
 
-/// Where the codes of the last frames begin. Bit `n` is set if one begins `n + 1` bits from the end.
+/// How long the codes of the last frames are. That of a frame without a change is one bit.
 #[derive(Clone, Copy)]
-pub(super) struct Marks(u32);
+pub(super) struct Lengths {
+    /// A bit for each frame, the last one lowest: whether it has a change.
+    changed: u32,
+    /// A byte for each of the last changes: the bits that it adds, or zero if they are not known.
+    added: u32,
+}
 
-impl Marks {
-    pub const NONE: Self = Self(0);
+impl Lengths {
+    pub const BLANK: Self = Self { changed: 0, added: 0 };
+    /// Nothing is known of the frames so far.
+    pub const NONE: Self = Self { changed: 1, added: 0 };
 
-    /// Notes a frame whose code has so many bits, at least one.
     #[inline]
-    pub fn push(&mut self, bits: u32) {
-        self.0 = if bits < u32::BITS { (self.0 << 1 | 1) << (bits - 1) } else { 0 };
+    pub fn push_held(&mut self) {
+        self.changed <<= 1;
     }
 
-    /// The bits of the last `frames` frames, if there are any and they are remembered.
     #[inline]
-    pub fn bits_of_last(self, frames: u32) -> Option<u32> {
-        let mut marks = self.0;
-        for _ in 0..frames.checked_sub(1)? {
-            marks &= marks.wrapping_sub(1);
+    pub fn push_change(&mut self, added_bits: u32) {
+        self.changed = self.changed << 1 | 1;
+        self.added = self.added << 8 | u32::from(u8::try_from(added_bits).unwrap_or(0));
+    }
+
+    /// The bits of the last `frames` frames, if they are known.
+    #[inline]
+    pub fn of_last(self, frames: u32) -> Option<u32> {
+        let mut changed = self.changed & !u32::MAX.checked_shl(frames)?;
+        let (mut bits, mut added) = (frames, self.added);
+        while changed != 0 {
+            if added as u8 == 0 {
+                return None;
+            }
+            (bits, added, changed) = (bits + (added & 0xff), added >> 8, changed & (changed - 1));
         }
-        (marks != 0).then(|| marks.trailing_zeros() + 1)
+        Some(bits)
     }
 }
 
-/// The code of this cabinet's last inputs.
+/// The last 32 bits of the code of this cabinet's inputs.
 pub(crate) struct RecentCode {
     /// It ends at the highest bit.
     code: u32,
-    marks: Marks,
+    lengths: Lengths,
 }
 
 impl RecentCode {
-    pub const NONE: Self = Self { code: 0, marks: Marks::NONE };
+    pub const NONE: Self = Self { code: 0, lengths: Lengths::NONE };
 
-    /// Adds `frame`, which follows the last one added.
+    /// Adds a frame without a change.
     #[inline]
-    pub fn push(&mut self, inputs: &Inputs<'_>, code: ChangeCode, columns: Columns, frame: Frame) {
-        let holds = |column| inputs.toggled(frame, column) == 0;
-        if columns.iter().all(holds) {
-            self.code >>= 1;
-            self.marks.push(1);
-        } else {
-            self.push_change(inputs, code, columns, frame);
-        }
+    pub fn push_held(&mut self) {
+        self.code >>= 1;
+        self.lengths.push_held();
     }
 
+    /// Adds the frames after the last one added, and up to `last`.
     #[inline(never)]
-    fn push_change(
+    pub fn push(
         &mut self,
         inputs: &Inputs<'_>,
         code: ChangeCode,
         columns: Columns,
-        frame: Frame,
+        (mut frame, last): (Frame, Frame),
     ) {
-        let mut bytes = [0; 4];
-        let mut writer = BitWriter::new(&mut bytes[..]);
-        write_changes(inputs, code, columns, frame, &mut writer);
-        let bits = writer.finish();
-        // A longer code leaves rubbish here, and no mark that points to it.
-        self.code = self.code.wrapping_shr(bits) | u32::from_le_bytes(bytes).rotate_right(bits);
-        self.marks.push(bits);
+        while frame != last {
+            frame = frame + 1;
+            if columns.iter().all(|column| inputs.toggled(frame, column) == 0) {
+                self.push_held();
+                continue;
+            }
+            let mut bits = 0;
+            write_changes(inputs, code, columns, frame, &mut |value, count| {
+                (self.code, bits) =
+                    (self.code >> 1 >> (count - 1) | value << (u32::BITS - count), bits + count);
+            });
+            self.lengths.push_change(bits - 1);
+        }
     }
 
     /// The code of the last `frames` frames and its number of bits, if it is remembered.
     #[inline]
     pub fn last(&self, frames: u32) -> Option<(u32, u32)> {
-        self.marks.bits_of_last(frames).map(|bits| (self.code >> (u32::BITS - bits), bits))
+        let bits = self.lengths.of_last(frames)?;
+        Some((self.code.checked_shr(u32::BITS.wrapping_sub(bits))?, bits))
     }
 }
 
@@ -100,7 +118,7 @@ mod tests {
                         engine.inputs().get(frame - 1, column) ^ toggled,
                     );
                 }
-                recent.push(engine.inputs(), code, columns, frame);
+                recent.push(engine.inputs(), code, columns, (frame - 1, frame));
                 for (frames, (word, bits)) in (1..15).filter_map(|n| Some((n, recent.last(n)?))) {
                     let mut bytes = [0; 200];
                     let written = write_inputs(

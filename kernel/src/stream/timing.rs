@@ -12,14 +12,14 @@ pub(crate) struct Timing {
     round_trip: u16,
     /// How much later than usual an input comes about once in 250 times.
     spread: u16,
-    frames_expected: u16,
+    arrivals: u16,
     frames_missed: u16,
-    /// In quarter frames, as the wire carries it.
+    /// These two are in quarter frames, as the wire carries them.
+    own_quarters: i8,
     their_slack: i8,
     their_reach: u8,
     /// Samples to go until both slacks have absorbed a change of delay.
     settling: u8,
-    samples: u8,
 }
 
 impl Timing {
@@ -29,20 +29,21 @@ impl Timing {
 
     pub const BLANK: Self = Self {
         slack: 0,
+        own_quarters: 0,
         their_slack: 0,
         round_trip: 0,
         spread: 0,
-        frames_expected: 0,
+        arrivals: 0,
         frames_missed: 0,
         their_reach: 0,
         settling: 0,
-        samples: 0,
     };
 
     /// The estimates for a new match, which keep only what the hellos told.
     pub fn restarted(self) -> Self {
         Self {
             slack: Self::NO_SLACK,
+            own_quarters: Self::NO_QUARTERS,
             their_slack: Self::NO_QUARTERS,
             round_trip: self.round_trip,
             their_reach: self.their_reach,
@@ -93,30 +94,43 @@ impl Timing {
     /// `gained` new frames came, the last of them with this much slack.
     #[inline]
     pub fn note_arrival(&mut self, slack: i32, gained: u32, own_reach: u8) {
-        let slack = slack.clamp(-100 * FRAME, 100 * FRAME);
-        let mean = self.slack().unwrap_or(slack);
         if self.settling > 0 {
-            self.settling -= 1;
-            self.slack = (mean + (slack - mean) / 4) as i16;
-            return;
+            return self.settle(slack.clamp(-100 * FRAME, 100 * FRAME));
         }
         // The limit keeps a spike from moving the mean.
-        self.slack = (mean + (slack - mean).clamp(-FRAME / 2, FRAME / 2) / 8) as i16;
-        self.samples = self.samples.wrapping_add(1);
-        self.frames_expected += gained as u16;
-        self.frames_missed += gained as u16 - 1;
-        if mean - slack + (gained as i32 - 1) * FRAME > i32::from(self.spread) {
+        let mean = i32::from(self.slack);
+        self.slack = (mean + (((slack - mean).clamp(-FRAME / 2, FRAME / 2 - 1) + 4) >> 3)) as i16;
+        self.arrivals += 1;
+        let mut lateness = mean - slack;
+        if gained > 1 {
+            self.frames_missed += gained as u16 - 1;
+            lateness += (gained as i32 - 1) * FRAME;
+        }
+        if lateness > i32::from(self.spread) {
             self.spread = self.spread.saturating_add((FRAME / 4) as u16);
         }
-        if self.samples.is_multiple_of(4) {
+        if self.arrivals.is_multiple_of(4) {
             self.age(mean, own_reach);
         }
     }
 
+    #[cold]
+    fn settle(&mut self, slack: i32) {
+        let mean = self.slack().unwrap_or(slack);
+        (self.slack, self.settling) = ((mean + (slack - mean) / 4) as i16, self.settling - 1);
+        self.publish();
+    }
+
+    #[inline(never)]
+    fn publish(&mut self) {
+        self.own_quarters = ((i32::from(self.slack) + FRAME / 8) >> 6).clamp(-127, 127) as i8;
+    }
+
     fn age(&mut self, slack: i32, own_reach: u8) {
+        self.publish();
         self.spread = self.spread.saturating_sub(1);
-        if self.frames_expected > 1000 {
-            self.frames_expected /= 2;
+        if self.arrivals + self.frames_missed > 1000 {
+            self.arrivals = self.arrivals / 8 * 4;
             self.frames_missed /= 2;
         }
         if let Some(their_slack) = self.their_slack() {
@@ -138,8 +152,7 @@ impl Timing {
     /// This side's slack as the wire carries it.
     #[inline]
     pub fn slack_quarters(&self) -> i8 {
-        let quarters = |slack: i32| ((slack + FRAME / 8) >> 6).clamp(-127, 127) as i8;
-        self.slack().map_or(Self::NO_QUARTERS, quarters)
+        self.own_quarters
     }
 
     /// How far this cabinet is ahead of where both slacks would be equal.
@@ -154,7 +167,8 @@ impl Timing {
     }
 
     pub fn loss_percent(&self) -> u8 {
-        (u32::from(self.frames_missed) * 100 / u32::from(self.frames_expected.max(1))) as u8
+        (u32::from(self.frames_missed) * 100
+            / u32::from((self.arrivals + self.frames_missed).max(1))) as u8
     }
 }
 

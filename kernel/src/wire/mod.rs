@@ -5,6 +5,8 @@ pub(crate) mod control;
 pub(crate) mod hello;
 pub(crate) mod steady;
 pub(crate) mod tag;
+#[cfg(test)]
+mod tests;
 pub(crate) mod transfer;
 
 use crate::Cabinet;

@@ -1,6 +1,6 @@
 //! The datagram of steady play, and the coding of inputs as changes.
 
-use crate::bits::{BitReader, BitWriter};
+use crate::bits::BitReader;
 use crate::{Cabinet, Checksum, Frame};
 
 /// The bytes before the inputs.
@@ -54,8 +54,8 @@ impl Header {
     /// `have` is the sender's last input that the reader has, `own_head` the reader's own last.
     #[inline]
     pub fn read(bytes: &[u8; HEADER_LEN], have: Frame, own_head: Frame) -> Self {
-        let [w0, w1, w2, w3, timing, checksum @ ..] = *bytes;
-        let word = u32::from_le_bytes([w0, w1, w2, w3]);
+        let [word @ .., timing, _, _, _, _] = *bytes;
+        let ([_, _, _, _, _, checksum @ ..], word) = (*bytes, u32::from_le_bytes(word));
         let head = have + (word >> 4).wrapping_sub(have.number()) as i8 as u32;
         let age = word >> 26;
         let checksum = Checksum::from_bits(u32::from_le_bytes(checksum));
@@ -75,37 +75,38 @@ impl Header {
 pub(crate) struct ChangeCode {
     input_bits: u8,
     index_bits: u8,
-    most_toggles: u8,
 }
 
 impl ChangeCode {
     pub const fn new(input_bits: u8) -> Self {
         let index_bits = input_bits.next_power_of_two().trailing_zeros() as u8;
-        Self { input_bits, index_bits, most_toggles: input_bits / (index_bits + 1) }
+        Self { input_bits, index_bits }
     }
 
     pub const fn input_bits(self) -> u8 {
         self.input_bits
     }
 
-    /// `toggled` is not zero.
+    /// `toggled` is not zero. `put` takes a value and its number of bits, 1 to 32.
     #[inline(always)]
-    pub fn write(self, mut toggled: u32, out: &mut BitWriter<&mut [u8]>) {
-        // Stops early, since one toggle is the usual case and a population count is slow.
-        let (mut rest, mut allowed) = (toggled, self.most_toggles);
-        while rest != 0 && allowed > 0 {
-            (rest, allowed) = (rest & (rest - 1), allowed - 1);
+    pub fn write(self, toggled: u32, put: &mut impl FnMut(u32, u32)) {
+        let (whole, code, bits) = self.shorter(toggled);
+        put(whole.into(), 1);
+        put(code, bits);
+    }
+
+    #[inline(always)]
+    fn shorter(self, toggled: u32) -> (bool, u32, u32) {
+        let (mut rest, mut code, mut bits) = (toggled, 0, 0);
+        while rest != 0 {
+            let (index, end) = (rest.trailing_zeros(), bits + u32::from(self.index_bits) + 1);
+            if end > self.input_bits.into() {
+                return (true, toggled, self.input_bits.into());
+            }
+            rest &= rest - 1;
+            (code, bits) = (code | (index << 1 | u32::from(rest != 0)) << bits, end);
         }
-        let whole = rest != 0;
-        out.flag(whole);
-        if whole {
-            return out.put_wide(toggled, self.input_bits.into());
-        }
-        while toggled != 0 {
-            let index = toggled.trailing_zeros();
-            toggled &= toggled - 1;
-            out.put_wide(index << 1 | u32::from(toggled != 0), u32::from(self.index_bits) + 1);
-        }
+        (false, code, bits)
     }
 
     #[inline(always)]
@@ -128,6 +129,7 @@ impl ChangeCode {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bits::BitWriter;
 
     #[test]
     fn changes_of_every_width_come_back_and_fit_their_bound() {
@@ -139,7 +141,7 @@ mod tests {
                 let toggled = (sparse & u32::MAX >> (32 - bits)).max(1);
                 let mut buffer = [0; 8];
                 let mut writer = BitWriter::new(&mut buffer[..]);
-                code.write(toggled, &mut writer);
+                code.write(toggled, &mut |value, bits| writer.put_wide(value, bits));
                 let len = writer.finish().div_ceil(8) as usize;
                 assert!(len <= usize::from(bits + 1).div_ceil(8));
                 assert_eq!(code.read(&mut BitReader::new(&buffer[..len])), Some(toggled));

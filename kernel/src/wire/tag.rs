@@ -57,14 +57,21 @@ pub(crate) const fn check(covered: &Covered, mut bytes: &[u8]) -> u32 {
     }
     let mut state = absorb(covered.salt.0 as u32, covered.context[0]);
     state = absorb(state ^ (covered.salt.0 >> 32) as u32, covered.context[1]);
+    // Every datagram has these, so they are spared the loop.
+    if let Some((first, rest)) = bytes.split_first_chunk() {
+        let first = u64::from_le_bytes(*first);
+        (state, bytes) = (absorb(absorb(state, first as u32), (first >> 32) as u32), rest);
+    }
     while let Some((word, rest)) = bytes.split_first_chunk() {
         (state, bytes) = (absorb(state, u32::from_le_bytes(*word)), rest);
     }
     // The leading 1 makes trailing zeros count.
-    let mut tail = 1;
-    while let [byte, rest @ ..] = bytes {
-        (tail, bytes) = (tail << 8 | *byte as u32, rest);
-    }
+    let tail = match *bytes {
+        [] => 1,
+        [a] => 1 << 8 | a as u32,
+        [a, b] => u32::from_be_bytes([0, 1, a, b]),
+        [a, b, c, ..] => u32::from_be_bytes([1, a, b, c]),
+    };
     absorb(state, tail)
 }
 

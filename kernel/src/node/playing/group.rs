@@ -157,7 +157,7 @@ fn receive_relay(playing: &mut Match, core: &mut Core<'_>, body: &[u8]) -> Resul
     let stream = &mut core.peers.get_mut(cabinet).stream;
     let read = stream.read_inputs(
         &mut core.engine,
-        core.settings.code,
+        &core.settings.code,
         (base, base + count.into()),
         inputs,
     );

@@ -6,13 +6,16 @@ use crate::membership::Roster;
 use crate::node::Core;
 use crate::node::announcer::Announcer;
 use crate::node::peers::Peers;
-use crate::{Cabinet, Event, Frame, Layout, SeatSet};
+use crate::settings::Settings;
+use crate::{Cabinet, Event, Frame, SeatSet};
 
 pub(in crate::node) struct Lineup<'m, 'a> {
     roster: &'m Roster,
     peers: &'m Peers<'a>,
-    layout: &'m Layout,
+    settings: &'m Settings,
     announcer: &'m mut Announcer,
+    /// A later frame, if it is run, lacks every other member's input.
+    newest: Frame,
 }
 
 impl Match {
@@ -22,11 +25,33 @@ impl Match {
         core: &'m mut Core<'a>,
     ) -> (&'m mut Engine<'a>, Lineup<'m, 'a>) {
         let Core { engine, peers, settings, announcer, .. } = core;
-        (engine, Lineup { roster: self.roster(), peers, layout: &settings.layout, announcer })
+        (
+            engine,
+            Lineup {
+                roster: self.roster(),
+                peers,
+                settings,
+                announcer,
+                newest: self.sampler.head(),
+            },
+        )
     }
 }
 
 impl Lineup<'_, '_> {
+    /// Spares the later frames a look at each member.
+    #[inline]
+    pub fn with_nothing_after(self, newest: Frame) -> Self {
+        Self { newest, ..self }
+    }
+
+    #[inline(never)]
+    fn late_for(&self, frame: Frame) -> SeatSet {
+        let others = self.roster.others().iter();
+        let late = others.filter(|&other| frame.is_after(self.peers[other].stream.have()));
+        late.fold(SeatSet::EMPTY, |seats, other| seats | self.settings.layout.seats(other))
+    }
+
     /// Announces the start before the first frame with this cabinet's seats.
     #[inline]
     pub fn announce_start(&mut self, app: &mut dyn App, own: Cabinet, frame: Frame) {
@@ -51,17 +76,12 @@ impl Lineup<'_, '_> {
 impl Seating for Lineup<'_, '_> {
     #[inline]
     fn present(&self, frame: Frame) -> SeatSet {
-        self.roster.seats_at(frame, self.layout)
+        self.roster.seats_at(frame, &self.settings.layout)
     }
 
     #[inline]
     fn missing(&self, frame: Frame) -> SeatSet {
-        let late = self
-            .roster
-            .others()
-            .iter()
-            .filter(|&other| frame.is_after(self.peers[other].stream.have()));
-        late.fold(SeatSet::EMPTY, |seats, other| seats | self.layout.seats(other))
+        if self.newest.is_before(frame) { self.roster.other_seats() } else { self.late_for(frame) }
     }
 
     #[inline]

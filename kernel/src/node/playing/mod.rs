@@ -16,7 +16,6 @@ mod steady;
 mod trouble;
 
 pub(crate) use agreement::{Agreement, agreement_for};
-pub(super) use steady::Survey;
 
 use super::outbox::Due;
 use super::{Core, Exit, Peer};
@@ -63,11 +62,14 @@ enum Progress {
 #[repr(C)]
 struct Turn {
     frame: Progress,
-    /// Its steady datagrams are to be sent a second time, at `resend_at`.
-    resends: bool,
+    /// Something is amiss, or may be, so the members are looked at every tick.
+    uneasy: bool,
+    /// Counts ticks, and wraps.
+    count: u8,
     /// When its frame fell due.
     due_at: Moment,
-    resend_at: Moment,
+    /// When its frame was last found stalled.
+    tried_at: Moment,
 }
 
 /// How this cabinet came into the match.
@@ -108,7 +110,13 @@ impl Match {
         others.iter().for_each(|other| open_peer(core, other, epoch, (confirmed, confirmed), now));
         core.adapt_delay(others, true);
         Self {
-            turn: Turn { frame: Progress::Done, due_at: now, resends: false, resend_at: now },
+            turn: Turn {
+                frame: Progress::Done,
+                uneasy: true,
+                count: 0,
+                due_at: now,
+                tried_at: now,
+            },
             sampler: Sampler::new(Columns::of(core.settings.local_seats()), confirmed),
             recent: RecentCode::NONE,
             audit: Audit::NEW,
@@ -124,6 +132,7 @@ impl Match {
     pub(super) fn end(&self, core: &mut Core<'_>, app: &mut dyn App) {
         let (engine, mut lineup) = self.engine_and_lineup(core);
         engine.rewind(app, &mut lineup);
+        core.pace.steer(0);
         core.links.unlink(self.roster().active());
         core.bid_farewell(self.roster().active());
     }

@@ -10,14 +10,8 @@ use crate::wire::steady::{HEADER_LEN, Header};
 use crate::wire::tag::Covered;
 use crate::{Cabinet, Frame, MAX_DATAGRAM};
 
-/// What a tick finds out about the other members before it does anything.
-#[derive(Clone, Copy, Default)]
-pub(in crate::node) struct Survey {
-    /// The mean lead over them. Each corrects by its own, so the match as a whole keeps its speed.
-    pub lead: i32,
-    /// Nothing is amiss.
-    pub calm: bool,
-}
+/// While all is well, the members are looked at once in so many ticks.
+const SURVEY_TICKS: u8 = 4;
 
 impl Match {
     #[inline]
@@ -25,30 +19,12 @@ impl Match {
         self.turn.frame != Progress::Done
     }
 
-    #[inline]
-    pub(in crate::node) fn is_stalled(&self) -> bool {
-        self.turn.frame == Progress::Stalled
-    }
-
-    #[inline]
-    pub(in crate::node) fn resend_at(&self) -> Option<Moment> {
-        self.turn.resends.then_some(self.turn.resend_at)
-    }
-
-    #[inline]
-    pub(in crate::node) fn resend_if_due(&mut self, core: &mut Core<'_>) {
-        if self.resend_at().is_some_and(|at| core.now().since(at) >= 0) {
-            self.turn.resends = false;
-            core.outbox.owe_steady(self.roster().active());
-        }
-    }
-
-    #[inline]
-    pub(in crate::node) fn survey(&self, core: &Core<'_>) -> Survey {
+    /// Suits the pace to the mean lead over the others, and checks that all is well. Each cabinet
+    /// corrects by its own lead, so the match as a whole keeps its speed.
+    #[inline(never)]
+    fn survey(&mut self, core: &mut Core<'_>) {
         let (now, mut leads, mut count) = (core.now(), 0, 0);
-        let mut calm = self.watch.is_calm(now)
-            && !self.membership.is_agreeing()
-            && self.audit.disputed().is_empty();
+        let mut calm = self.is_calm(now);
         for other in self.roster().active().iter() {
             let peer = &core.peers[other];
             calm &= now.since(peer.channel.heard_at()) < core.settings.warning;
@@ -56,7 +32,15 @@ impl Match {
                 (leads, count) = (leads + lead, count + 1);
             }
         }
-        Survey { lead: if count > 1 { leads / count } else { leads }, calm }
+        core.pace.steer(if count > 1 { leads / count } else { leads });
+        self.turn.uneasy = !calm;
+    }
+
+    #[inline]
+    fn is_calm(&self, now: Moment) -> bool {
+        self.watch.is_calm(now)
+            && !self.membership.is_agreeing()
+            && self.audit.disputed().is_empty()
     }
 
     #[inline]
@@ -65,10 +49,13 @@ impl Match {
         core: &mut Core<'_>,
         app: &mut dyn App,
         order: Order,
-        survey: Survey,
     ) -> Result<(), Exit> {
         let now = core.now();
-        if !survey.calm {
+        self.turn.count = self.turn.count.wrapping_add(1);
+        if self.turn.count.is_multiple_of(SURVEY_TICKS) {
+            self.survey(core);
+        }
+        if self.turn.uneasy || self.owes_frame() {
             self.review(core, app)?;
         }
         if !self.roster().arriving().is_empty()
@@ -80,7 +67,7 @@ impl Match {
             (self.turn.frame, self.turn.due_at) = (Progress::Due, now);
         }
         let stop = self.roster().stop();
-        if stop.is_none_or(|stop| stop.is_after(core.engine.current())) {
+        if stop.is_none_or(|stop| core.engine.current().is_before(stop)) {
             self.take_input(core, app);
         }
         let depth = match order {
@@ -88,68 +75,77 @@ impl Match {
                 self.run_owed(core, app);
                 core.engine.depth().into()
             }
-            Order::Send => (core.engine.current() + 1).since(self.confirmable(core)),
+            Order::Send => (core.engine.current() + 1).since(self.confirmable(core).0),
         };
         core.outbox.owe_steady(self.roster().active());
         // Near the end of the window one lost datagram means a stall, so it gets a second chance.
         let window = i32::from(core.settings.window);
         if depth * 4 >= window * 3 && window > 0 && stop.is_none() {
-            (self.turn.resends, self.turn.resend_at) =
-                (true, now.plus(core.pace.period().micros / 2));
+            core.pace.plan_resend(now);
         }
         Ok(())
     }
 
     #[inline]
     fn take_input(&mut self, core: &mut Core<'_>, app: &mut dyn App) {
-        let mut frame = self.sampler.head();
+        let before = self.sampler.head();
         self.sampler.sample(app, &mut core.engine, &core.delays);
-        while frame != self.sampler.head() {
-            frame = frame + 1;
-            self.recent.push(
-                core.engine.inputs(),
-                core.settings.code,
-                self.sampler.columns(),
-                frame,
-            );
-            self.watch.note_sample(core.now());
+        let head = self.sampler.head();
+        if head == before {
+            return;
+        }
+        self.watch.note_sample(core.now());
+        if head == before + 1 && !before.is_before(self.sampler.last_change()) {
+            self.recent.push_held();
+        } else {
+            let (inputs, columns) = (core.engine.inputs(), self.sampler.columns());
+            self.recent.push(inputs, core.settings.code, columns, (before, head));
         }
     }
 
-    /// The last frame that may be confirmed.
+    /// The last frame that may be confirmed, and one after which all frames lack the others' input.
     #[inline]
-    fn confirmable(&self, core: &Core<'_>) -> Frame {
-        let mut limit = self.sampler.head();
+    fn confirmable(&self, core: &Core<'_>) -> (Frame, Frame) {
+        let (mut limit, mut newest) = (self.sampler.head(), core.engine.confirmed());
         for other in self.roster().active().iter() {
-            limit = limit.earlier(core.peers[other].limit(core.engine.chain()));
+            let peer = &core.peers[other];
+            limit = limit.earlier(peer.limit(core.engine.chain()));
+            newest = newest.later(peer.stream.have());
         }
-        self.membership.cap(limit)
+        if self.membership.holds_back() {
+            return (self.membership.cap(limit), self.sampler.head());
+        }
+        (limit, newest)
     }
 
     /// Corrects wrong guesses, and runs the frame that is due if the window allows.
     #[inline(never)]
     pub(in crate::node) fn run_owed(&mut self, core: &mut Core<'_>, app: &mut dyn App) {
-        let (limit, confirmed) = (self.confirmable(core), core.engine.confirmed());
+        if self.turn.frame == Progress::Stalled && core.announcer.has_started() {
+            core.pace.stall(core.now().since(self.turn.tried_at));
+        }
+        let ((limit, newest), confirmed) = (self.confirmable(core), core.engine.confirmed());
         let (window, own) = (core.settings.window, core.settings.cabinet);
         let (engine, mut lineup) = self.engine_and_lineup(core);
         engine.confirm_right_guesses(app, &mut lineup, limit, window);
         if self.roster().is_changing() {
             self.retire_changes(core);
         }
-        let (engine, mut lineup) = self.engine_and_lineup(core);
+        let (engine, lineup) = self.engine_and_lineup(core);
+        let mut lineup = lineup.with_nothing_after(newest);
         engine.roll_back(app, &mut lineup, limit);
         let frame = engine.current() + 1;
         let may_guess = || {
             engine.depth() < window
-                && !frame.is_after(self.sampler.head())
+                && !self.sampler.head().is_before(frame)
                 && self.roster().stop().is_none()
         };
-        if !frame.is_after(limit) || may_guess() {
+        if !limit.is_before(frame) || may_guess() {
             lineup.announce_start(app, own, frame);
             engine.run_next(app, &mut lineup, limit, Pass::First);
             self.turn.frame = Progress::Done;
         } else if self.owes_frame() {
-            self.turn.frame = Progress::Stalled;
+            (self.turn.frame, self.turn.tried_at) = (Progress::Stalled, core.now());
         }
         if core.engine.confirmed() != confirmed {
             self.watch.note_progress(core.now());
@@ -221,16 +217,26 @@ impl Match {
         let covered = Covered { salt: peer.channel.salt(), context: header.context() };
         let body = settings.tagger.verify(&covered, whole)?;
         let inputs = body.get(HEADER_LEN..).ok_or(Reject::Malformed)?;
-        // How much later than now the last of these inputs could have come without a stall.
-        let due = engine.current() + u32::from(self.owes_frame());
-        let phase = pace.period().frames(clock.now().since(self.turn.due_at)).min(4 * FRAME);
-        let slack = (header.head.since(due) + i32::from(settings.window)) * FRAME - phase;
-        if peer.stream.receive(engine, settings.code, (&header, inputs), slack, delays.reach())? {
-            peer.channel.hear_news(clock.now());
-        }
         self.watch.note_heard(from);
         if let Some(claim) = header.confirmed {
             self.audit.compare(from, &mut peer.check, engine.chain(), claim);
+        }
+        if peer.stream.acknowledge(header.ack) {
+            peer.channel.hear_news(clock.now());
+        }
+        let (had, Header { head, count, timing, .. }) = (peer.stream.have(), header);
+        peer.stream
+            .read_inputs(engine, &settings.code, (head - count, head), inputs)
+            .ok_or(Reject::Malformed)?;
+        let gained = peer.stream.have().since(had) as u32;
+        if gained > 0 {
+            peer.channel.hear_news(clock.now());
+            // How much later than now the last of these inputs could have come without a stall.
+            let due = engine.current() + u32::from(self.turn.frame != Progress::Done);
+            let phase = pace.period().up_to_four_frames(clock.now().since(self.turn.due_at));
+            let slack = (head.since(due) + i32::from(settings.window)) * FRAME - phase;
+            peer.stream.note_timing_byte(head, timing);
+            peer.stream.timing_mut().note_arrival(slack, gained, delays.reach());
         }
         Ok(())
     }

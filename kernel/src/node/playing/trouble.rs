@@ -58,6 +58,7 @@ impl Match {
         message: &Message<'_>,
     ) -> Result<(), Break> {
         let from = message.envelope.peer;
+        self.turn.uneasy = true;
         self.watch.note_heard(from);
         match message.envelope.topic {
             topic::FAREWELL => {
@@ -200,6 +201,7 @@ impl Match {
 
     /// Called when the proposal has changed.
     pub(super) fn report_proposal(&mut self, core: &mut Core<'_>) {
+        self.turn.uneasy = true;
         self.watch.note_progress(core.now());
         core.outbox.owe(Due::Report, self.roster().active());
     }
