@@ -170,9 +170,13 @@ impl<'a, G: Playable> Rig<'a, G> {
             Command::Boot(_) => {}
             Command::Leave => {
                 self.session.leave(frontend);
+                observer.report(Report::Released);
                 self.report_condition(observer);
             }
-            Command::Restart => self.session.restart(frontend),
+            Command::Restart => {
+                self.session.restart(frontend);
+                observer.report(Report::Released);
+            }
             Command::SetDelay(delay) => self.session.set_delay(self.player.seats, delay)?,
             Command::Idle(time) => self.idle_until = now + time,
             Command::Flip { lasting } => self.player.arm(lasting),

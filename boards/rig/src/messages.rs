@@ -8,7 +8,7 @@ use tickstep::{
 };
 
 /// Raised whenever a message changes, so that firmware and host of different releases say so.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 /// The most raw bytes in one message.
 pub const MAX_PIECE: usize = 192;
 /// No message is longer than this once framed.
@@ -103,6 +103,8 @@ pub enum Report<'a> {
         checksum: Checksum,
     },
     Event(Event),
+    /// It has been told to give up its match.
+    Released,
     Flipped(Frame),
     Condition(Condition),
     Piece(FileKind, &'a [u8]),

@@ -1,5 +1,6 @@
 //! How a match went, as `sim` and `boards` report it.
 
+mod loss;
 mod reference;
 mod summary;
 mod tally;
@@ -15,8 +16,11 @@ use tickstep::{Cabinet, CabinetSet, Event, Frame};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Every cabinet matches the reference, none hangs, and no fault was planted.
+    /// Every cabinet matches the reference, none hangs, no match was lost and no fault was planted.
     pub ok: bool,
+    /// A match ended although a cabinet that held it kept its power, and did not leave or rightly
+    /// yield to another.
+    pub match_lost: bool,
     /// The faults that `flip` planted.
     pub planted: Vec<Planted>,
     /// By number.
@@ -73,7 +77,8 @@ pub struct CabinetOutcome {
     /// The first frame at which that is not so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_wrong_frame: Option<Frame>,
-    /// It stood still for longer than its timeouts explain.
+    /// It stood still, or stayed out of any match, for longer than its timeouts explain, and did
+    /// not say why.
     pub hangs: bool,
     /// Ticks since its `started` event.
     pub ticks: u64,

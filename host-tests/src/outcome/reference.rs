@@ -4,6 +4,7 @@
 //! log of the cabinet that pressed them.
 
 use super::Planted;
+use super::loss::Tenure;
 use crate::fields;
 use crate::scenario::Scenario;
 use std::collections::BTreeMap;
@@ -43,6 +44,9 @@ struct Stint {
     /// For each local seat, its first frame and its input from there on.
     pressed: [(Frame, Vec<Press>); Seat::COUNT],
     flips: Vec<Frame>,
+    began: Millis,
+    /// It ended with the cabinet's power, or as the cabinet was told to give its match up.
+    released: bool,
 }
 
 impl Stint {
@@ -88,6 +92,7 @@ struct Position<G> {
 
 impl Log {
     pub fn note(&mut self, time: Duration, cabinet: Cabinet, report: &Report<'_>) {
+        let at = Millis(time.as_millis() as u32);
         if let Report::Loaded { frame, checksum, start } = *report {
             self.present[cabinet.index()] = Some(self.stints.len());
             let (confirmed, pressed, flips) = Default::default();
@@ -101,10 +106,12 @@ impl Log {
                 misnumbered,
                 pressed,
                 flips,
+                began: at,
+                released: false,
             });
         }
         let Some(index) = self.present[cabinet.index()] else { return };
-        let (stint, at) = (&mut self.stints[index], Millis(time.as_millis() as u32));
+        let stint = &mut self.stints[index];
         match *report {
             Report::Pressed { seat, frame, span, bits } => {
                 let (first, inputs) = &mut stint.pressed[seat.index()];
@@ -120,8 +127,32 @@ impl Log {
                 }
             }
             Report::Flipped(frame) => stint.flips.push(frame),
+            Report::Released => stint.released = true,
             _ => {}
         }
+    }
+
+    /// Each stint as the search for a lost match needs it, in order.
+    pub fn tenures(&self) -> Vec<Tenure> {
+        let mut tenures: Vec<Tenure> = Vec::new();
+        for (index, stint) in self.stints.iter().enumerate() {
+            let source = self.stints[..index].iter().rposition(|earlier| match stint.start {
+                Some(_) => earlier.start == stint.start && earlier.cabinet != stint.cabinet,
+                None => earlier.checksum_at(stint.frame) == Some(stint.checksum),
+            });
+            let changes = stint.pressed.iter().flat_map(|(_, presses)| presses.windows(2));
+            let moves = changes.filter(|pair| pair[0].bits != pair[1].bits);
+            let time = |Millis(at)| Duration::from_millis(at.into());
+            tenures.push(Tenure {
+                cabinet: stint.cabinet,
+                founding: source.map_or(index, |source| tenures[source].founding),
+                began: time(stint.began),
+                frames: (stint.frame, stint.frame + stint.confirmed.len() as u32),
+                moves: moves.map(|pair| time(pair[1].at)).collect(),
+                released: stint.released,
+            });
+        }
+        tenures
     }
 
     pub fn check<G: Game>(&self, scenario: &Scenario) -> Verdict {

@@ -80,6 +80,9 @@ impl Outcome {
                 writeln!(f, "FAILED: cabinet {} hangs.", cabinet.id)?;
             }
         }
+        if self.match_lost {
+            writeln!(f, "FAILED: a match was lost, though a cabinet still held it.")?;
+        }
         match self.ok {
             true if self.cabinets.iter().all(|cabinet| cabinet.ticks == 0) => {
                 writeln!(f, "No frame was played.")

@@ -1,13 +1,13 @@
 //! Collects what the cabinets report during a match.
 
 use super::reference::Log;
-use super::{CabinetOutcome, Ending, Outcome, TimedEvent};
+use super::{CabinetOutcome, Ending, Outcome, TimedEvent, loss};
 use crate::scenario::Scenario;
 use anyhow::{Context, Result};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
-use tickstep::{Cabinet, Checksum, Frame, Game, Status};
+use tickstep::{Cabinet, CabinetSet, Checksum, Frame, Game, Status};
 use tickstep_rig::{CONDITION_INTERVAL, Condition, FileKind, Report};
 
 #[derive(Default)]
@@ -25,6 +25,10 @@ struct Account {
     confirmed: (Frame, Checksum),
     /// Conditions reported since a frame was last confirmed, which is a measure of time awake.
     stood_still: u32,
+    /// Conditions reported since it was last in a match, or had a reason not to be.
+    stayed_out: u32,
+    /// It has said why it is not in a match.
+    excused: bool,
     hangs: bool,
     events: Vec<TimedEvent>,
     recording: File,
@@ -37,6 +41,9 @@ pub(crate) struct Tally {
     min_cabinets: usize,
     /// Each failure may cost a timeout, and the last resort another.
     patience: Duration,
+    /// A cabinet may stay out of any match for this long without a word.
+    search_patience: Duration,
+    players: CabinetSet,
 }
 
 impl Tally {
@@ -48,15 +55,18 @@ impl Tally {
             log: Log::default(),
             min_cabinets: G::MIN_CABINETS.into(),
             patience: timeouts + Duration::from_secs(2),
+            search_patience: timeouts * 2 + Duration::from_millis(options.countdown + 12_000),
+            players: scenario.layout.cabinets(),
         }
     }
 
     pub fn power(&mut self, cabinet: Cabinet, on: bool) {
+        self.log.note(Duration::ZERO, cabinet, &Report::Released);
         let account = &mut self.accounts[cabinet.index()];
         account.powered = on;
         if on {
             account.lives.push(None);
-            account.stood_still = 0;
+            (account.stood_still, account.stayed_out, account.excused) = (0, 0, false);
             for file in [&mut account.recording, &mut account.capture] {
                 file.bytes.truncate(file.whole);
             }
@@ -86,7 +96,9 @@ impl Tally {
                 (account.confirmed, account.stood_still) = ((frame, checksum), 0);
             }
             Report::Event(event) => {
-                account.events.extend(TimedEvent::new(time, cabinet, account.confirmed.0, event));
+                let event = TimedEvent::new(time, cabinet, account.confirmed.0, event);
+                account.excused |= event.as_ref().is_some_and(|event| event.reason.is_some());
+                account.events.extend(event);
             }
             Report::Condition(condition) => {
                 account.lives.pop();
@@ -103,6 +115,15 @@ impl Tally {
                     account.stood_still = account.stood_still.min(3);
                 }
                 account.hangs |= CONDITION_INTERVAL * account.stood_still > self.patience;
+                // A search may find no match to watch, or too few to start one with.
+                let could_found = self.players.contains(cabinet) && self.min_cabinets <= 1;
+                match condition.status {
+                    Status::Joining => account.stayed_out += 1,
+                    Status::Searching => account.stayed_out += u32::from(could_found),
+                    _ => (account.stayed_out, account.excused) = (0, false),
+                }
+                account.hangs |= !account.excused
+                    && CONDITION_INTERVAL * account.stayed_out > self.search_patience;
             }
             Report::Piece(FileKind::Recording, bytes) => account.recording.bytes.extend(bytes),
             Report::Piece(FileKind::Capture, bytes) if account.capture.whole == 0 => {
@@ -134,7 +155,9 @@ impl Tally {
             .map(|(id, account)| account.close(id, verdict.first_wrong[id.index()]))
             .collect();
         let sound = cabinets.iter().all(|cabinet| cabinet.matches_reference && !cabinet.hangs);
-        Ok(Outcome { ok: sound && verdict.planted.is_empty(), planted: verdict.planted, cabinets })
+        let match_lost = loss::is_any_lost(&self.log.tenures(), self.players, G::TICK_RATE);
+        let ok = sound && !match_lost && verdict.planted.is_empty();
+        Ok(Outcome { ok, match_lost, planted: verdict.planted, cabinets })
     }
 
     fn write_files(&self, directory: &Path) -> Result<()> {

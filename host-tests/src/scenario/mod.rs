@@ -97,7 +97,7 @@ impl Scenario {
         })
     }
 
-    fn window(&self) -> u8 {
+    pub(crate) fn window(&self) -> u8 {
         match self.options.mode {
             Mode::Rollback => self.options.window.unwrap_or(8),
             Mode::Delay => 0,

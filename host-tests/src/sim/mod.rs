@@ -137,6 +137,10 @@ impl<'s, G: Playable> Simulation<'s, G> {
     /// As [`run_until`](Self::run_until), or if the scenario's files cannot be written.
     pub fn finish(mut self, watcher: &mut dyn Watcher<G>) -> Result<Outcome> {
         self.run_until(self.scenario.options.seconds, watcher)?;
+        self.finish_now(watcher)
+    }
+
+    pub(crate) fn finish_now(mut self, watcher: &mut dyn Watcher<G>) -> Result<Outcome> {
         for cabinet in self.scenario.everyone().iter() {
             self.command(cabinet, Command::Finish, watcher)?;
         }

@@ -1,15 +1,47 @@
 //! Makes a scenario from a seed, as the options of `sim`.
 
 use fastrand::Rng;
+use std::time::Duration;
 
 /// Faults begin in this many milliseconds, and are all over [`MAX_FAULT`] later.
 const STORM: u32 = 8000;
 const MAX_FAULT: u32 = 4000;
+pub(super) const FAULTS_END: Duration = Duration::from_millis((STORM + MAX_FAULT) as u64);
 /// Seconds for all cabinets to find into one match after that.
-const CALM: u32 = 14;
+const CALM: u32 = 24;
 
 /// Arguments that stand or fall together, such as a cut with its healing.
 type Ingredient = Vec<String>;
+
+#[derive(Clone, Copy)]
+enum Fault {
+    PowerCut,
+    Leave,
+    Cut,
+    Partition,
+    Freeze,
+    Idle,
+    Clock,
+    Delay,
+    Restart,
+    LateStart,
+    /// Several reboot at once.
+    Blackout,
+    /// One reboots, and its link comes up at about the end of its countdown.
+    LateLink,
+    Flip,
+}
+
+impl Fault {
+    /// But for a flip, of which a run has one at most.
+    const ALL: [Self; 12] = {
+        use Fault::*;
+        [
+            PowerCut, Leave, Cut, Partition, Freeze, Idle, Clock, Delay, Restart, LateStart,
+            Blackout, LateLink,
+        ]
+    };
+}
 
 #[derive(Clone)]
 pub(super) struct Recipe {
@@ -34,6 +66,9 @@ struct Cook {
     /// The most that window and delay may add up to.
     lead: u8,
     window: u8,
+    /// These two are in milliseconds.
+    rtt: u32,
+    timeout: u32,
     ingredients: Vec<Ingredient>,
 }
 
@@ -41,8 +76,16 @@ impl Recipe {
     pub fn new(seed: u64, least_cabinets: u8) -> Self {
         let mut rng = Rng::with_seed(seed);
         let cabinets = [1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8][rng.usize(..12)].max(least_cabinets);
-        let mut cook =
-            Cook { rng, cabinets, everyone: cabinets, lead: 0, window: 0, ingredients: Vec::new() };
+        let mut cook = Cook {
+            rng,
+            cabinets,
+            everyone: cabinets,
+            lead: 0,
+            window: 0,
+            rtt: 0,
+            timeout: 2000,
+            ingredients: Vec::new(),
+        };
         cook.set_up();
         cook.link();
         cook.faults();
@@ -118,7 +161,10 @@ impl Cook {
                 .concat(),
         );
         self.maybe(2, "snapshots", |rng| rng.u8(1..=4));
-        self.maybe(3, "timeout", |rng| rng.u32(700..=2500));
+        if self.one_in(3) {
+            self.timeout = self.rng.u32(700..=2500);
+            self.ingredients.push(option("timeout", self.timeout));
+        }
         self.maybe(4, "key", |rng| format!("{:x}", rng.u16(..)));
         self.maybe(3, "first-frame", |rng| {
             [u32::MAX, u32::MAX / 2][rng.usize(..2)] - rng.u32(..600)
@@ -134,8 +180,8 @@ impl Cook {
     }
 
     fn link(&mut self) {
-        let rtt = [0, 2, 20, 60, 100, 100, 200, 300][self.rng.usize(..8)];
-        self.ingredients.push(option("rtt", rtt));
+        self.rtt = [0, 2, 20, 60, 100, 100, 200, 300][self.rng.usize(..8)];
+        self.ingredients.push(option("rtt", self.rtt));
         self.maybe(2, "jitter", |rng| rng.u32(1..=40));
         self.maybe(2, "loss", |rng| rng.u32(1..=30));
         self.maybe(4, "duplicate", |rng| rng.u32(1..=30));
@@ -148,43 +194,40 @@ impl Cook {
     }
 
     fn faults(&mut self) {
-        let kinds: Vec<_> = (0..10).filter(|_| self.rng.bool()).collect();
+        let kinds: Vec<_> = Fault::ALL.into_iter().filter(|_| self.rng.bool()).collect();
         // A match is founded at once, or when the countdown ends.
         let mut time = [0, 3000, self.rng.u32(..STORM), self.rng.u32(..STORM)][self.rng.usize(..4)];
         let (mut end, scatter) = (time, self.rng.u8(5..=8));
-        for _ in 0..self.rng.u8(..=8) {
+        let (count, flip) = (self.rng.u8(..=8), self.rng.u8(..24));
+        for index in 0..count {
             let Some(&kind) = self.rng.choice(&kinds) else { break };
-            // Faults meet a change half done if they come close together, a timeout apart, or as
-            // the last one ends and its cabinet joins.
+            // A change is half done within a few round trips of the last fault (a leave or a
+            // recovery), of its timeout (a drop), or of its end (a join).
+            let span = [2, 2, 6][self.rng.usize(..3)] * (self.rtt + 20);
             time = match self.rng.u8(..scatter) {
-                0 | 1 => time + self.rng.u32(..250),
-                2 => time + 1900 + self.rng.u32(..600),
-                3 | 4 => (end + self.rng.u32(..700)).saturating_sub(200),
+                0 | 1 => time + self.rng.u32(..span),
+                2 => time + self.timeout - 20 + self.rng.u32(..span),
+                3 => end + 2 * self.rtt + self.rng.u32(..span + 100),
+                4 => (end + self.rng.u32(..700)).saturating_sub(200),
                 _ => self.rng.u32(..STORM),
             } % STORM;
             let longest = [MAX_FAULT, MAX_FAULT, 500, 100][self.rng.usize(..4)];
             end = time + self.rng.u32(1..longest);
-            let fault = self.fault(kind, time, end - time);
+            let fault =
+                self.fault(if index == flip { Fault::Flip } else { kind }, time, end - time);
             self.ingredients.push(fault);
-        }
-        if self.one_in(8) {
-            let flip = at(
-                (time + self.rng.u32(..2500)) % STORM,
-                format!("flip {}", self.rng.u8(..self.everyone)),
-            );
-            self.ingredients.push([option("on-desync", "recover"), flip].concat());
         }
     }
 
-    fn fault(&mut self, kind: u8, time: u32, length: u32) -> Ingredient {
+    fn fault(&mut self, kind: Fault, time: u32, length: u32) -> Ingredient {
         let (one, other) = (self.rng.u8(..self.everyone), self.rng.u8(..self.everyone));
         let spell = |begin: String, end: String| [at(time, begin), at(time + length, end)].concat();
         let cut = |a: u8, b: u8| spell(format!("cut {a} {b}"), format!("heal {a} {b}"));
         match kind {
-            0 => spell(format!("off {one}"), format!("on {one}")),
-            1 => spell(format!("leave {one}"), format!("on {one}")),
-            2 if one != other => cut(one, other),
-            3 => {
+            Fault::PowerCut => spell(format!("off {one}"), format!("on {one}")),
+            Fault::Leave => spell(format!("leave {one}"), format!("on {one}")),
+            Fault::Cut if one != other => cut(one, other),
+            Fault::Partition => {
                 let (side, both_ways, everyone) =
                     (self.rng.u16(..), self.rng.bool(), self.everyone);
                 let pairs = (0..everyone).flat_map(|a| (0..everyone).map(move |b| (a, b)));
@@ -193,12 +236,35 @@ impl Cook {
                 };
                 pairs.filter(across).flat_map(|(a, b)| cut(a, b)).collect()
             }
-            4 => at(time, format!("freeze {one} {length}")),
-            5 => at(time, format!("idle {one} {length}")),
-            6 => at(time, format!("clock {one} {}", self.rng.i32(-20_000..=20_000))),
-            7 => at(time, format!("delay {one} {}", self.delay())),
-            8 => at(time, format!("restart {one}")),
-            _ => [at(0, format!("off {one}")), at(time + length, format!("on {one}"))].concat(),
+            Fault::Freeze => at(time, format!("freeze {one} {length}")),
+            Fault::Idle => at(time, format!("idle {one} {length}")),
+            Fault::Clock => at(time, format!("clock {one} {}", self.rng.i32(-20_000..=20_000))),
+            Fault::Delay => at(time, format!("delay {one} {}", self.delay())),
+            Fault::Restart => at(time, format!("restart {one}")),
+            Fault::Flip => {
+                [option("on-desync", "recover"), at(time, format!("flip {one}"))].concat()
+            }
+            Fault::Blackout => {
+                let (struck, mut actions) = (self.rng.u16(..), Vec::new());
+                for cabinet in (0..self.everyone).filter(|cabinet| struck >> cabinet & 1 == 1) {
+                    actions.extend(at(time, format!("off {cabinet}")));
+                    let back = length.saturating_sub(self.rng.u32(..200)).max(1);
+                    actions.extend(at(time + back, format!("on {cabinet}")));
+                }
+                actions
+            }
+            Fault::LateLink => {
+                let reboot = [at(time, format!("off {one}")), at(time + 1, format!("on {one}"))];
+                let link_time = self.rng.u32(2500..MAX_FAULT);
+                let cable = [
+                    at(time, format!("unplug {one}")),
+                    at(time + link_time, format!("plug {one}")),
+                ];
+                [reboot.concat(), cable.concat()].concat()
+            }
+            Fault::Cut | Fault::LateStart => {
+                [at(0, format!("off {one}")), at(time + length, format!("on {one}"))].concat()
+            }
         }
     }
 }

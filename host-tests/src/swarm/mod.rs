@@ -1,5 +1,6 @@
 //! Random scenarios of faults, one for each seed, with failures shrunk to a short command line.
 
+mod auditor;
 mod checks;
 mod generate;
 
@@ -75,7 +76,7 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
 }
 
 /// Runs these seeds on all cores. Each picks cabinets, mode, capacities and some kinds of fault,
-/// checks the promises throughout, then ends the faults and requires one match that advances.
+/// checks the promises throughout, then ends the faults and requires one match at full speed.
 pub fn explore<G: Playable>(seeds: Range<u64>) -> Report {
     let runs = seeds.end.saturating_sub(seeds.start);
     let (queue, failures) = (Mutex::new(seeds), Mutex::new(Vec::new()));

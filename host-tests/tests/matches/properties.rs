@@ -100,6 +100,6 @@ impl Playable for Leaky {
 fn a_swarm_shrinks_a_failure_to_a_short_command_line() {
     let report = swarm::explore::<Leaky>(7..8);
     let expected =
-        "tickstep sim --seed 7 --cabinets 1 --seconds 26 --at \"12 link 40 5 1\" --eager";
+        "tickstep sim --seed 7 --cabinets 1 --seconds 36 --at \"12 link 40 5 1\" --eager";
     assert_eq!((report.ok, report.failures[0].command.as_str()), (false, expected));
 }
