@@ -1,7 +1,7 @@
 //! The one loop that drives a session, on a board, on a desktop and in the simulator.
 
 use crate::{AsyncLink, Link, Playable};
-use tickstep::{Frontend, Game, Instant, MAX_DATAGRAM, Session, Status};
+use tickstep::{Frontend, Game, Instant, JoinFailure, MAX_DATAGRAM, Session, Status};
 
 /// A flood of datagrams must not keep a tick from running.
 const MAX_RECEIVED_PER_POLL: usize = 64;
@@ -87,16 +87,23 @@ pub async fn turn<G: Game>(
     poll(session, link, now, frontend);
 }
 
+/// Whether a senior match is in reach, and there is the memory to fetch it.
+fn can_join_senior_match<G: Game>(session: &Session<'_, G>) -> bool {
+    session.other_match().is_some_and(|other| other.senior)
+        && session.link(session.cabinet()).join_failure != Some(JoinFailure::NoTransferMemory)
+}
+
 /// Gives up this cabinet's match for a senior one, if there is one and nothing is lost by it: the
 /// game is [at a break](Playable::at_break), or has too few cabinets to go on.
 pub fn join_senior_match<G: Playable>(
     session: &mut Session<'_, G>,
     frontend: &mut (impl Frontend<G> + ?Sized),
 ) {
-    if session.other_match().is_some_and(|other| other.senior) {
+    if can_join_senior_match(session) {
         let ready = match session.status() {
             // A cabinet that has no input to give would only hold the other match up too.
             Status::Waiting(awaited) if awaited.contains(session.cabinet()) => false,
+            Status::Paused => false,
             Status::Waiting(_) if session.players().len() < usize::from(G::MIN_CABINETS) => true,
             _ => session.confirmed_state().is_some_and(|(_, state)| state.at_break()),
         };

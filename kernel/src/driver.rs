@@ -2,10 +2,11 @@
 //! nothing of them.
 
 use crate::engine::App;
+use crate::joining::Joiner;
 use crate::lent::{Collector, Service};
 use crate::node::{Node, Order, Received};
 use crate::wire::control::{self, Message, topic};
-use crate::{Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
+use crate::{Cabinet, Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
 
 #[repr(C)]
 pub(crate) struct Driver<'a> {
@@ -34,9 +35,9 @@ impl<'a> Driver<'a> {
         self.services[0] = Some(evidence);
     }
 
-    pub fn lend_transfer(&mut self, transfer: &'a mut dyn Service) {
+    pub fn lend_transfer(&mut self, transfer: &'a mut dyn Service, joiner: &'a mut Joiner) {
         self.services[1] = Some(transfer);
-        self.node.allow_joining();
+        self.node.allow_joining(joiner);
     }
 
     pub fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
@@ -141,6 +142,12 @@ impl<'a> Driver<'a> {
     pub fn resume(&mut self, app: &mut dyn App, frame: Frame, checksum: Checksum) {
         self.node.resume(app, frame, checksum);
         self.notify(app);
+    }
+
+    pub fn kick(&mut self, app: &mut dyn App, cabinet: Cabinet) -> bool {
+        let kicked = self.node.kick(app, cabinet);
+        self.notify(app);
+        kicked
     }
 
     #[inline]

@@ -26,8 +26,10 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     const MIN_CABINETS: u8 = 1;
 
     /// A bound on the state's size in postcard's encoding, which sizes the buffers for joining
-    /// and captures. The default covers any state that owns no heap memory.
-    const MAX_STATE_BYTES: usize = size_of::<Self>() * 3 / 2 + 16;
+    /// and captures. The default is twice the size in memory, which covers numbers and enums within
+    /// an `Option`, and up to 2 KiB more for those nested deeper. Raise it for a state that owns
+    /// heap memory, or lower it to save RAM; `tickstep synctest` checks it.
+    const MAX_STATE_BYTES: usize = default_state_bytes(size_of::<Self>());
 
     /// For a state too large for the stack: any constant value of it. Storage is then born full,
     /// and only [`restart`](Self::restart), [`copy_from`](Self::copy_from) and
@@ -61,6 +63,17 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn restore<'de, D: Deserializer<'de>>(&mut self, from: D) -> Result<(), D::Error> {
         Deserialize::deserialize_in_place(from, self)
     }
+}
+
+const fn default_state_bytes(size: usize) -> usize {
+    2 * size + if size < 1024 { 2 * size } else { 2048 } + 16
+}
+
+/// The bounds that a lent buffer may be sized for, the better first. A program may have fixed its
+/// size by the smaller default of release 0.1.
+pub(crate) const fn state_bounds<G: Game>() -> [usize; 2] {
+    let is_default = G::MAX_STATE_BYTES == default_state_bytes(size_of::<G>());
+    [G::MAX_STATE_BYTES, if is_default { size_of::<G>() * 3 / 2 + 16 } else { G::MAX_STATE_BYTES }]
 }
 
 /// A game's name and the version of its rules. Raise the version whenever the same inputs could

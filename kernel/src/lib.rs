@@ -25,6 +25,7 @@ mod frame;
 mod game;
 mod ids;
 mod input;
+mod joining;
 mod lent;
 mod link;
 pub mod math;
@@ -49,8 +50,9 @@ pub use ids::{Cabinet, CabinetSet, Destination, Seat, SeatSet};
 pub use input::{FrameInputs, Input};
 pub use lent::{Evidence, Gathered, Transfer, evidence_bytes, transfer_bytes};
 pub use session::{
-    Config, ConfigError, Confirmed, Delay, Desync, Event, Frontend, Layout, LinkStats, Loaded,
-    Mismatch, OnDesync, OtherMatch, Prompt, Session, Stage, Stats, Status, Storage,
+    Config, ConfigError, Confirmed, Delay, Desync, Event, Frontend, JoinFailure, Layout, LinkStats,
+    Loaded, Mismatch, OnDesync, OtherMatch, PauseError, Prompt, Session, Stage, Stats, Status,
+    Storage,
 };
 pub use step::{MAX_EFFECTS_PER_FRAME, Step};
 pub use time::{Instant, TickRate};

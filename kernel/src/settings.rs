@@ -48,9 +48,10 @@ pub(crate) struct Settings {
     pub snapshots: u8,
     pub code: ChangeCode,
     pub on_desync: OnDesync,
-    /// These three are in microseconds.
+    pub auto_timeout: bool,
+    pub drop_laggards: bool,
+    /// These two are in microseconds.
     pub timeout: i32,
-    pub warning: i32,
     pub countdown: i32,
     pub tagger: Tagger,
     constants: &'static Constants,
@@ -121,7 +122,6 @@ impl Settings {
         if config.window.saturating_add(delay) > limit {
             return Err(ConfigError::Lead { limit });
         }
-        let timeout = micros(config.timeout, 100 * MILLISECOND)?;
         Ok(Self {
             cabinet: config.cabinet,
             layout,
@@ -131,8 +131,9 @@ impl Settings {
             snapshots,
             code: constants.code,
             on_desync: config.on_desync,
-            timeout,
-            warning: (timeout / 4).min(500 * MILLISECOND),
+            auto_timeout: config.auto_timeout,
+            drop_laggards: config.drop_laggards,
+            timeout: micros(config.timeout, 100 * MILLISECOND)?,
             countdown: micros(config.countdown, 0)?,
             tagger: Tagger(config.key),
             constants,

@@ -3,10 +3,11 @@
 use crate::settings::Field;
 use crate::{Board, Settings};
 use core::fmt::{self, Write};
+use tickstep::{Cabinet, Event};
 
 const LINE: usize = 80;
 /// The longest reply, with the echo of its line.
-const REPLY: usize = 768;
+const REPLY: usize = 832;
 
 const HELP: &str = "\
 number 0..7          this cabinet
@@ -16,13 +17,18 @@ seats 1|2            on each; 8 in all at most
 mode rollback|delay
 delay 0..15|auto     frames
 key HEX|none         32 digits, the same on all
+timeout MS|auto      silence until a drop
 show                 the settings
 save                 keep them and restart
 restart              without keeping them
 link                 the link test page
+pause, unpause       the match, for all
+kick 0..7            have that cabinet dropped
 bot on|off           the cabinet plays by itself
 flip                 cause a desync, as a drill
 ";
+
+const _: () = assert!(HELP.len() + LINE < REPLY);
 
 /// What the console or the test page asks of the cabinet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +38,8 @@ pub(crate) enum Order {
     ShowLink,
     Bot(bool),
     Flip,
+    Pause(bool),
+    Kick(Cabinet),
 }
 
 /// Where in a terminal's escape sequence the typing is. Arrow keys send those.
@@ -73,6 +81,41 @@ impl Console {
 
     pub fn prompt(&mut self) {
         self.say("> ");
+    }
+
+    /// Prints a line that nobody has asked for.
+    pub fn announce(&mut self, news: impl fmt::Display) {
+        self.say(format_args!("\n{news}\n"));
+        self.prompt();
+    }
+
+    /// Tells the operator of what keeps the match from running as usual.
+    #[cold]
+    pub fn log(&mut self, event: Event) {
+        match event {
+            Event::JoinFailed { cabinet, reason } => {
+                self.announce(format_args!("cabinet {cabinet} cannot join: {reason}"));
+            }
+            Event::MatchFound(other) => {
+                let who =
+                    if other.senior { "this one will join it" } else { "it will join this one" };
+                self.announce(format_args!(
+                    "cabinets {:?} play another match; {who}",
+                    other.cabinets
+                ));
+            }
+            Event::Lagging { cabinet } => {
+                self.announce(format_args!("cabinet {cabinet} slows the match"))
+            }
+            Event::Paused { cabinet } => {
+                self.announce(format_args!("cabinet {cabinet} paused the match"))
+            }
+            Event::Unpaused { cabinet } => {
+                self.announce(format_args!("cabinet {cabinet} unpaused the match"))
+            }
+            Event::CaptureFailed => self.announce("no capture: state exceeds MAX_STATE_BYTES"),
+            _ => {}
+        }
     }
 
     pub fn send(&mut self, board: &mut impl Board) {
@@ -157,6 +200,11 @@ impl Console {
             ("link" | "status", "") => return Some(Order::ShowLink),
             ("bot", "on" | "off") => return Some(Order::Bot(value == "on")),
             ("flip", "") => return Some(Order::Flip),
+            ("pause" | "unpause", "") => return Some(Order::Pause(word == "pause")),
+            ("kick", _) => match value.parse().ok().and_then(Cabinet::checked) {
+                Some(cabinet) => return Some(Order::Kick(cabinet)),
+                None => self.say("error: give the number of a cabinet\n"),
+            },
             _ => match Field::ALL.into_iter().find(|field| field.name() == word) {
                 Some(field) if value.is_empty() => self.show(field, draft),
                 Some(field) => self.set(field, value, draft),

@@ -37,7 +37,7 @@ pub use embassy::{EmbassyService, ServiceStorage};
 pub use jamma::{Switch, Switches};
 pub use memory::{Memory, States};
 pub use run::{Flash, run};
-pub use settings::{Key, Mode, Settings, SettingsError};
+pub use settings::{Key, Mode, Settings, SettingsError, Timeout};
 #[doc(hidden)]
 pub use static_cell::ConstStaticCell;
 

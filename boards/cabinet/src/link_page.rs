@@ -6,8 +6,8 @@ use crate::Settings;
 use core::fmt;
 use serde::{Deserialize, Serialize};
 use tickstep::{
-    Cabinet, CabinetSet, Checksum, Desync, Frame, Game, GameId, LinkStats, Mismatch, Session,
-    Status,
+    Cabinet, CabinetSet, Checksum, Desync, Frame, Game, GameId, JoinFailure, LinkStats, Mismatch,
+    Session, Status,
 };
 
 const NUMBERS: usize = 8;
@@ -40,6 +40,25 @@ pub struct LinkPage {
     /// Its link to each number.
     #[serde(with = "wire")]
     pub links: [LinkStats; NUMBERS],
+    /// What release 0.1 does not tell.
+    #[serde(default, deserialize_with = "wire::if_present")]
+    pub troubles: Troubles,
+}
+
+/// What keeps cabinets that hear each other from playing together as usual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Troubles {
+    /// The match is paused. Its status travels as one of waiting.
+    pub paused: bool,
+    /// Members that slow it.
+    pub lagging: CabinetSet,
+    /// Those who play in another match.
+    pub other_match: CabinetSet,
+    /// That one is to go on, and this one to join it.
+    pub other_is_senior: bool,
+    /// Why each number does not get into a match.
+    #[serde(with = "wire")]
+    pub failures: [Option<JoinFailure>; NUMBERS],
 }
 
 /// What a page says about one number.
@@ -53,12 +72,31 @@ pub enum Finding {
     Missing,
     /// The two cannot play together.
     Refused(Mismatch),
+    /// It plays with this one, and slows the match.
+    Lagging(LinkStats),
+    /// It plays in another match, which may be the senior one.
+    Apart {
+        /// Whether it is.
+        senior: bool,
+    },
+    /// It does not get into a match. The number may be the page's own.
+    CannotJoin(JoinFailure),
 }
 
 impl LinkPage {
     #[inline(never)]
     pub(crate) fn new<G: Game>(session: &Session<'_, G>, settings: &Settings) -> Self {
         let (frame, checksum) = session.confirmed();
+        let links: [_; NUMBERS] =
+            core::array::from_fn(|number| session.link(Cabinet::new(number as u8)));
+        let (other, numbers) = (session.other_match(), (0..).map(Cabinet::new).zip(&links));
+        let troubles = Troubles {
+            paused: session.status() == Status::Paused,
+            lagging: numbers.take(NUMBERS).filter(|it| it.1.lagging).map(|it| it.0).collect(),
+            other_match: other.map_or(CabinetSet::EMPTY, |other| other.cabinets),
+            other_is_senior: other.is_some_and(|other| other.senior),
+            failures: links.map(|link| link.join_failure),
+        };
         Self {
             game: G::ID.name().try_into().unwrap_or_default(),
             rules: G::ID.rules(),
@@ -70,25 +108,33 @@ impl LinkPage {
             frame,
             checksum,
             desync: session.desync(),
-            links: core::array::from_fn(|number| session.link(Cabinet::new(number as u8))),
+            links,
+            troubles,
         }
     }
 
     /// Every number that is expected or heard.
     pub fn findings(&self) -> impl Iterator<Item = (u8, Finding)> {
         (0..).zip(self.links).filter_map(|(number, link)| {
-            let finding = match link.mismatch {
-                Some(mismatch) => Finding::Refused(mismatch),
-                None if number == self.cabinet.number() => Finding::Own,
-                None if link.connected => Finding::Linked(link),
-                None if number < self.cabinets => Finding::Missing,
-                None => return None,
+            let Troubles { lagging, other_match, other_is_senior: senior, failures, .. } =
+                self.troubles;
+            let (cabinet, own) = (Cabinet::new(number), number == self.cabinet.number());
+            let failure = failures[cabinet.index()].filter(|_| own || link.connected);
+            let finding = match (link.mismatch, failure) {
+                (Some(mismatch), _) => Finding::Refused(mismatch),
+                (_, Some(failure)) => Finding::CannotJoin(failure),
+                _ if own => Finding::Own,
+                _ if other_match.contains(cabinet) => Finding::Apart { senior },
+                _ if lagging.contains(cabinet) => Finding::Lagging(link),
+                _ if link.connected => Finding::Linked(link),
+                _ if number < self.cabinets => Finding::Missing,
+                _ => return None,
             };
             Some((number, finding))
         })
     }
 
-    /// Whether nobody is missing or refused, and no desync has stopped this cabinet.
+    /// Whether every number is as it should be, and no desync has stopped this cabinet.
     pub fn is_sound(&self) -> bool {
         let sound = |(_, finding)| matches!(finding, Finding::Own | Finding::Linked(_));
         self.status != Status::Halted && self.findings().all(sound)
@@ -97,6 +143,7 @@ impl LinkPage {
     /// The status in a word.
     pub fn doing(&self) -> &'static str {
         match self.status {
+            _ if self.troubles.paused => "paused",
             Status::Searching => "searching",
             Status::Joining => "joining",
             Status::Playing => "playing",
@@ -131,6 +178,14 @@ impl fmt::Display for Finding {
                 let (whole, tenth) = (tenths / 10, tenths % 10);
                 write!(f, "ok, round trip {whole}.{tenth} ms, loss {loss_percent}%")
             }
+            Self::Lagging(_) => f.write_str("LAGGING: it slows the match"),
+            Self::Apart { senior: true } => {
+                f.write_str("OTHER MATCH: this one joins it at a break")
+            }
+            Self::Apart { senior: false } => {
+                f.write_str("OTHER MATCH: it joins this one at a break")
+            }
+            Self::CannotJoin(failure) => write!(f, "CANNOT JOIN: {failure}"),
             Self::Missing => f.write_str("MISSING"),
             Self::Refused(mismatch) => write!(f, "REFUSED: {mismatch}"),
         }

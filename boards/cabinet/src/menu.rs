@@ -62,7 +62,7 @@ impl Menu {
         draft.key = (*key != 0).then_some(Key(key.to_be_bytes()));
     }
 
-    /// Ten lines.
+    /// Eleven lines.
     pub fn text(&self, draft: &Settings) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             let mark = |line| if self.line == Some(line) { '>' } else { ' ' };

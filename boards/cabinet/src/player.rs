@@ -6,7 +6,9 @@ use crate::panel::Panel;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::feel::Latch;
-use tickstep::{Confirmed, Frame, FrameInputs, Frontend, Instant, Loaded, Prompt, SeatSet, Stage};
+use tickstep::{
+    Confirmed, Event, Frame, FrameInputs, Frontend, Instant, Loaded, Prompt, SeatSet, Stage,
+};
 use tickstep_hal::{Bot, Button, Controls, Playable};
 
 /// A match in which no seat of any cabinet has moved for this long has been walked away from.
@@ -21,6 +23,9 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
     /// The stick is working the test page.
     pub hands_off: bool,
     pub now: Instant,
+    events: heapless::Deque<Event, 8>,
+    /// People were playing when the match was paused, and will be back.
+    awaited: bool,
     seats: SeatSet,
     latches: [Latch; 2],
     scratch: &'a mut [u8],
@@ -38,6 +43,8 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
             drill: Drill::default(),
             hands_off: false,
             now: Instant::default(),
+            events: heapless::Deque::new(),
+            awaited: false,
             seats,
             latches: [Latch::new(); 2],
             scratch,
@@ -53,7 +60,11 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
 
     /// Whether people are playing, here or at another cabinet of the match.
     pub fn is_live(&self) -> bool {
-        self.now < self.live_until
+        self.now < self.live_until || self.awaited
+    }
+
+    pub fn take_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
     }
 
     pub fn note_activity(&mut self) {
@@ -95,7 +106,18 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
         }
     }
 
+    fn event(&mut self, event: Event) {
+        match event {
+            Event::Paused { .. } => self.awaited = self.is_live(),
+            Event::Unpaused { .. } if core::mem::take(&mut self.awaited) => self.note_activity(),
+            _ => {}
+        }
+        // What a burst has no room for is still on the link page.
+        self.events.push_back(event).ok();
+    }
+
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
+        self.awaited = false;
         self.record_until = self.now + LULL;
         self.last_inputs = FrameInputs::EMPTY;
         self.drill.loaded(loaded.frame);

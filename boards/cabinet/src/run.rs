@@ -182,6 +182,9 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             self.board.feed_watchdog();
         }
         self.watch_network();
+        while let Some(event) = self.player.take_event() {
+            self.console.log(event);
+        }
         self.console.send(self.board);
         let wake_at = deadline.min(now + B::LONGEST_SLEEP);
         if self.parting.is_some() {
@@ -234,8 +237,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     fn watch_network(&mut self) {
         let connection = self.connection();
         if let Some(news) = self.watch.update(connection) {
-            self.console.say(format_args!("\n{news}\n"));
-            self.console.prompt();
+            self.console.announce(news);
         }
     }
 
@@ -332,6 +334,19 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                 self.player.bots = on.then(|| [Bot::new(seed), Bot::new(!seed)]);
             }
             Order::Flip => self.player.drill.arm(),
+            Order::Pause(on) => {
+                let (session, player) = (&mut self.session, &mut self.player);
+                if let Err(error) = if on { session.pause(player) } else { session.unpause(player) }
+                {
+                    self.console.say(format_args!("error: {error}\n"));
+                }
+            }
+            Order::Kick(cabinet) => {
+                if !self.session.kick(cabinet, &mut self.player) {
+                    self.console
+                        .say(format_args!("error: no cabinet {cabinet} plays with this one\n"));
+                }
+            }
         }
         self.console.prompt();
     }

@@ -157,6 +157,8 @@ impl Game for Raid {
     type Effect = Effect;
 
     const ID: GameId = GameId::new("raid", 1);
+    /// It is all numbers and flat enums, and a Pico has no RAM for the default.
+    const MAX_STATE_BYTES: usize = size_of::<Self>() * 3 / 2 + 16;
 
     fn start(start: &Start<'_>) -> Self {
         let mut pilots = [Pilot::default(); Seat::COUNT];

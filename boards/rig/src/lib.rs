@@ -15,7 +15,7 @@ use core::time::Duration;
 use player::{Player, Watched, send_file};
 use tickstep::recording::Recorder;
 use tickstep::{
-    Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Session, SharedKey, Stage,
+    Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Session, SharedKey, Stage, Status,
     Storage, Transfer, evidence_bytes, transfer_bytes,
 };
 use tickstep_hal::{Link, Playable};
@@ -75,6 +75,7 @@ fn config<'a>(plan: &Plan, assets: &'a [u8]) -> Result<Config<'a>, ConfigError> 
     config.window = plan.window;
     config.delay = plan.delay;
     config.timeout = plan.timeout;
+    config.auto_timeout = plan.auto_timeout;
     config.countdown = plan.countdown;
     config.on_desync = plan.on_desync;
     config.display_locked = plan.refresh.is_some();
@@ -138,7 +139,8 @@ impl<'a, G: Playable> Rig<'a, G> {
             session.vblank(now, frontend);
             self.next_refresh = (self.next_refresh + period).max(now);
         }
-        if plan.eager && session.other_match().is_some_and(|other| other.senior) {
+        let outranked = session.other_match().is_some_and(|other| other.senior);
+        if plan.eager && outranked && session.status() != Status::Paused {
             session.restart(frontend);
         }
         tickstep_hal::join_senior_match(session, frontend);
@@ -177,6 +179,10 @@ impl<'a, G: Playable> Rig<'a, G> {
                 self.session.restart(frontend);
                 observer.report(Report::Released);
             }
+            // An action at a moment when it has no meaning does nothing, as at a console.
+            Command::Pause => _ = self.session.pause(frontend),
+            Command::Unpause => _ = self.session.unpause(frontend),
+            Command::Kick(cabinet) => _ = self.session.kick(cabinet, frontend),
             Command::SetDelay(delay) => self.session.set_delay(self.player.seats, delay)?,
             Command::Idle(time) => self.idle_until = now + time,
             Command::Flip { lasting } => self.player.arm(lasting),

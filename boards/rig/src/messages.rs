@@ -26,6 +26,7 @@ pub struct Plan {
     pub window: u8,
     pub delay: Delay,
     pub timeout: Duration,
+    pub auto_timeout: bool,
     pub countdown: Duration,
     pub on_desync: OnDesync,
     pub key: Option<[u8; 16]>,
@@ -50,6 +51,9 @@ pub enum Command {
     Boot(Plan),
     Leave,
     Restart,
+    Pause,
+    Unpause,
+    Kick(Cabinet),
     SetDelay(Delay),
     /// Gives no input for so long.
     Idle(Duration),

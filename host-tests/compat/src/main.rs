@@ -19,8 +19,7 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-const USAGE: &str =
-    "usage: compat (play | play-released) [FIRST..END] | maths | upgrade";
+const USAGE: &str = "usage: compat (play | play-released) [FIRST..END] | maths | upgrade";
 const SEEDS: Range<u64> = 0..200;
 
 fn main() -> ExitCode {

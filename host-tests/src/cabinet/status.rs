@@ -16,7 +16,7 @@ pub(crate) struct Args {
     callees: Callees,
 }
 
-/// Returns whether no cabinet is halted, or misses or refuses another.
+/// Returns whether every page is sound.
 pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
     let pages: Vec<_> = args.callees.call()?.into_iter().map(|(_, _, page)| page).collect();
     let report = Report { ok: pages.iter().all(LinkPage::is_sound), pages };
@@ -32,12 +32,16 @@ pub(super) struct Report {
 fn link((id, finding): (u8, Finding)) -> Option<Value> {
     Some(match finding {
         Finding::Own => return None,
-        Finding::Linked(link) => json!({
+        Finding::Linked(link) | Finding::Lagging(link) => json!({
             "id": id,
-            "state": "ok",
+            "state": if matches!(finding, Finding::Linked(_)) { "ok" } else { "lagging" },
             "round_trip_ms": link.round_trip.as_micros() as f64 / 1000.0,
             "loss_percent": link.loss_percent,
         }),
+        Finding::Apart { senior } => json!({ "id": id, "state": "other_match", "senior": senior }),
+        Finding::CannotJoin(why) => {
+            json!({ "id": id, "state": "cannot_join", "cause": why.to_string() })
+        }
         Finding::Missing => json!({ "id": id, "state": "missing" }),
         Finding::Refused(why) => json!({ "id": id, "state": "refused", "cause": why.to_string() }),
     })

@@ -56,6 +56,8 @@ pub enum Ending {
     Left,
     /// Without power.
     Off,
+    /// In a paused match, or following one.
+    Paused,
 }
 
 /// One cabinet's part. Counts cover all its boots.
@@ -108,14 +110,14 @@ pub struct CabinetOutcome {
 pub struct TimedEvent {
     /// Seconds since the run began.
     pub time: f64,
-    /// `started`, `interrupted`, `resumed`, `dropped`, `joined`, `refused`, `desync`, `recovered`
-    /// or `match_found`.
+    /// `started`, `interrupted`, `resumed`, `dropped`, `joined`, `refused`, `desync`, `recovered`,
+    /// `match_found`, `join_failed`, `lagging`, `paused`, `unpaused` or `capture_failed`.
     pub kind: &'static str,
     /// Whom it concerns: for a desync the first odd one out, for a match its lowest cabinet.
     pub cabinet: Cabinet,
     /// The frame that it names, or else the last one confirmed before it.
     pub frame: Frame,
-    /// Why a cabinet was refused.
+    /// Why a cabinet was refused, or failed to join.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
@@ -138,12 +140,17 @@ impl TimedEvent {
             Event::Desync(desync) => ("desync", first(desync.odd), desync.frame),
             Event::Recovered { cabinet, frame } => ("recovered", cabinet, frame),
             Event::MatchFound(other) => ("match_found", first(other.cabinets), confirmed),
+            Event::JoinFailed { cabinet, .. } => ("join_failed", cabinet, confirmed),
+            Event::Lagging { cabinet } => ("lagging", cabinet, confirmed),
+            Event::Paused { cabinet } => ("paused", cabinet, confirmed),
+            Event::Unpaused { cabinet } => ("unpaused", cabinet, confirmed),
+            Event::CaptureFailed => ("capture_failed", own, confirmed),
             _ => return None,
         };
-        let reason = if let Event::Refused { mismatch, .. } = event {
-            Some(mismatch.to_string())
-        } else {
-            None
+        let reason = match event {
+            Event::Refused { mismatch, .. } => Some(mismatch.to_string()),
+            Event::JoinFailed { reason, .. } => Some(reason.to_string()),
+            _ => None,
         };
         Some(Self { time: time.as_millis() as f64 / 1000.0, kind, cabinet, frame, reason })
     }

@@ -63,10 +63,6 @@ impl Stint {
         let (first, inputs) = &self.pressed[seat.index()];
         inputs.get(usize::try_from(frame.since(*first)).ok()?).copied()
     }
-
-    fn takes_seat(&self, seat: Seat, frame: Frame) -> bool {
-        self.pressed[seat.index()].0 == frame && self.press(seat, frame).is_some()
-    }
 }
 
 #[derive(Default)]
@@ -85,8 +81,7 @@ pub(super) struct Verdict {
 struct Position<G> {
     state: G,
     checksum: Checksum,
-    seats: SeatSet,
-    /// The stints that began on this history or took seats in it, in order.
+    /// The stints that began on this history, in order.
     kin: Vec<usize>,
 }
 
@@ -180,7 +175,7 @@ impl Log {
         let kin = (0..self.stints.len())
             .filter(|&other| self.stints[other].start == stint.start)
             .collect();
-        Some(Position { checksum: Checksum::start(Digest::of(&state)), state, seats, kin })
+        Some(Position { checksum: Checksum::start(Digest::of(&state)), state, kin })
     }
 
     /// Runs the reference along one stint, and returns the first frame at which they differ.
@@ -217,10 +212,14 @@ impl Log {
             }
             let Some(&Confirmation { seats, checksum, at }) = next else { break };
             let at = self.confirmations(frame + 1, checksum).fold(at, Millis::min);
-            self.seat_newcomers(&mut position, seats, frame + 1, at);
-            let inputs = self.pressed(&position.kin, seats, frame + 1, at);
-            position.state.step(&mut Step::new(frame + 1, &inputs, &scenario.assets));
-            position.checksum = position.checksum.then(Digest::of(&position.state));
+            let step = |state: &mut G, inputs: &FrameInputs| {
+                state.step(&mut Step::new(frame + 1, inputs, &scenario.assets));
+                position.checksum.then(Digest::of(state))
+            };
+            let (likeliest, others) = self.pressed(&position.kin, seats, frame + 1, at);
+            let fits = |inputs: &FrameInputs| step(&mut position.state.clone(), inputs) == checksum;
+            let inputs = others.into_iter().find(fits).unwrap_or(likeliest);
+            position.checksum = step(&mut position.state, &inputs);
             if position.checksum != checksum || inputs.seats() != seats {
                 wrong.get_or_insert(frame + 1);
             }
@@ -235,52 +234,38 @@ impl Log {
         all.filter(move |it| it.checksum == checksum).map(|it| it.at)
     }
 
-    /// A newcomer may have loaded a frame that a cabinet which was cut off meanwhile confirmed
-    /// differently. Its inputs count on that history too, so it is known by its first frame.
-    fn seat_newcomers<G>(
+    /// What was pressed for a frame that was confirmed `at`. A seat that nobody pressed for is left
+    /// out. A cabinet that plays on alone from an earlier frame presses for it a second time, on a
+    /// branch of its own, so there may be other answers too.
+    fn pressed(
         &self,
-        position: &mut Position<G>,
+        kin: &[usize],
         seats: SeatSet,
         frame: Frame,
         at: Millis,
-    ) {
-        for seat in (seats - std::mem::replace(&mut position.seats, seats)).iter() {
-            let sitters: Vec<_> = (0..self.stints.len())
-                .filter(|&it| self.stints[it].takes_seat(seat, frame))
-                .collect();
-            if !sitters.iter().any(|sitter| position.kin.contains(sitter)) {
-                position
-                    .kin
-                    .extend(self.presser(&sitters, seat, frame, at).map(|(stint, _)| stint));
-                position.kin.sort_unstable();
-            }
-        }
-    }
-
-    /// What was pressed for a frame that was confirmed `at`. A seat that nobody pressed for is left out.
-    fn pressed(&self, kin: &[usize], seats: SeatSet, frame: Frame, at: Millis) -> FrameInputs {
-        let mut inputs = FrameInputs::EMPTY;
+    ) -> (FrameInputs, Vec<FrameInputs>) {
+        let (mut likeliest, mut others) = (FrameInputs::EMPTY, Vec::<FrameInputs>::new());
         for seat in seats.iter() {
-            if let Some((_, press)) = self.presser(kin, seat, frame, at) {
-                inputs.set_packed(seat, press.bits);
+            let Some(last) = self.press(kin, seat, frame, at) else { continue };
+            likeliest.set_packed(seat, last.bits);
+            others.iter_mut().for_each(|inputs| inputs.set_packed(seat, last.bits));
+            let (presses, known) =
+                (kin.iter().filter_map(|&it| self.stints[it].press(seat, frame)), others.len());
+            for press in presses.filter(|press| press.at <= at && press.bits != last.bits) {
+                for mut inputs in [&others[..known], &[likeliest]].concat() {
+                    inputs.set_packed(seat, press.bits);
+                    others.push(inputs);
+                }
             }
         }
-        inputs
+        (likeliest, others)
     }
 
-    /// The last of `stints` to have pressed by `at`. Failing that it is the first to press at all,
-    /// since the reports of different boards can overtake each other.
-    fn presser(
-        &self,
-        stints: &[usize],
-        seat: Seat,
-        frame: Frame,
-        at: Millis,
-    ) -> Option<(usize, Press)> {
-        let mut presses = stints
-            .iter()
-            .filter_map(|&stint| Some((stint, self.stints[stint].press(seat, frame)?)));
-        presses.clone().rfind(|(_, press)| press.at <= at).or_else(|| presses.next())
+    /// The last press of `stints` by `at`. Failing that it is the first of all, since the reports of
+    /// different boards can overtake each other.
+    fn press(&self, stints: &[usize], seat: Seat, frame: Frame, at: Millis) -> Option<Press> {
+        let mut presses = stints.iter().filter_map(|&stint| self.stints[stint].press(seat, frame));
+        presses.clone().rfind(|press| press.at <= at).or_else(|| presses.next())
     }
 }
 

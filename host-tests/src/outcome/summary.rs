@@ -9,14 +9,16 @@ const MAX_EVENTS_SHOWN: usize = 40;
 impl fmt::Display for TimedEvent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { cabinet, frame, .. } = self;
+        let reason = self.reason.as_deref().unwrap_or("");
         match self.kind {
             "started" => write!(f, "started at frame {frame}"),
             "interrupted" => write!(f, "misses cabinet {cabinet}"),
             "resumed" => write!(f, "hears cabinet {cabinet} again"),
             "dropped" => write!(f, "dropped cabinet {cabinet} from frame {frame}"),
-            "refused" => {
-                write!(f, "refused cabinet {cabinet}: {}", self.reason.as_deref().unwrap_or(""))
-            }
+            "refused" => write!(f, "refused cabinet {cabinet}: {reason}"),
+            "join_failed" => write!(f, "finds that cabinet {cabinet} cannot join: {reason}"),
+            "lagging" => write!(f, "is slowed by cabinet {cabinet}"),
+            "capture_failed" => f.write_str("cannot capture its state: raise MAX_STATE_BYTES"),
             "desync" => {
                 write!(f, "found a desync at frame {frame}; cabinet {cabinet} is the odd one out")
             }

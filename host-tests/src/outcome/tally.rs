@@ -49,7 +49,7 @@ pub(crate) struct Tally {
 impl Tally {
     pub fn new<G: Game>(scenario: &Scenario) -> Self {
         let options = &scenario.options;
-        let timeouts = Duration::from_millis(options.timeout) * (u32::from(options.cabinets) + 1);
+        let timeouts = options.timeout.longest * (u32::from(options.cabinets) + 1);
         Self {
             accounts: scenario.everyone().iter().map(|_| Account::default()).collect(),
             log: Log::default(),
@@ -97,7 +97,9 @@ impl Tally {
             }
             Report::Event(event) => {
                 let event = TimedEvent::new(time, cabinet, account.confirmed.0, event);
-                account.excused |= event.as_ref().is_some_and(|event| event.reason.is_some());
+                account.excused |= event.as_ref().is_some_and(|event| {
+                    event.kind == "refused" || event.reason.is_some() && event.cabinet == cabinet
+                });
                 account.events.extend(event);
             }
             Report::Condition(condition) => {
@@ -182,6 +184,7 @@ impl Account {
             Some(Status::Playing) => Ending::Playing,
             // A stall that happens to fall on the last moment is not what the cabinet was doing.
             Some(Status::Waiting(_)) if self.stood_still <= 2 => Ending::Playing,
+            Some(Status::Paused) => Ending::Paused,
             Some(Status::Spectating) => Ending::Spectating,
             Some(Status::Halted) => Ending::Halted,
             Some(Status::Left) => Ending::Left,

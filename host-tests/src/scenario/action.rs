@@ -8,11 +8,14 @@ use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Delay};
 use tickstep_rig::{Command, Plan};
 
-const FORMS: [&str; 16] = [
+const FORMS: [&str; 19] = [
     "off N",
     "on N",
     "leave N",
     "restart N",
+    "pause N",
+    "unpause N",
+    "kick N M",
     "cut A B",
     "heal A B",
     "unplug N",
@@ -50,6 +53,9 @@ pub(crate) enum Order {
     On,
     Leave,
     Restart,
+    Pause,
+    Unpause,
+    Kick(Cabinet),
     Freeze(Duration),
     Idle(Duration),
     /// Parts per million.
@@ -75,6 +81,9 @@ impl Order {
         match self {
             Self::Leave => Some(Command::Leave),
             Self::Restart => Some(Command::Restart),
+            Self::Pause => Some(Command::Pause),
+            Self::Unpause => Some(Command::Unpause),
+            Self::Kick(cabinet) => Some(Command::Kick(cabinet)),
             Self::Idle(time) => Some(Command::Idle(time)),
             Self::Delay(delay) => Some(Command::SetDelay(delay)),
             Self::Flip { lasting } => Some(Command::Flip { lasting }),
@@ -91,6 +100,7 @@ impl Order {
 impl Action {
     pub fn cabinets(&self) -> CabinetSet {
         match self.act {
+            Act::Cabinet(by, Order::Kick(cabinet)) => CabinetSet::EMPTY.with(by).with(cabinet),
             Act::Cabinet(cabinet, _) | Act::Cable(cabinet, _) => CabinetSet::EMPTY.with(cabinet),
             Act::Cut(from, to) | Act::Heal(from, to) => CabinetSet::EMPTY.with(from).with(to),
             Act::Link(_) => CabinetSet::EMPTY,
@@ -140,6 +150,10 @@ fn act(verb: &str, arguments: &[&str]) -> Result<Act, String> {
         ("on", [_]) => Order::On,
         ("leave", [_]) => Order::Leave,
         ("restart", [_]) => Order::Restart,
+        ("pause", [_]) => Order::Pause,
+        ("unpause", [_]) => Order::Unpause,
+        ("kick", [by, whom]) if by == whom => return Err("N and M must differ; try leave".into()),
+        ("kick", [_, whom]) => Order::Kick(cabinet(whom)?),
         ("freeze", [_, time]) => Order::Freeze(milliseconds(time)?),
         ("idle", [_, time]) => Order::Idle(milliseconds(time)?),
         ("clock", [_, ppm]) => Order::Clock(number(ppm, -200_000.0..=200_000.0, "ppm")? as i32),

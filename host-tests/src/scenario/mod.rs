@@ -148,7 +148,8 @@ impl Scenario {
             nonce: 0,
             window: self.window(),
             delay: self.delay(),
-            timeout: Duration::from_millis(options.timeout),
+            timeout: options.timeout.longest,
+            auto_timeout: options.timeout.automatic,
             countdown: Duration::from_millis(options.countdown),
             on_desync: match options.on_desync {
                 Policy::Halt => OnDesync::Halt,

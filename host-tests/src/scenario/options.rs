@@ -24,6 +24,12 @@ pub(crate) enum Policy {
     Recover,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Timeout {
+    pub longest: Duration,
+    pub automatic: bool,
+}
+
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Options {
     /// Cabinets, numbered from 0
@@ -46,9 +52,9 @@ pub(crate) struct Options {
     pub window: Option<u8>,
     #[command(flatten)]
     pub link: LinkOptions,
-    /// Silence after which a cabinet is dropped
-    #[arg(long, value_name = "MS", default_value_t = 2000, value_parser = value_parser!(u64).range(100..=600_000))]
-    pub timeout: u64,
+    /// Silence after which a cabinet is dropped; auto suits it to the links, up to 2000
+    #[arg(long, value_name = "MS|auto", default_value = "2000", value_parser = timeout)]
+    pub timeout: Timeout,
     /// What cabinets do after a desync
     #[arg(long, value_enum, default_value_t = Policy::Halt, ignore_case = true)]
     pub on_desync: Policy,
@@ -67,9 +73,9 @@ pub(crate) struct Options {
     /// Also records what each cabinet showed
     #[arg(long, requires = "record")]
     pub record_view: bool,
-    /// Repeatable. Actions: off N, on N, leave N, restart N, cut A B, heal A B, unplug N,
-    /// plug N, freeze N MS, idle N MS, clock N PPM, delay N D, flip N [lasting], link RTT JITTER LOSS, and for the next
-    /// boot window N W and display N HZ
+    /// Repeatable. Actions: off N, on N, leave N, restart N, pause N, unpause N, kick N M, cut A B,
+    /// heal A B, unplug N, plug N, freeze N MS, idle N MS, clock N PPM, delay N D, flip N [lasting],
+    /// link RTT JITTER LOSS, and for the next boot window N W and display N HZ
     #[arg(long, value_name = "SECONDS ACTION")]
     pub at: Vec<Action>,
 
@@ -171,6 +177,15 @@ pub(super) fn delay(text: &str) -> Result<Delay, String> {
         return Ok(Delay::Auto);
     }
     text.parse().map(Delay::Frames).map_err(|_| "expected a number of frames, or auto".into())
+}
+
+fn timeout(text: &str) -> Result<Timeout, &'static str> {
+    let automatic = text.eq_ignore_ascii_case("auto");
+    let millis = if automatic { Some(2000) } else { text.parse().ok() };
+    let millis = millis.filter(|millis| (100..=600_000).contains(millis));
+    let longest =
+        Duration::from_millis(millis.ok_or("expected 100 to 600000 milliseconds, or auto")?);
+    Ok(Timeout { longest, automatic })
 }
 
 fn history(text: &str) -> Result<u8, &'static str> {

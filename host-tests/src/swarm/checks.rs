@@ -2,7 +2,7 @@
 
 use super::auditor::Auditor;
 use super::generate::{FAULTS_END, Recipe};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, TimedEvent};
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
 use std::fmt;
@@ -13,6 +13,8 @@ use tickstep_hal::Playable;
 
 /// The cabinets have to play well together for this long.
 const STRETCH: Duration = Duration::from_secs(2);
+/// No cabinet's input is further ahead of its confirmed frame.
+const MAX_LEAD: i32 = 48;
 
 pub(super) enum Problem {
     Panic,
@@ -122,8 +124,13 @@ fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
         outcome.cabinets.iter().flat_map(|it| it.events.iter().map(|event| (it.id, event)));
     let found = events.clone().filter(|(_, event)| event.kind == "match_found");
     let first_found = found.map(|(_, event)| event.time).fold(f64::INFINITY, f64::min);
+    // One that loses its founder before it has heard from all members searches anew.
+    let first_frame = Frame::new(scenario.options.first_frame);
+    let is_false_start = |event: &TimedEvent| {
+        event.frame.since(first_frame) <= MAX_LEAD + 1 && struck.iter().any(|it| it < event.cabinet)
+    };
     events
-        .filter(|(_, event)| event.kind == "dropped")
+        .filter(|(_, event)| event.kind == "dropped" && !is_false_start(event))
         .filter(|(_, event)| event.time < first_found)
         .find(|(cabinet, event)| !struck.contains(*cabinet) && !struck.contains(event.cabinet))
         .map(|(cabinet, event)| Problem::Bystander(cabinet, event.cabinet))

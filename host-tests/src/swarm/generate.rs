@@ -30,15 +30,19 @@ enum Fault {
     /// One reboots, and its link comes up at about the end of its countdown.
     LateLink,
     Flip,
+    Pause,
+    Kick,
+    /// One takes a turn only now and then.
+    Crawl,
 }
 
 impl Fault {
     /// But for a flip, of which a run has one at most.
-    const ALL: [Self; 12] = {
+    const ALL: [Self; 15] = {
         use Fault::*;
         [
             PowerCut, Leave, Cut, Partition, Freeze, Idle, Clock, Delay, Restart, LateStart,
-            Blackout, LateLink,
+            Blackout, LateLink, Pause, Kick, Crawl,
         ]
     };
 }
@@ -164,6 +168,9 @@ impl Cook {
         if self.one_in(3) {
             self.timeout = self.rng.u32(700..=2500);
             self.ingredients.push(option("timeout", self.timeout));
+        } else if self.one_in(4) {
+            self.timeout = 500;
+            self.ingredients.push(option("timeout", "auto"));
         }
         self.maybe(4, "key", |rng| format!("{:x}", rng.u16(..)));
         self.maybe(3, "first-frame", |rng| {
@@ -262,7 +269,23 @@ impl Cook {
                 ];
                 [reboot.concat(), cable.concat()].concat()
             }
-            Fault::Cut | Fault::LateStart => {
+            Fault::Pause => {
+                // Whichever side of a split is paused, and however late it heard of that.
+                let unpause = |time, cabinet| at(time, format!("unpause {cabinet}"));
+                let finally = (0..self.everyone).flat_map(|it| unpause(STORM + MAX_FAULT, it));
+                let pause = [at(time, format!("pause {one}")), unpause(time + length, other)];
+                pause.into_iter().flatten().chain(finally).collect()
+            }
+            Fault::Kick if one != other => {
+                let reboot = spell(format!("off {other}"), format!("on {other}"));
+                [at(time.saturating_sub(length), format!("kick {one} {other}")), reboot].concat()
+            }
+            Fault::Crawl => {
+                let period = self.rng.u32(100..1000);
+                let turns = (time / 4..time + length - period.min(length)).step_by(period as usize);
+                turns.flat_map(|time| at(time, format!("freeze {one} {}", period - 5))).collect()
+            }
+            Fault::Cut | Fault::Kick | Fault::LateStart => {
                 [at(0, format!("off {one}")), at(time + length, format!("on {one}"))].concat()
             }
         }

@@ -93,6 +93,7 @@ fn a_pull_survives_lost_and_repeated_pieces() {
         checksum: Default::default(),
         desync: None,
         links: Default::default(),
+        troubles: Default::default(),
     };
     let piece = |at: usize| Answer::Piece {
         offset: at as u32,

@@ -209,15 +209,6 @@ fn a_follower_never_splices_the_frames_of_two_donors() {
     assert_together(&play_as::<brawl::Brawl>(&line), &[0, 1, 2]);
 }
 
-/// Cabinet 2 loads a frame that cabinet 4 confirms differently, and plays on both histories.
-#[test]
-fn the_reference_follows_a_newcomer_onto_the_side_that_was_cut_off() {
-    let faults = "6.278 leave 2; 6.309 cut 0 4; 6.322 on 2";
-    let cabinets = play(&format!("--seed 14076 --cabinets 5; {faults}"));
-    assert_eq!(named(&cabinets[4], "joined"), named(&cabinets[0], "joined"));
-    assert!(named(&cabinets[4], "dropped").contains(&(0, 380)));
-}
-
 /// Cabinet 3 lacks inputs of cabinet 2 from before the state that cabinet 0 loaded.
 #[test]
 fn a_newcomer_relays_only_the_inputs_that_it_has() {

@@ -1,8 +1,8 @@
 //! A bounded search of the agreement among three cabinets, on the real sessions.
 //!
 //! From a given moment, each of the next so many datagrams may be delivered, lost, or held back and
-//! delivered late, or its sender may lose power just before or just after it. Every schedule with
-//! up to so many such deviations is played from the start, then left alone to settle.
+//! delivered late, or its sender may lose power just before or just after it, reboot or leave.
+//! Every schedule with up to so many such deviations is played from the start, then left to settle.
 
 use crate::games::Mixer;
 use std::collections::VecDeque;
@@ -23,7 +23,16 @@ enum Deviation {
     Hold,
     DieBefore,
     DieAfter,
+    /// Its sender loses power just after it, and has it back at the next tick.
+    Reboot,
+    Leave,
 }
+
+/// The last two take long to settle, so they are only tried in schedules of up to two.
+const DEVIATIONS: [Deviation; 6] = {
+    use Deviation::*;
+    [Lose, Hold, DieBefore, DieAfter, Reboot, Leave]
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Story {
@@ -44,6 +53,8 @@ struct Log {
     /// Frame, seats and checksum.
     confirmed: Vec<(Frame, SeatSet, Checksum)>,
     in_order: bool,
+    /// It has given up a match with frames in it for a fresh one.
+    lost_a_match: bool,
 }
 
 impl Frontend<Mixer> for Log {
@@ -53,6 +64,8 @@ impl Frontend<Mixer> for Log {
 
     fn loaded(&mut self, loaded: &Loaded<'_, Mixer>) {
         self.in_order |= self.confirmed.is_empty();
+        self.lost_a_match |=
+            loaded.start.is_some() && self.confirmed.last().is_some_and(|it| it.0 != Frame::ZERO);
         self.confirmed = vec![(loaded.frame, SeatSet::EMPTY, loaded.checksum)];
     }
 
@@ -62,10 +75,25 @@ impl Frontend<Mixer> for Log {
     }
 }
 
+type Memory = (Storage<Mixer, 3, 2, 16>, Transfer<[u8; transfer_bytes::<Mixer>(3)]>);
+
+fn boot((storage, transfer): &mut Memory, number: usize, nonce: u64) -> Session<'_, Mixer> {
+    let mut config = Config::new(Cabinet::new(number as u8), Layout::uniform(3, 1).unwrap(), nonce);
+    (config.window, config.timeout) = (4, Duration::from_millis(300));
+    config.countdown = Duration::from_millis(100);
+    let mut session = Session::new(storage, &config).unwrap();
+    session.lend_transfer(transfer).unwrap();
+    session
+}
+
 struct World<'a> {
     story: Story,
     schedule: &'a [(usize, Deviation)],
     sessions: Vec<Session<'a, Mixer>>,
+    /// For reboots.
+    spares: std::slice::IterMut<'a, Memory>,
+    /// What each cabinet does at the next tick.
+    fates: [Option<Deviation>; 3],
     logs: [Log; 3],
     alive: [bool; 3],
     in_flight: VecDeque<(u64, usize, Vec<u8>)>,
@@ -83,6 +111,22 @@ impl World<'_> {
             (Story::Join | Story::SlowJoin, FAULT) => self.alive[2] = true,
             (Story::Leave, FAULT) => self.sessions[0].leave(&mut self.logs[0]),
             _ => {}
+        }
+        let merges = self.has_reboot();
+        for number in 0..3 {
+            let (session, log) = (&mut self.sessions[number], &mut self.logs[number]);
+            match self.fates[number].take() {
+                Some(Deviation::Reboot) => {
+                    *session = boot(self.spares.next().unwrap(), number, tick);
+                    (*log, self.alive[number]) = (Log::default(), true);
+                }
+                Some(Deviation::Leave) => session.leave(log),
+                // Only a reboot excuses a split, so only then is one mended.
+                _ if merges && session.other_match().is_some_and(|other| other.senior) => {
+                    session.restart(log);
+                }
+                _ => {}
+            }
         }
         for (due, to, datagram) in std::mem::take(&mut self.in_flight) {
             if due > tick {
@@ -110,11 +154,16 @@ impl World<'_> {
         }
     }
 
+    fn has_reboot(&self) -> bool {
+        self.schedule.iter().any(|it| it.1 == Deviation::Reboot)
+    }
+
     fn send(&mut self, tick: u64, from: usize, to: usize, datagram: &[u8]) {
         let cut = match self.story {
             Story::Death => (from, to) == (2, 1) && tick + 3 >= FAULT,
-            Story::Leave => (from, to) == (0, 2) && tick >= FAULT,
-            Story::Cut => from + to == 2 && tick >= FAULT,
+            Story::Leave => (from, to) == (0, 2) && (FAULT..LAST_TICK).contains(&tick),
+            // One that has rebooted cannot join without hearing all.
+            Story::Cut => from + to == 2 && tick >= FAULT && !(tick >= LAST_TICK && self.has_reboot()),
             Story::Join => false,
             Story::SlowJoin => {
                 let muffled = self.begun.is_some_and(|begun| tick < begun + MUFFLED_TICKS);
@@ -131,7 +180,9 @@ impl World<'_> {
             self.choices += 1;
             self.begun.get_or_insert(tick);
         }
-        self.alive[from] = !matches!(deviation, Some(Deviation::DieBefore | Deviation::DieAfter));
+        let dies = [Deviation::DieBefore, Deviation::DieAfter, Deviation::Reboot].map(Some);
+        self.alive[from] = !dies.contains(&deviation);
+        self.fates[from] = deviation.filter(|it| DEVIATIONS[4..].contains(it)).or(self.fates[from]);
         if !matches!(deviation, Some(Deviation::Lose | Deviation::DieBefore)) {
             let held = if deviation == Some(Deviation::Hold) { HOLD_TICKS } else { 0 };
             self.in_flight.push_back((tick + 1 + held, to, datagram.to_vec()));
@@ -164,6 +215,9 @@ impl World<'_> {
                     session.desync()
                 ));
             }
+            if log.lost_a_match {
+                return Err(format!("cabinet {number} has lost its match"));
+            }
             // To split up is always safe, so without this a stuck agreement would pass.
             let belongs = |n: usize| self.story != Story::Cut || n != 2;
             let is_apart = |n: usize| !session.players().contains(Cabinet::new(n as u8));
@@ -189,20 +243,20 @@ impl World<'_> {
 
 /// Returns the number of choices that the run had, and the grouping that it ended in.
 fn run(story: Story, schedule: &[(usize, Deviation)]) -> (usize, Vec<CabinetSet>) {
-    let mut storage = [(); 3].map(|()| Storage::<Mixer, 3, 2, 16>::new());
-    let mut transfers = [(); 3].map(|()| Transfer::new([0; transfer_bytes::<Mixer>(3)]));
-    let sessions =
-        (0..).zip(&mut storage).zip(&mut transfers).map(|((number, storage), transfer)| {
-            let mut config = Config::new(Cabinet::new(number), Layout::uniform(3, 1).unwrap(), 1);
-            (config.window, config.timeout) = (4, Duration::from_millis(300));
-            config.countdown = Duration::from_millis(100);
-            let mut session = Session::new(storage, &config).unwrap();
-            session.lend_transfer(transfer).unwrap();
-            session
-        });
-    let alive = [true, true, !matches!(story, Story::Join | Story::SlowJoin)];
-    let (sessions, (logs, in_flight, choices, begun)) = (sessions.collect(), Default::default());
-    let mut world = World { story, schedule, sessions, logs, alive, in_flight, choices, begun };
+    let mut memory = [(); 5].map(|()| (Storage::new(), Transfer::new([0; _])));
+    let (first, spares) = memory.split_at_mut(3);
+    let mut world = World {
+        story,
+        schedule,
+        sessions: first.iter_mut().enumerate().map(|(number, it)| boot(it, number, 1)).collect(),
+        spares: spares.iter_mut(),
+        fates: [None; 3],
+        logs: Default::default(),
+        alive: [true, true, !matches!(story, Story::Join | Story::SlowJoin)],
+        in_flight: VecDeque::new(),
+        choices: 0,
+        begun: None,
+    };
     (0..LAST_TICK).for_each(|tick| world.tick(tick));
     let mut verdict = world.judge();
     // A newcomer whose donor died needs a second to give it up, and perhaps a drop after that.
@@ -228,10 +282,10 @@ impl Search {
             self.endings.push(ending);
         }
         let first = schedule.last().map_or(0, |(at, _)| at + 1);
+        let is_plain = schedule.iter().all(|it| DEVIATIONS[..4].contains(&it.1));
+        let kinds = if schedule.len() < 2 { 6 } else { 4 * usize::from(is_plain) };
         for at in (first..choices.min(self.horizon)).filter(|_| deviations_left > 0) {
-            for deviation in
-                [Deviation::Lose, Deviation::Hold, Deviation::DieBefore, Deviation::DieAfter]
-            {
+            for &deviation in &DEVIATIONS[..kinds] {
                 schedule.push((at, deviation));
                 self.extend(schedule, deviations_left - 1);
                 schedule.pop();

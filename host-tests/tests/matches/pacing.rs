@@ -11,11 +11,25 @@ fn depth(cabinet: &CabinetOutcome) -> f64 {
 
 #[test]
 fn both_sides_roll_back_equally_deep_when_their_clocks_differ() {
-    // 59.94 Hz and 59.2 Hz.
-    for ppm in [-1000, -13_333] {
-        let cabinets = play(&format!("{LINK_C} --seconds 600; 0 clock 1 {ppm}"));
-        assert!((depth(&cabinets[0]) - depth(&cabinets[1])).abs() < 0.5, "{cabinets:#?}");
+    // 59.94, 59.2, 57 and 55.2 Hz.
+    for ppm in [-1000, -13_333, -50_000, -80_000] {
+        let cabinets = play(&format!("{LINK_C} --seconds 200; 0 clock 1 {ppm}"));
+        assert!((depth(&cabinets[0]) - depth(&cabinets[1])).abs() < 0.4, "{cabinets:#?}");
         assert!(cabinets.iter().all(|cabinet| stalled_percent(cabinet) < 0.1));
+    }
+}
+
+#[test]
+fn every_window_and_delay_keeps_the_rate_and_knows_the_round_trip() {
+    for reach in (1..=47)
+        .flat_map(|frames| [format!("--window {frames}"), format!("--window 0 --delay {frames}")])
+    {
+        for cabinet in play(&format!("{reach} --seconds 20")) {
+            assert!(
+                (1198..=1201).contains(&cabinet.confirmed_frames) && cabinet.round_trip_ms < 9,
+                "{reach}: {cabinet:?}"
+            );
+        }
     }
 }
 

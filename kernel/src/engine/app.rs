@@ -14,6 +14,8 @@ pub(crate) enum Pass {
     /// The frame has never been run: it may write output.
     First,
     Again,
+    /// Again, and it is the frame that will be on show.
+    Last,
     /// The frame is confirmed already, and only run to get from an old snapshot to a later frame.
     Settled,
 }
@@ -50,12 +52,15 @@ pub(crate) trait App {
     fn save(&mut self, slot: u8);
     fn load(&mut self, slot: u8);
     fn confirm(&mut self, confirmed: &Final<'_>);
-    /// Cancels the effects of a frame that will never be confirmed.
-    fn cancel(&mut self, frame: Frame);
+    /// The live state has gone back to `confirmed`, and the frames up to `last` are given up.
+    fn cancel(&mut self, confirmed: Frame, last: Frame);
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32>;
     fn event(&mut self, event: Event);
     fn digest(&self, place: Place) -> Digest;
     fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize>;
     /// Replaces the live state, with anything at all if the result is false.
     fn decode(&mut self, bytes: &[u8]) -> bool;
+    /// Lets `trial` overwrite the live state, and puts that back unless it returns true. Any snapshot
+    /// may be lost. With no room for a copy, it does nothing and gives `None`.
+    fn attempt(&mut self, trial: &mut dyn FnMut(&mut dyn App) -> bool) -> Option<bool>;
 }

@@ -38,6 +38,8 @@ pub(crate) struct Engine<'a> {
     has_state: bool,
     /// Counts replacements of the state.
     loads: u8,
+    /// Some seat's input has changed since this was last taken.
+    moved: bool,
     /// The frame of the live state.
     current: Frame,
     /// The first frame that was run with other inputs than those now known.
@@ -46,7 +48,6 @@ pub(crate) struct Engine<'a> {
     snapshots: Snapshots<'a>,
     /// Of each unconfirmed frame's last run. Those are under half the history.
     digests: &'a mut [[u8; 4]],
-    /// The frame of the last state that was loaded.
     origin: Frame,
     rollbacks: Counter,
     resimulated_frames: Counter,
@@ -61,6 +62,7 @@ impl<'a> Engine<'a> {
             rebase_wanted: false,
             has_state: false,
             loads: 0,
+            moved: false,
             current: Frame::ZERO,
             wrong: None,
             chain: Chain::new(rings.checksums, rings.seats, history),
@@ -112,9 +114,22 @@ impl<'a> Engine<'a> {
     #[inline]
     pub fn correct(&mut self, frame: Frame, column: usize, toggled: u32) {
         let input = self.inputs.get(frame - 1, column) ^ toggled;
+        if toggled != 0 {
+            self.note_move();
+        }
         if core::mem::replace(self.inputs.get_mut(frame, column), input) != input {
             self.invalidate(frame);
         }
+    }
+
+    #[inline]
+    pub fn note_move(&mut self) {
+        self.moved = true;
+    }
+
+    /// Whether any seat's input has changed since the last call.
+    pub fn take_moved(&mut self) -> bool {
+        core::mem::take(&mut self.moved)
     }
 
     /// Whether the inputs of `frame` can be stored now. If not, the next rollback makes room.
@@ -184,6 +199,16 @@ impl<'a> Engine<'a> {
     #[inline]
     pub fn history(&self) -> u32 {
         self.chain.reach_back() + 1
+    }
+
+    /// How many of the live state's frames are known to need another run.
+    pub fn wrong_frames(&self) -> i32 {
+        self.wrong.map_or(0, |wrong| self.current.since(wrong) + 1)
+    }
+
+    /// The frame of the last state that was loaded.
+    pub fn origin(&self) -> Frame {
+        self.origin
     }
 
     /// Whether a recent frame is from before the loaded state, so that its inputs were never here.

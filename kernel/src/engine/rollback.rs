@@ -91,7 +91,8 @@ impl Engine<'_> {
         limit: Frame,
     ) {
         while self.current.is_before(target) {
-            self.run_next(app, seating, limit, Pass::Again);
+            let pass = if self.current + 1 == target { Pass::Last } else { Pass::Again };
+            self.run_next(app, seating, limit, pass);
         }
     }
 
@@ -115,11 +116,7 @@ impl Engine<'_> {
         if let Place::Snapshot(slot) = self.expose_confirmed(app, seating) {
             app.load(slot);
         }
-        let mut frame = self.confirmed();
-        while frame.is_before(self.current) {
-            frame = frame + 1;
-            app.cancel(frame);
-        }
+        app.cancel(self.confirmed(), self.current);
         self.take_live_as_confirmed();
     }
 

@@ -36,8 +36,8 @@ impl App for Hasher {
         assert_eq!(confirmed.row, inputs_at(confirmed.frame));
     }
 
-    fn cancel(&mut self, _: Frame) {
-        self.cancelled += 1;
+    fn cancel(&mut self, confirmed: Frame, last: Frame) {
+        self.cancelled += last.since(confirmed) as u32;
     }
 
     fn start(&mut self, _: u64, _: GameSettings, _: SeatSet, _: Frame) -> Checksum {
@@ -65,6 +65,10 @@ impl App for Hasher {
     }
 
     fn decode(&mut self, _: &[u8]) -> bool {
+        unreachable!()
+    }
+
+    fn attempt(&mut self, _: &mut dyn FnMut(&mut dyn App) -> bool) -> Option<bool> {
         unreachable!()
     }
 }

@@ -56,6 +56,15 @@ impl Download {
         self.len.div_ceil(CHUNK_LEN as u32)
     }
 
+    pub fn chunks_held(&self) -> u32 {
+        self.first + self.held.count_ones()
+    }
+
+    /// Whether `chunk` is of another blob than those that are here.
+    pub fn is_undone_by(&self, chunk: &Chunk) -> bool {
+        self.chunks_held() > 0 && (self.id, self.len) != (Some(chunk.id), chunk.len)
+    }
+
     pub fn want(&mut self) -> Want {
         if self.len == 0 {
             return Want { id: self.id, ..Want::BEGINNING };

@@ -25,6 +25,7 @@ struct Image {
 #[derive(Clone, Copy)]
 enum Answer {
     State(Want),
+    NoState,
     Frames { header: Frames, datagrams: u8 },
 }
 
@@ -63,6 +64,7 @@ impl Donor {
         body: &[u8],
     ) -> Result<(), Reject> {
         let (WantState { chunks: want, desync }, _) = body::parse(body)?;
+        node.note_follower(follower);
         let confirmed = node.engine().confirmed();
         let usable = |image: &Image| {
             let young = confirmed.since(image.frame) < journal.capacity() as i32 / 2;
@@ -76,6 +78,8 @@ impl Donor {
             image.wanted_at = confirmed;
             let want = want.of_blob(image.id);
             self.answer(follower, Answer::State(want));
+        } else {
+            self.answer(follower, Answer::NoState);
         }
         Ok(())
     }
@@ -88,7 +92,7 @@ impl Donor {
         follower: Cabinet,
         body: &[u8],
     ) -> Result<(), Reject> {
-        let (WantFrames { after, checksum, ticket }, _) = body::parse(body)?;
+        let (WantFrames { after, checksum, ticket, origin }, _) = body::parse(body)?;
         let behind = node.engine().confirmed().since(after);
         // Its last donor may have been a little ahead of this one.
         if (-i32::from(node.settings().max_lead())..0).contains(&behind) && !node.is_stopping() {
@@ -101,7 +105,9 @@ impl Donor {
         }
         if let Some(ticket) = ticket.filter(|_| !gone) {
             let applicant = Applicant { cabinet: follower, ticket };
-            if behind <= 2 * node.round_trip_frames(follower) + 16 {
+            // Else it might come to be the only one with inputs that it cannot pass on.
+            let is_shared = origin.0.is_none_or(|origin| node.is_verified(origin));
+            if is_shared && behind <= 2 * node.round_trip_frames(follower) + 16 {
                 node.sponsor(app, applicant);
             }
             self.admission_due |=
@@ -128,6 +134,10 @@ impl Donor {
             let topic = match (&mut self.answers[follower.index()], self.image) {
                 (Answer::State(want), Some(image)) => {
                     want.serve(image.id, &room[..image.len], body).then_some(topic::STATE)
+                }
+                (answer @ Answer::NoState, _) => {
+                    *answer = Answer::State(Want::NOTHING);
+                    Some(topic::NO_STATE)
                 }
                 (Answer::Frames { header, datagrams: datagrams @ 1.. }, _) => {
                     let more = write_frames(journal, header, body);

@@ -30,34 +30,38 @@ pub(super) fn parse(bytes: &[u8], shape: Shape) -> Option<Dump<'_>> {
 
 /// Writes this cabinet's dump into `room` and returns its length. The state of the bad frame itself
 /// is long gone, so it is made again from `start`; if the fault does not come back, the confirmed
-/// state serves. That one is kept in `scratch` meanwhile.
+/// state serves. The live state is as before afterwards, whether or not the game's can be read back.
 pub(super) fn write(
-    (room, scratch): (&mut [u8], &mut [u8]),
+    room: &mut [u8],
     start: (Frame, &[u8]),
     journal: &Pages<'_>,
     verdict: Verdict,
     node: &mut Node<'_>,
     app: &mut dyn App,
 ) -> Option<usize> {
-    let place = node.expose_confirmed(app);
-    let saved_len = app.encode(place, scratch)?;
-    let saved = &scratch[..saved_len];
-    let reproduced = verdict.exact
-        && app.decode(start.1)
-        && run_again(journal, app, start.0, verdict.frame) == Some(true);
-    if !reproduced {
-        app.decode(saved);
+    if let Place::Snapshot(slot) = node.expose_confirmed(app) {
+        app.load(slot);
     }
     let entries =
         (0..node.engine().history()).map_while(|ahead| journal.entry(verdict.frame + ahead));
-    let state_frame = if reproduced { verdict.frame } else { node.engine().confirmed() };
-    let mut dump = Writer::new(room, 0);
-    dump.put(&DumpHeader { state_frame, count: entries.clone().count() as u8 });
-    let whole =
-        { entries }.all(|entry| dump.raw(entry)) && dump.fill(|rest| app.encode(Place::Live, rest));
-    app.decode(saved);
+    let mut write_live = |app: &dyn App, state_frame| {
+        let mut dump = Writer::new(room, 0);
+        dump.put(&DumpHeader { state_frame, count: entries.clone().count() as u8 });
+        let whole = entries.clone().all(|entry| dump.raw(entry))
+            && dump.fill(|rest| app.encode(Place::Live, rest));
+        whole.then_some(dump.len())
+    };
+    let mut len = None;
+    app.attempt(&mut |app| {
+        let reproduced = verdict.exact
+            && app.decode(start.1)
+            && run_again(journal, app, start.0, verdict.frame) == Some(true);
+        len = reproduced.then(|| write_live(app, verdict.frame)).flatten();
+        false
+    });
+    let len = len.or_else(|| write_live(app, node.engine().confirmed()));
     node.go_on_from_confirmed(app);
-    whole.then_some(dump.len())
+    len
 }
 
 /// Whether running from `start` to `end` gives the state that was confirmed for `end`.

@@ -12,7 +12,7 @@ use crate::wire::body::{self, Writer};
 use crate::wire::control::{Envelope, Message, topic};
 use crate::wire::transfer::{DumpHeader, Want};
 use crate::wire::{Kind, Reject};
-use crate::{Cabinet, CabinetSet, ConfigError, Frame, Game, Input, capture, file};
+use crate::{Cabinet, CabinetSet, ConfigError, Event, Frame, Game, Input, capture, file};
 
 /// How long the other side may stay silent before the capture goes without its half.
 const PATIENCE: i32 = 2000 * MILLISECOND;
@@ -63,13 +63,13 @@ impl<B: AsMut<[u8]>> Evidence<B> {
     pub(crate) fn prepare(
         &mut self,
         node: &Node<'_>,
-        state_bytes: usize,
+        bounds: [usize; 2],
     ) -> Result<(), ConfigError> {
         let shape = Shape::of(node.settings());
-        let rooms = Rooms::new(state_bytes, shape, node.engine().history() as usize);
-        if self.buffer.as_mut().len() < rooms.total() {
-            return Err(ConfigError::Buffer { needed: rooms.total() });
-        }
+        let rooms = bounds.map(|bound| Rooms::new(bound, shape, node.engine().history() as usize));
+        let (len, needed) = (self.buffer.as_mut().len(), rooms[0].total());
+        let fitting = rooms.into_iter().find(|rooms| rooms.total() <= len);
+        let rooms = fitting.ok_or(ConfigError::Buffer { needed })?;
         let journal = Journal::new(shape, rooms.journal);
         self.collector = Collector::new(rooms, journal, node.desyncs().count());
         Ok(())
@@ -172,6 +172,9 @@ impl Collector {
             |newer: &Checkpoint| engine.base().1.since(newer.frame) >= engine.history() as i32;
         if judged {
             self.case = self.open_case(bytes, node, app);
+            if self.case.is_none() || self.own_dump.is_none() {
+                app.event(Event::CaptureFailed);
+            }
         } else if self.newer.as_ref().is_none_or(is_old) {
             self.renew_checkpoint(bytes, node, app);
         }
@@ -202,10 +205,10 @@ impl Collector {
         let verdict = node.desyncs().last()?;
         let before = |checkpoint: &Checkpoint| verdict.frame.is_after(checkpoint.frame);
         let checkpoint = self.newer.filter(before).or(self.older).or(self.newer)?;
-        let Buffers { checkpoints, own_dump, their_dump, journal } =
+        let Buffers { checkpoints, own_dump, journal, .. } =
             self.rooms.divide(bytes, &mut self.journal);
         let start = (checkpoint.frame, &checkpoints[checkpoint.slot][..checkpoint.len]);
-        let len = dump::write((own_dump, their_dump), start, &journal, verdict, node, app);
+        let len = dump::write(own_dump, start, &journal, verdict, node, app);
         self.own_dump = len.map(|len| (verdict.frame, len));
         let opponent = node.desyncs().opponent();
         let download = opponent.map(|_| (Download::of(verdict.frame.number()), node.now()));

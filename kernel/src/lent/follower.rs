@@ -2,17 +2,21 @@
 
 use super::chunks::Download;
 use super::journal::{Pages, checksum_in};
-use crate::Cabinet;
 use crate::engine::App;
 use crate::node::Node;
+use crate::pace::{MILLISECOND, Moment};
 use crate::wire::Reject;
-use crate::wire::body::{self, Writer};
+use crate::wire::body::{self, Later, Writer};
 use crate::wire::control::topic;
-use crate::wire::transfer::{Admission, Frames, WantFrames, WantState};
+use crate::wire::transfer::{Admission, Chunk, Frames, WantFrames, WantState};
+use crate::{Cabinet, JoinFailure};
 
 /// A spectator lets so many frames queue, to play smoothly through jitter.
 const CUSHION: i32 = 6;
 const MAX_FRAMES_PER_TICK: i32 = 6;
+/// With two timeouts, in which the members may have to settle something else first, this is how
+/// long a join may make no headway before the follower says so.
+const PATIENCE: i32 = 5000 * MILLISECOND;
 
 pub(super) struct Follower {
     /// `None` once the live state is the donor's, and the journal holds what comes after it.
@@ -20,6 +24,8 @@ pub(super) struct Follower {
     /// With the donor that gave it, for whose history alone it holds.
     admission: Option<(Cabinet, Admission)>,
     request_due: bool,
+    /// When the join last made headway, while there is a donor.
+    moved_at: Option<Moment>,
 }
 
 /// The donor may have dropped a member since, and then its frames are not those of that epoch.
@@ -34,15 +40,57 @@ fn still_holds(admission: &Admission, node: &Node<'_>) -> bool {
 
 impl Follower {
     pub const NEW: Self =
-        Self { download: Some(Download::NEW), admission: None, request_due: false };
+        Self { download: Some(Download::NEW), admission: None, request_due: false, moved_at: None };
 
     pub fn observe(&mut self, node: &Node<'_>) {
         self.admission.take_if(|(donor, _)| node.donor() != Some(*donor));
     }
 
+    /// Gives this attempt up, and has the node wait before the next.
+    fn fail(&mut self, node: &mut Node<'_>, failure: JoinFailure) {
+        *self = Self::NEW;
+        if let Some(joiner) = node.joiner() {
+            joiner.attempts.fail(failure);
+        }
+    }
+
+    fn note_setback(node: &mut Node<'_>) {
+        if let Some(joiner) = node.joiner() {
+            joiner.attempts.note_setback(JoinFailure::SlowLine);
+        }
+    }
+
+    /// A download that stands still is given up. To go on following costs little, so there the
+    /// reason is only told.
+    fn check_headway(&mut self, node: &mut Node<'_>) {
+        let watching = node.settings().is_spectator() && self.download.is_none();
+        if watching || node.is_donor_paused() {
+            self.moved_at = None;
+        }
+        let waited = node.now().since(*self.moved_at.get_or_insert(node.now()));
+        if waited < PATIENCE + 2 * node.settings().timeout {
+            return;
+        }
+        if self.download.is_some() {
+            return self.fail(node, JoinFailure::SlowLine);
+        }
+        let failure =
+            if node.may_apply() { JoinFailure::NotAdmitted } else { JoinFailure::Unreachable };
+        if let Some(joiner) = node.joiner() {
+            joiner.attempts.explain(failure);
+        }
+        self.moved_at = None;
+    }
+
     pub fn tick(&mut self, journal: &Pages<'_>, node: &mut Node<'_>, app: &mut dyn App) {
+        node.note_tick_outside();
         self.request_due = node.donor().is_some();
-        if !self.request_due || self.download.is_some() {
+        if !self.request_due {
+            self.moved_at = None;
+            return;
+        }
+        self.check_headway(node);
+        if self.download.is_some() {
             return;
         }
         let backlog = journal.last().since(node.engine().confirmed());
@@ -56,15 +104,16 @@ impl Follower {
                 *self = Self::NEW;
                 return;
             }
+            self.moved_at.take_if(|_| self.admission.is_some());
         }
         let confirmed = node.engine().confirmed();
         let ready = |(_, admission): &mut (Cabinet, Admission)| {
             !admission.floor.is_after(confirmed) && confirmed == journal.last()
         };
-        if let Some((_, admission)) = self.admission.take_if(ready)
+        if let Some((donor, admission)) = self.admission.take_if(ready)
             && still_holds(&admission, node)
         {
-            node.sit_down(&admission);
+            node.sit_down(app, donor, &admission);
         }
     }
 
@@ -76,18 +125,40 @@ impl Follower {
         body: &[u8],
     ) -> Result<(), Reject> {
         let Some(download) = &mut self.download else { return Ok(()) };
-        let Some(len) = download.receive(body, room)? else { return Ok(()) };
+        let (chunk, _) = body::parse::<Chunk>(body)?;
+        if chunk.len as usize > room.len() {
+            return self.no_state(node);
+        }
+        // The image has grown too old for the donor to go on from.
+        if download.is_undone_by(&chunk) {
+            Self::note_setback(node);
+        }
+        let held = download.chunks_held();
+        let whole = download.receive(body, room)?;
+        self.moved_at.take_if(|_| download.chunks_held() != held);
+        let Some(len) = whole else { return Ok(()) };
         *self = Self::NEW;
         let (header, state) = body::parse(&room[..len])?;
-        node.load_image(app, &header, state)?;
-        (self.download, self.request_due) = (None, true);
+        if node.load_image(app, &header, state) {
+            (self.download, self.request_due) = (None, true);
+        } else {
+            self.fail(node, JoinFailure::Unreadable);
+        }
+        Ok(())
+    }
+
+    /// The state does not fit the donor's buffer, or this one's.
+    pub fn no_state(&mut self, node: &mut Node<'_>) -> Result<(), Reject> {
+        if self.download.is_some() {
+            self.fail(node, JoinFailure::TooLarge);
+        }
         Ok(())
     }
 
     pub fn frames(
         &mut self,
         journal: &mut Pages<'_>,
-        node: &Node<'_>,
+        node: &mut Node<'_>,
         body: &[u8],
     ) -> Result<(), Reject> {
         let (Frames { after, checksum, gone }, entries) = body::parse(body)?;
@@ -96,7 +167,14 @@ impl Follower {
         }
         if gone {
             *self = Self::NEW;
+            Self::note_setback(node);
             return Ok(());
+        }
+        if node.settings().is_spectator()
+            && let Some(joiner) = node.joiner()
+        {
+            joiner.attempts.succeed();
+            joiner.attempts.forget_setbacks();
         }
         let mut frame = after;
         for entry in entries.chunks_exact(journal.entry_len()) {
@@ -153,7 +231,8 @@ impl Follower {
             return Some(topic::WANT_STATE);
         }
         let (after, ticket) = (journal.last(), node.may_apply().then(|| node.ticket()));
-        body.put(&WantFrames { after, checksum: journal.checksum(after)?, ticket });
+        let origin = Later(ticket.map(|_| node.engine().origin()));
+        body.put(&WantFrames { after, checksum: journal.checksum(after)?, ticket, origin });
         Some(topic::WANT_FRAMES)
     }
 }

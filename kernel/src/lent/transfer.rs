@@ -5,9 +5,10 @@ use super::donor::Donor;
 use super::follower::Follower;
 use super::journal::{Journal, Shape};
 use crate::engine::App;
+use crate::joining::Joiner;
 use crate::node::Node;
-use crate::wire::body::Writer;
-use crate::wire::control::{Envelope, Message, topic};
+use crate::wire::body::{self, Writer};
+use crate::wire::control::{Envelope, Farewell, Message, topic};
 use crate::wire::transfer::ImageHeader;
 use crate::wire::{Kind, Reject};
 use crate::{ConfigError, Game, Input};
@@ -28,6 +29,11 @@ pub const fn transfer_bytes<G: Game>(seats: usize) -> usize {
 /// `B` holds at least [`transfer_bytes`] bytes. With more, a spectator can pause for longer before
 /// it needs a new state.
 pub struct Transfer<B> {
+    exchange: Exchange<B>,
+    joiner: Joiner,
+}
+
+struct Exchange<B> {
     state: TransferState,
     buffer: B,
 }
@@ -35,21 +41,22 @@ pub struct Transfer<B> {
 impl<B: AsMut<[u8]>> Transfer<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
-        Self { state: TransferState::new(Journal::NONE, 0), buffer }
+        let exchange = Exchange { state: TransferState::new(Journal::NONE, 0), buffer };
+        Self { exchange, joiner: Joiner::BLANK }
     }
 
     pub(crate) fn prepare(
         &mut self,
         node: &Node<'_>,
-        state_bytes: usize,
-    ) -> Result<(), ConfigError> {
-        let (shape, len) = (Shape::of(node.settings()), self.buffer.as_mut().len());
-        let (needed, image_room) = (needed(state_bytes, shape), ImageHeader::MAX_LEN + state_bytes);
-        if len < needed {
-            return Err(ConfigError::Buffer { needed });
-        }
-        self.state = TransferState::new(Journal::new(shape, len - image_room), image_room);
-        Ok(())
+        bounds: [usize; 2],
+    ) -> Result<(&mut dyn Service, &mut Joiner), ConfigError> {
+        let Self { exchange, joiner } = self;
+        let (shape, len) = (Shape::of(node.settings()), exchange.buffer.as_mut().len());
+        let bound = bounds.into_iter().find(|&bound| needed(bound, shape) <= len);
+        let bound = bound.ok_or(ConfigError::Buffer { needed: needed(bounds[0], shape) })?;
+        let image_room = ImageHeader::MAX_LEN + bound;
+        exchange.state = TransferState::new(Journal::new(shape, len - image_room), image_room);
+        Ok((exchange, joiner))
     }
 }
 
@@ -98,10 +105,16 @@ impl TransferState {
         app: &mut dyn App,
         message: &Message<'_>,
     ) -> Result<(), Reject> {
-        let Message { envelope: Envelope { peer, kind: Kind::Link, topic }, body, .. } = *message
-        else {
+        let Message { envelope: Envelope { peer, kind, topic }, body, .. } = *message;
+        if kind == Kind::Member {
+            // The first farewell has ended the membership, and those that repeat it come here.
+            if topic == topic::FAREWELL
+                && let Some(cause) = body::parse::<Farewell>(body)?.0.cause.0
+            {
+                node.note_cause(cause);
+            }
             return Ok(());
-        };
+        }
         let (image, entries) = bytes.split_at_mut(self.image_room);
         let journal = &mut self.journal.with(entries);
         match &mut self.role {
@@ -110,8 +123,9 @@ impl TransferState {
                 topic::WANT_FRAMES => donor.want_frames(journal, node, app, peer, body),
                 _ => Ok(()),
             },
-            Role::Follower(follower) if node.donor() == Some(peer) => match topic {
+            Role::Follower(follower) if node.follows(peer) => match topic {
                 topic::STATE => follower.state(image, node, app, body),
+                topic::NO_STATE => follower.no_state(node),
                 topic::FRAMES => follower.frames(journal, node, body),
                 topic::ADMISSION => follower.admission(journal, node, peer, body),
                 _ => Ok(()),
@@ -139,7 +153,7 @@ impl TransferState {
     }
 }
 
-impl<B: AsMut<[u8]>> Service for Transfer<B> {
+impl<B: AsMut<[u8]>> Service for Exchange<B> {
     fn observe(&mut self, node: &mut Node<'_>, _: &mut dyn App) {
         self.state.observe(self.buffer.as_mut(), node);
     }

@@ -36,11 +36,12 @@ impl Links<'_> {
         Hello {
             prefix: Prefix { wants_answer: true, nonce: self.nonce.0, echo: 0 },
             details: Details { sequence: 0, stamp, stamp_echo: 0, presence, reach, capacity },
+            remarks: None,
         }
     }
 
     /// Turns a beacon into a hello to one cabinet.
-    pub fn address(&mut self, Hello { prefix, details }: &mut Hello, to: Cabinet) {
+    pub fn address(&mut self, Hello { prefix, details, .. }: &mut Hello, to: Cabinet) {
         prefix.wants_answer = !self.linked.contains(to);
         let link = self.link_mut(to);
         prefix.nonce |= u64::from(link.generation);
@@ -57,16 +58,23 @@ impl Links<'_> {
         company: Company,
         now: Moment,
     ) -> Greeting {
-        let (Hello { prefix, details }, mut greeting) = (hello, Greeting::default());
+        let (Hello { prefix, details, .. }, mut greeting) = (hello, Greeting::default());
+        self.legacy = self.legacy.with_if(from, !details.presence.has(Presence::CURRENT));
+        self.bare = self.bare.with_if(from, !details.presence.has(Presence::TRANSFERS));
         let (own, boot) = (self.own, self.nonce.0);
         let (heard, linked) = (self.heard.contains(from), self.linked.contains(from));
         let link = self.link_mut(from);
         let (own_nonce, known) = (boot | u64::from(link.generation), link.nonce.0);
-        let (proven, same_boot) = (prefix.echo == own_nonce, link.nonce.is_same_boot(prefix.nonce));
+        let (round_trip, same_boot) =
+            (now.echo(details.stamp_echo), link.nonce.is_same_boot(prefix.nonce));
+        // After a reboot with the same nonce, only its stamp gives away an answer to the last life.
+        let proven = prefix.echo == own_nonce && (linked || round_trip.is_some());
         let renewed = same_boot && prefix.nonce.wrapping_sub(known) as i16 > 0;
         let beacon = prefix.echo == 0;
-        // What is left of the handshake with a member needs no answer.
-        let needless = same_boot && (company.active - company.silent).contains(from);
+        // What is left of the handshake with a member needs no answer. A cofounder's hello may be
+        // from a later boot with the same nonce, whose clock must not get into the founding.
+        let settled = (company.active - company.silent) | company.cofounders;
+        let needless = same_boot && settled.contains(from);
         // After a reboot with the same nonce, this would give it the salt of its earlier life.
         let outdated = beacon && !linked && details.presence.members.contains(own);
         if needless || outdated {
@@ -75,8 +83,7 @@ impl Links<'_> {
         // An unproven hello may be anybody's replay, so it never replaces a link.
         if linked && !(proven && (prefix.nonce == known || renewed)) {
             // It may have given the link up, and from a match it would hear nothing unasked.
-            let asks = same_boot && company.playing && prefix.wants_answer;
-            greeting.answer = asks && !company.cofounders.contains(from);
+            greeting.answer = same_boot && company.playing && prefix.wants_answer;
             return greeting;
         }
         if !linked || renewed {
@@ -94,12 +101,11 @@ impl Links<'_> {
         if proven {
             self.linked = self.linked.with(from);
         }
-        let stamps = now.stamp().wrapping_sub(details.stamp_echo) as i16;
         Greeting {
             answer: prefix.wants_answer || company.playing && details.presence.members.is_empty(),
             renewed,
             first: !linked,
-            round_trip: proven.then_some(i32::from(stamps) << 10),
+            round_trip: proven.then_some(round_trip.unwrap_or(0)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the links say about matches: which to found, which to follow, and whether there is another.
+//! What the links say about matches: whether to found one, and whether there is another.
 
 use super::{LINK_TIMEOUT, Links};
 use crate::pace::Moment;
@@ -23,7 +23,7 @@ impl Countdown {
     }
 
     /// Whether a handshake that began in time has had its chance too.
-    fn is_long_over(self, now: Moment) -> bool {
+    pub fn is_long_over(self, now: Moment) -> bool {
         now.since(self.end) >= LINK_TIMEOUT
     }
 
@@ -35,16 +35,16 @@ impl Countdown {
     }
 }
 
-/// Orders matches: more cabinets come first, then the lowest number.
+/// Orders matches by size: more cabinets come first, then the lowest number.
 #[inline(never)]
-fn seniority(members: CabinetSet) -> u32 {
+pub(crate) fn size_rank(members: CabinetSet) -> u32 {
     (members.len() as u32) << 8 | (u16::BITS - members.bits().trailing_zeros())
 }
 
 impl Links<'_> {
-    /// The linked cabinets whose hellos have this flag.
+    /// The linked cabinets whose hellos have any of these flags.
     #[inline(never)]
-    fn with_flag(&self, flag: u8) -> CabinetSet {
+    pub fn with_flag(&self, flag: u8) -> CabinetSet {
         self.linked.iter().filter(|&cabinet| self.link(cabinet).presence.has(flag)).collect()
     }
 
@@ -62,7 +62,8 @@ impl Links<'_> {
         // One that was switched on just in time gets a moment to finish its handshake.
         let half_linked = (self.heard - self.linked) & settings.seated;
         let patient = !half_linked.is_empty() && !countdown.is_long_over(now);
-        let ready = members == settings.seated || out_of_time && !patient;
+        let ready = (members == settings.seated || out_of_time && !patient)
+            && self.with_flag(Presence::HOLDING).is_empty();
         (ready && members.first() == Some(self.own) && !settings.are_too_few(members))
             .then_some(members)
     }
@@ -73,34 +74,37 @@ impl Links<'_> {
         others.fold(self.boot_salt(), |salt, other| salt.with(self.link(other).channel.salt().0))
     }
 
-    /// Of the cabinets `among` whose match is `within` that set, the one in the most senior, and
-    /// that match.
+    /// The linked cabinets that play in matches without any of `ours`.
     #[inline(never)]
-    fn most_senior(&self, among: CabinetSet, within: CabinetSet) -> Option<(Cabinet, CabinetSet)> {
-        let (mut best, mut highest) = (None, 0);
-        for cabinet in among.iter() {
+    pub fn playing_without(&self, ours: CabinetSet) -> CabinetSet {
+        let plays = |&cabinet: &Cabinet| {
             let members = self.match_of(cabinet);
-            let rank = seniority(members);
-            if members.contains(cabinet) && (members - within).is_empty() && rank >= highest {
-                (best, highest) = (Some((cabinet, members)), rank);
+            members.contains(cabinet) && (members & ours).is_empty()
+        };
+        self.linked.iter().filter(plays).collect()
+    }
+
+    /// The linked cabinets that neither play nor look for a match.
+    pub fn followers(&self) -> CabinetSet {
+        let searchers = self.with_flag(Presence::SEARCHING | Presence::HOLDING);
+        self.linked - searchers - self.playing_without(CabinetSet::EMPTY)
+    }
+
+    /// Of the matches of these cabinets, the largest to all of whose members there is a link.
+    #[inline(never)]
+    pub fn largest_whole_match(&self, among: CabinetSet) -> Option<CabinetSet> {
+        let mut largest = CabinetSet::EMPTY;
+        for members in among.iter().map(|cabinet| self.match_of(cabinet)) {
+            if (members - self.linked).is_empty() && size_rank(members) > size_rank(largest) {
+                largest = members;
             }
         }
-        best
+        (!largest.is_empty()).then_some(largest)
     }
 
-    /// The cabinet to fetch the most senior match from. The `present` donor is kept if it will do.
-    pub fn choose_donor(&self, present: Option<Cabinet>) -> Option<Cabinet> {
-        let able = self.with_flag(Presence::TRANSFERS);
-        let (best, members) = self.most_senior(able, CabinetSet::from_bits(u16::MAX))?;
-        let will_do =
-            |&kept: &Cabinet| (members & able).contains(kept) && self.match_of(kept).contains(kept);
-        Some(present.filter(will_do).unwrap_or(best))
-    }
-
-    /// The most senior match, apart from `ours`, to all of whose members there is a link.
+    /// The largest match apart from `ours`, for a cabinet that goes by size alone.
     pub fn other_match(&self, ours: CabinetSet) -> Option<OtherMatch> {
-        let outsiders = self.linked - ours;
-        let (_, cabinets) = self.most_senior(self.linked, outsiders)?;
-        Some(OtherMatch { cabinets, senior: seniority(cabinets) > seniority(ours) })
+        let cabinets = self.largest_whole_match(self.playing_without(ours))?;
+        Some(OtherMatch { cabinets, senior: size_rank(cabinets) > size_rank(ours) })
     }
 }

@@ -4,6 +4,7 @@
 //! independent of matches, and no hello ever changes one.
 
 mod channel;
+mod failures;
 mod handshake;
 mod matchmaking;
 mod refusals;
@@ -12,13 +13,13 @@ mod tests;
 
 pub(crate) use channel::Channel;
 pub(crate) use handshake::{Company, Greeting};
-pub(crate) use matchmaking::Countdown;
+pub(crate) use matchmaking::{Countdown, size_rank};
 pub(crate) use refusals::Refusals;
 
 use crate::pace::{MILLISECOND, Moment};
 use crate::salt::Salt;
 use crate::wire::hello::Presence;
-use crate::{Cabinet, CabinetSet};
+use crate::{Cabinet, CabinetSet, JoinFailure};
 
 const ROUND_TIME: i32 = 100 * MILLISECOND;
 const ROUNDS_PER_SECOND: u8 = 10;
@@ -49,6 +50,8 @@ pub(crate) struct Link {
     /// Its stamp less this cabinet's, at its last hello.
     stamp_offset: u16,
     presence: Presence,
+    /// Why it was last known not to get into a match. This outlasts the link.
+    failure: Option<JoinFailure>,
 }
 
 impl Link {
@@ -58,6 +61,7 @@ impl Link {
         generation: 0,
         stamp_offset: 0,
         presence: Presence::UNKNOWN,
+        failure: None,
     };
 }
 
@@ -78,6 +82,9 @@ pub(crate) struct Links<'a> {
     linked: CabinetSet,
     links: &'a mut [Link],
     nonce: Nonce,
+    /// By their last hellos, however old: those of release 0.1, and those without transfer memory.
+    legacy: CabinetSet,
+    bare: CabinetSet,
     own: Cabinet,
     round: u8,
 }
@@ -87,7 +94,22 @@ impl<'a> Links<'a> {
     pub fn new(links: &'a mut [Link], own: Cabinet, random: u64) -> Self {
         let (heard, linked) = (CabinetSet::EMPTY, CabinetSet::EMPTY);
         let nonce = Nonce::of_boot(random, own);
-        Self { next_round: Moment::ZERO, heard, linked, links, nonce, own, round: 0 }
+        let (legacy, bare) = (CabinetSet::EMPTY, CabinetSet::of(own));
+        Self { next_round: Moment::ZERO, heard, linked, links, nonce, legacy, bare, own, round: 0 }
+    }
+
+    pub fn note_own_transfer_memory(&mut self) {
+        self.bare = self.bare.without(self.own);
+    }
+
+    /// Those who run release 0.1.
+    pub fn legacy(&self) -> CabinetSet {
+        self.legacy
+    }
+
+    /// Whether all of these put remarks in their hellos.
+    pub fn all_remark(&self, cabinets: CabinetSet) -> bool {
+        (cabinets & (self.legacy | self.bare)).is_empty()
     }
 
     /// Out of line, as the check of bounds takes more flash than a call.
@@ -131,6 +153,22 @@ impl<'a> Links<'a> {
     /// The members of the match that `cabinet` last said it plays in.
     pub fn match_of(&self, cabinet: Cabinet) -> CabinetSet {
         self.link(cabinet).presence.members
+    }
+
+    /// Forgets what a new fellow member said before it became one.
+    pub fn note_member(&mut self, cabinet: Cabinet) {
+        let link = self.link_mut(cabinet);
+        (link.presence, link.failure) = (Presence::UNKNOWN, None);
+    }
+
+    /// Corrects what a cabinet that asks for a state said before, as its next hello may be lost.
+    pub fn note_follower(&mut self, cabinet: Cabinet) {
+        self.link_mut(cabinet).presence = Presence::UNKNOWN;
+    }
+
+    /// What the clock of `cabinet` read a trip ago, by its hellos.
+    pub fn stamp_echo(&self, cabinet: Cabinet, now: Moment) -> u16 {
+        now.stamp().wrapping_add(self.link(cabinet).stamp_offset)
     }
 
     /// Ends these links, so that nothing sent on them so far is ever taken again.

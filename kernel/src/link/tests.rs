@@ -77,13 +77,21 @@ fn the_larger_match_is_senior_and_is_found_once_all_its_members_are_linked() {
     shake_hands(own, lone, Presence::new(Presence::TRANSFERS, CabinetSet::of(lone.own)));
     shake_hands(own, first, Presence::new(Presence::TRANSFERS, theirs));
     assert_eq!(own.other_match(ours).map(|other| other.senior), Some(false));
-    assert_eq!(own.choose_donor(Some(lone.own)), Some(first.own));
     shake_hands(own, second, Presence::new(Presence::TRANSFERS, theirs));
     assert_eq!(
         own.other_match(ours).map(|other| (other.cabinets, other.senior)),
         Some((theirs, true))
     );
-    assert_eq!(own.choose_donor(Some(first.own)), Some(first.own));
+}
+
+#[test]
+fn of_two_matches_without_transfer_memory_both_name_the_smaller_as_stranded() {
+    let memory = &mut [[Link::BLANK; 4]; 4];
+    let [a, b, ..] = &mut cabinets(memory);
+    let [first, second] = [a.own, b.own].map(CabinetSet::of);
+    shake_hands(a, b, Presence::new(0, second));
+    assert_eq!([a.stranded(CabinetSet::EMPTY), b.stranded(second)], [first; 2]);
+    assert_eq!((a.stranded(first), a.stranded(PAIR)), (second, CabinetSet::EMPTY));
 }
 
 #[test]

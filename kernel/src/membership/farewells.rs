@@ -6,6 +6,14 @@ use crate::{Cabinet, CabinetSet};
 /// For this long a farewell is repeated unasked.
 const REPEAT_TIME: i32 = 500 * MILLISECOND;
 
+/// Why a member is dropped, where that should keep it from coming straight back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Other = 0,
+    Lagging = 1,
+    Kicked = 2,
+}
+
 #[repr(C)]
 pub(crate) struct Farewells {
     /// Those whose farewell is still being repeated.
@@ -14,6 +22,11 @@ pub(crate) struct Farewells {
     former: CabinetSet,
     /// Those of them who were parted from because of the last desync.
     judged: CabinetSet,
+    /// Those last dropped for a `cause`.
+    faulty: CabinetSet,
+    /// Those whom this cabinet has left, while it still has the inputs that it confirmed with them.
+    deserted: CabinetSet,
+    cause: Cause,
     since: Moment,
 }
 
@@ -22,6 +35,9 @@ impl Farewells {
         recent: CabinetSet::EMPTY,
         former: CabinetSet::EMPTY,
         judged: CabinetSet::EMPTY,
+        faulty: CabinetSet::EMPTY,
+        deserted: CabinetSet::EMPTY,
+        cause: Cause::Other,
         since: Moment::ZERO,
     };
 
@@ -34,9 +50,25 @@ impl Farewells {
         self.judged = judged;
     }
 
+    pub fn give_cause(&mut self, cause: Cause, faulty: CabinetSet) {
+        (self.cause, self.faulty) = (cause, faulty);
+    }
+
+    pub fn cause(&self, cabinet: Cabinet) -> Cause {
+        if self.faulty.contains(cabinet) { self.cause } else { Cause::Other }
+    }
+
+    pub fn set_deserted(&mut self, deserted: CabinetSet) {
+        self.deserted = deserted;
+    }
+
+    pub fn deserted(&self) -> CabinetSet {
+        self.deserted
+    }
+
     /// Called for cabinets that are members again.
     pub fn forget(&mut self, members: CabinetSet) {
-        self.recent = self.recent - members;
+        (self.recent, self.faulty) = (self.recent - members, self.faulty - members);
         (self.former, self.judged) = (self.former - members, self.judged - members);
     }
 

@@ -10,20 +10,29 @@
 //! | `pair` | deciding with nobody left to ask, which is all that two cabinets need |
 //! | `group` | deciding with others: merging and counting their reports |
 //! | `roster` | who has seats in which frames |
-//! | `watch` | who must go |
+//! | `watch` | who must go for silence or a standstill |
+//! | `timeouts` | how long a silence may last |
+//! | `lag` | who slows the match |
+//! | `pause` | whether the match is paused |
 //! | `farewells` | telling those who have gone |
 
 mod farewells;
 mod group;
+mod lag;
 mod pair;
+mod pause;
 mod roster;
 #[cfg(test)]
 mod tests;
+mod timeouts;
 mod watch;
 
-pub(crate) use farewells::Farewells;
+pub(crate) use farewells::{Cause, Farewells};
 pub(crate) use group::{Impossible, Relevance};
+pub(crate) use lag::{Blame, Lag};
+pub(crate) use pause::Pause;
 pub(crate) use roster::Roster;
+pub(crate) use timeouts::Timeouts;
 pub(crate) use watch::{Complaints, LastReport, Silences, Watch};
 
 use crate::salt::Salt;
@@ -112,6 +121,10 @@ impl Membership {
     /// The name of the epoch in reports.
     pub fn short_epoch(&self) -> u32 {
         self.epoch.0 as u32
+    }
+
+    pub fn has_decided_anything(&self) -> bool {
+        self.previous.is_some()
     }
 
     /// Whether this cabinet proposes anything.

@@ -170,12 +170,14 @@ fn culprits(silent: u8, witness_hears_it: bool) -> u16 {
     let said =
         Complaints { silent: none.with_if(silent, !witness_hears_it), deaf: none, awaited: none };
     let report = watch.note_report(witness, said, settings.cabinet, now);
-    let mut silences = watch.begin_review(active);
-    assert_eq!(watch.review(witness, (now, report), &mut silences, now, &settings), None);
+    let (mut silences, timeouts) =
+        (watch.begin_review(active), &mut Timeouts::of(settings.timeout));
+    assert_eq!(watch.review(witness, (now, report), &mut silences, now, timeouts), None);
     let event =
-        watch.review(silent, (Moment::ZERO, LastReport::NONE), &mut silences, now, &settings);
+        watch.review(silent, (Moment::ZERO, LastReport::NONE), &mut silences, now, timeouts);
     assert_eq!(event, Some(crate::Event::Interrupted { cabinet: silent }));
-    watch.silent_culprits(active, silences, |_| report, now, &settings).bits()
+    let roster = Roster::new(settings.seated, CONFIRMED, &settings);
+    watch.silent_culprits((settings.cabinet, &roster), silences, |_| report, now, timeouts).bits()
 }
 
 #[test]

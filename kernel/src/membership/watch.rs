@@ -1,7 +1,7 @@
 //! Finds out who is at fault when a member falls silent or the match stalls.
 
+use super::{Roster, Timeouts};
 use crate::pace::{MILLISECOND, Moment};
-use crate::settings::Settings;
 use crate::{Cabinet, CabinetSet, Event};
 
 /// A shorter stall is normal, and is neither reported nor blamed on anyone.
@@ -89,6 +89,11 @@ impl Watch {
         self.unheard
     }
 
+    /// Members who say that another holds them up.
+    pub fn excused(&self) -> CabinetSet {
+        self.excused & self.reporting
+    }
+
     pub fn complaints(&self, awaited: CabinetSet) -> Complaints {
         Complaints { silent: self.silent, deaf: self.deaf & self.reporting, awaited }
     }
@@ -155,25 +160,26 @@ impl Watch {
         (heard_at, report): (Moment, LastReport),
         silences: &mut Silences,
         now: Moment,
-        settings: &Settings,
+        timeouts: &mut Timeouts,
     ) -> Option<Event> {
         let silence = now.since(heard_at);
-        if silence >= settings.timeout / 4 * 3 {
+        if silence >= timeouts.silence() / 4 * 3 {
             silences.nearly_overdue = silences.nearly_overdue.with(cabinet);
         }
-        if silence >= settings.timeout {
+        if silence >= timeouts.silence() {
             silences.overdue = silences.overdue.with(cabinet);
         }
-        if now.since(report.at) >= settings.warning {
+        if now.since(report.at) >= timeouts.warning() {
             self.reporting = self.reporting.without(cabinet);
         }
-        match (self.silent.contains(cabinet), silence >= settings.warning) {
+        match (self.silent.contains(cabinet), silence >= timeouts.warning()) {
             (false, true) => {
                 self.silent = self.silent.with(cabinet);
                 Some(Event::Interrupted { cabinet })
             }
             (true, false) => {
                 (self.silent, self.resumed_at) = (self.silent.without(cabinet), now);
+                timeouts.note_resumption();
                 Some(Event::Resumed { cabinet })
             }
             _ => None,
@@ -182,8 +188,8 @@ impl Watch {
 
     /// Whether the others need a report. Without new input a steady datagram could be a replay, so
     /// a report is then the sign of life.
-    pub fn should_report(&mut self, now: Moment, settings: &Settings) -> bool {
-        let idle = now.since(self.sampled_at) >= STALL.min(settings.warning / 2);
+    pub fn should_report(&mut self, now: Moment, timeouts: &Timeouts) -> bool {
+        let idle = now.since(self.sampled_at) >= STALL.min(timeouts.warning() / 2);
         if idle {
             // Held here, so that any idle time stays within the clock's range.
             self.sampled_at = now.plus(-STALL);
@@ -195,21 +201,22 @@ impl Watch {
     /// one, only the link between the two is broken, and the higher number leaves.
     pub fn silent_culprits(
         &self,
-        active: CabinetSet,
+        (own, roster): (Cabinet, &Roster),
         silences: Silences,
         report_of: impl Fn(Cabinet) -> LastReport,
         now: Moment,
-        settings: &Settings,
+        timeouts: &Timeouts,
     ) -> CabinetSet {
-        let mut witnessed = CabinetSet::EMPTY;
-        for witness in (active - self.silent).iter() {
+        let (active, mut witnessed) = (roster.active(), CabinetSet::EMPTY);
+        // A newcomer has not had the time to miss anyone.
+        for witness in (active - self.silent - roster.arriving()).iter() {
             let reports = self.reporting.contains(witness);
             let cut_off = if reports { report_of(witness).cut_off_from } else { CabinetSet::EMPTY };
             witnessed = witnessed | (active - cut_off);
         }
-        if (silences.overdue & witnessed).first().is_some_and(|lowest| lowest < settings.cabinet) {
+        if (silences.overdue & witnessed).first().is_some_and(|lowest| lowest < own) {
             // A witness that was frozen has only begun to count the silence, so it gets time to.
-            let early = (0..2 * settings.warning).contains(&now.since(self.resumed_at));
+            let early = (0..2 * timeouts.warning()).contains(&now.since(self.resumed_at));
             return if early { CabinetSet::EMPTY } else { active };
         }
         if silences.overdue.is_empty() {
@@ -225,15 +232,15 @@ impl Watch {
         &mut self,
         awaited: CabinetSet,
         now: Moment,
-        settings: &Settings,
+        timeout: i32,
     ) -> CabinetSet {
         let stalled = now.since(self.progress_at);
         if awaited.is_empty() {
             self.progress_at = now.plus(-stalled.min(STALL));
             awaited
-        } else if stalled >= 2 * settings.timeout + STALL {
+        } else if stalled >= 2 * timeout + STALL {
             awaited
-        } else if stalled >= settings.timeout + STALL {
+        } else if stalled >= timeout + STALL {
             (awaited & self.reporting) - self.excused
         } else {
             CabinetSet::EMPTY

@@ -192,7 +192,7 @@ impl Node<'_> {
     }
 
     fn greet(&mut self, app: &mut dyn App, from: Cabinet, hello: &Hello) {
-        let company = self.playing().map_or(Company::default(), |playing| playing.company());
+        let company = self.shown().map_or(Company::default(), |playing| playing.company());
         let core = &mut self.core;
         if core.has_twin() && !company.playing {
             return;
@@ -206,6 +206,9 @@ impl Node<'_> {
             playing.note_unlinked(CabinetSet::of(from));
         }
         if let Some(micros) = round_trip.filter(|_| !company.active.contains(from)) {
+            if let Some(joiner) = core.joiner_mut() {
+                joiner.rivals.hear(from, hello.remarks);
+            }
             let frames = core.pace.period().frames(micros);
             core.peers.get_mut(from).stream.timing_mut().note_hello(
                 frames,

@@ -1,47 +1,29 @@
 //! What the lent services do to the node: following a match, joining it, and taking states from it.
 //! None of this is linked unless memory is lent.
 
-use super::playing::Match;
-use super::{Core, Node, State};
+use super::{Node, State};
 use crate::audit::Verdict;
 use crate::engine::{App, Place};
-use crate::link::Countdown;
 use crate::membership::Applicant;
-use crate::wire::Reject;
+use crate::wire::hello::Presence;
 use crate::wire::transfer::{Admission, ImageHeader};
 use crate::{Cabinet, CabinetSet, Checksum, FrameInputs};
 
-/// The steps of joining that the node starts by itself, behind pointers so that they are not linked
-/// otherwise.
-pub(super) struct Joining {
-    pub choose_donor: fn(&mut Node<'_>),
-    pub catch_up: fn(&mut Match, &mut Core<'_>, &mut dyn App),
-}
-
-fn choose_donor(node: &mut Node<'_>) {
-    let (present, core) = (node.donor(), &mut node.core);
-    let donor = core.links.choose_donor(present).filter(|_| !core.has_twin());
-    let last_epoch = node.state.last_epoch();
-    node.state = donor
-        .map_or(State::Searching { last_epoch }, |donor| State::Following { donor, last_epoch });
-    // A late answer from it might be of another history than the next donor's.
-    if let Some(former) = present.filter(|_| donor != present) {
-        core.links.unlink(CabinetSet::of(former));
-    }
-    if donor.is_some() {
-        node.countdown = Countdown::start(core.now(), &core.settings);
-    }
-}
-
 /// A follower's side.
 impl Node<'_> {
-    pub fn allow_joining(&mut self) {
-        self.core.joining = Some(&Joining { choose_donor, catch_up: Match::catch_up });
-    }
-
     #[inline]
     pub fn donor(&self) -> Option<Cabinet> {
         if let State::Following { donor, .. } = self.state { Some(donor) } else { None }
+    }
+
+    /// False as soon as an attempt has failed, so that the answers still on their way do not count.
+    pub fn follows(&self, donor: Cabinet) -> bool {
+        self.donor() == Some(donor) && self.core.joiner().is_some_and(|joiner| joiner.may_try())
+    }
+
+    pub fn is_donor_paused(&self) -> bool {
+        self.donor()
+            .is_some_and(|donor| self.core.links.with_flag(Presence::PAUSED).contains(donor))
     }
 
     /// Names this cabinet's attempt to join from the state that it has loaded.
@@ -56,25 +38,30 @@ impl Node<'_> {
         unlinked.is_empty() && !self.core.settings.is_spectator()
     }
 
-    /// Replaces the state with the donor's.
-    pub fn load_image(
-        &mut self,
-        app: &mut dyn App,
-        header: &ImageHeader,
-        state: &[u8],
-    ) -> Result<(), Reject> {
-        let (ImageHeader { frame, checksum, digest, ref inputs }, core) = (*header, &mut self.core);
-        if !(app.decode(state) && app.digest(Place::Live) == digest) {
+    /// Replaces the state with the donor's, if that can be read and has its digest.
+    pub fn load_image(&mut self, app: &mut dyn App, header: &ImageHeader, state: &[u8]) -> bool {
+        let (ImageHeader { frame, checksum, digest, ref inputs }, donor) = (*header, self.donor());
+        let core = &mut self.core;
+        let read = &mut |app: &mut dyn App| app.decode(state) && app.digest(Place::Live) == digest;
+        let loaded = app.attempt(read).unwrap_or_else(|| {
             core.engine.lose_state();
-            return Err(Reject::Malformed);
-        }
+            read(app)
+        });
+        let (true, Some(donor)) = (loaded, donor) else { return false };
         core.engine.load_after(frame, checksum, inputs);
+        core.farewells.set_deserted(CabinetSet::EMPTY);
+        core.announcer.note_load();
+        core.adopt_seniority(donor);
+        if let Some(joiner) = core.joiner_mut() {
+            // A match that has not got past its start may never do so, and has nothing to lose.
+            joiner.custody.set_held(!inputs.seats().is_empty());
+        }
         app.loaded(frame, checksum, None);
         if core.settings.is_spectator() {
             core.announcer.start(app, frame + 1);
             core.announcer.back(app, core.settings.cabinet, frame + 1);
         }
-        Ok(())
+        true
     }
 
     /// Runs the donor's next frame. False if its checksum differs, which ends the following.
@@ -93,10 +80,14 @@ impl Node<'_> {
     }
 
     /// Takes the seats that the members have agreed to, at the frame that it has followed to.
-    pub fn sit_down(&mut self, admission: &Admission) {
+    pub fn sit_down(&mut self, app: &mut dyn App, donor: Cabinet, admission: &Admission) {
+        self.core.adopt_seniority(donor);
+        if let Some(joiner) = self.core.joiner_mut() {
+            joiner.attempts.succeed();
+        }
         self.enter(admission.epoch, admission.members, CabinetSet::EMPTY);
         if let State::Playing(playing) = &mut self.state {
-            playing.arrive(&mut self.core, admission.arriving, admission.arrival);
+            playing.arrive(&mut self.core, app, admission);
         }
     }
 }
@@ -106,6 +97,10 @@ impl Node<'_> {
     /// Whether the match has too few members to go on for long.
     pub fn is_stopping(&self) -> bool {
         self.playing().is_some_and(|playing| playing.roster().stop().is_some())
+    }
+
+    pub fn note_follower(&mut self, cabinet: Cabinet) {
+        self.core.links.note_follower(cabinet);
     }
 
     /// Proposes to let `applicant` in, if nothing else is under way.

@@ -4,12 +4,14 @@
 //! Calls go from [`Node`] to [`Match`] to the parts. A match that has to end returns an [`Exit`].
 
 mod announcer;
+mod choice;
 mod inbox;
 mod joining;
 mod outbox;
 mod peers;
 mod playing;
 mod queries;
+mod relay;
 mod search;
 mod tick;
 mod transmit;
@@ -22,12 +24,16 @@ pub(crate) use tick::Order;
 use crate::counter::Counter;
 use crate::engine::{App, Engine, Rings};
 use crate::link::{Countdown, Link, Links, Refusals};
-use crate::membership::Farewells;
+use crate::membership::{Cause, Farewells, Timeouts};
 use crate::pace::{Clock, Delays, Moment, Pace, Period};
 use crate::salt::Salt;
 use crate::settings::Settings;
-use crate::{Cabinet, CabinetSet, Config, ConfigError, Delay, SeatSet, audit};
+use crate::{
+    Cabinet, CabinetSet, Config, ConfigError, Delay, Event, JoinFailure, OnDesync, PauseError,
+    SeatSet, audit,
+};
 use announcer::Announcer;
+use choice::Joining;
 use outbox::{Due, Outbox};
 use peers::Peers;
 use playing::{Agreement, Match};
@@ -65,8 +71,10 @@ impl State {
 /// Why a cabinet gives up its match or its search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
-    /// To search anew.
+    /// To search as after a boot.
     Search,
+    /// To search, holding the match until another has arrived.
+    Rejoin,
     /// For a desync.
     Halt,
     Quit,
@@ -83,6 +91,7 @@ struct Core<'a> {
     outbox: Outbox,
     announcer: Announcer,
     delays: Delays,
+    timeouts: Timeouts,
     settings: Settings,
     farewells: Farewells,
     links: Links<'a>,
@@ -90,7 +99,7 @@ struct Core<'a> {
     desyncs: audit::Record,
     agreement: &'static &'static dyn Agreement,
     /// Set once there is memory for a transfer.
-    joining: Option<&'static joining::Joining>,
+    joining: Option<Joining<'a>>,
 }
 
 /// What a node keeps in the caller's storage.
@@ -133,6 +142,7 @@ impl<'a> Node<'a> {
                 outbox: Outbox::EMPTY,
                 announcer: Announcer::NEW,
                 delays: Delays::new(seats, config.delay, config.window, limit),
+                timeouts: Timeouts::of(settings.timeout),
                 farewells: Farewells::NONE,
                 links: Links::new(memory.links, config.cabinet, config.nonce),
                 refusals: Refusals::NONE,
@@ -163,10 +173,41 @@ impl Node<'_> {
         }
         let last_epoch = self.state.last_epoch();
         self.state = match exit {
-            Exit::Search => State::Searching { last_epoch },
+            Exit::Search | Exit::Rejoin => State::Searching { last_epoch },
             Exit::Halt | Exit::Quit => State::Ended { halted: exit == Exit::Halt, last_epoch },
         };
         self.countdown = Countdown::start(self.core.now(), &self.core.settings);
+        if let Some(joiner) = self.core.joiner_mut() {
+            joiner.custody.set_held(exit == Exit::Rejoin);
+        }
+    }
+
+    /// Leaves for the senior match if there is one, and otherwise to begin anew.
+    pub fn restart(&mut self, app: &mut dyn App) {
+        let yields = self.other_match().is_some_and(|other| other.senior);
+        self.leave(app, if yields { Exit::Rejoin } else { Exit::Search });
+        self.core.announcer.note_restart();
+        if let Some(joiner) = self.core.joiner_mut().filter(|_| !yields) {
+            joiner.attempts.succeed();
+        }
+    }
+
+    /// Has a fellow member dropped, and returns whether there is such a one.
+    pub fn kick(&mut self, app: &mut dyn App, cabinet: Cabinet) -> bool {
+        let member = self.active().contains(cabinet);
+        if member && let State::Playing(playing) = &mut self.state {
+            let outcome =
+                playing.dismiss(&mut self.core, app, CabinetSet::of(cabinet), Cause::Kicked);
+            outcome.unwrap_or_else(|exit| self.leave(app, exit));
+        }
+        member
+    }
+
+    pub fn set_paused(&mut self, app: &mut dyn App, on: bool) -> Result<(), PauseError> {
+        match &mut self.state {
+            State::Playing(playing) => playing.set_paused(&mut self.core, app, on),
+            _ => Err(PauseError::NotPlaying),
+        }
     }
 
     pub fn set_delay(&mut self, seats: SeatSet, delay: Delay) -> Result<(), ConfigError> {
@@ -188,12 +229,27 @@ impl Core<'_> {
         self.refusals.mismatch(self.settings.cabinet) == Some(crate::Mismatch::Number)
     }
 
-    /// Suits automatic delays to the links to the `active` members.
+    /// Suits automatic delays and timeouts to the links to the `active` members.
     #[inline(never)]
-    fn adapt_delay(&mut self, active: CabinetSet, afresh: bool) {
+    fn adapt(&mut self, active: CabinetSet, afresh: bool) {
         if self.delays.are_automatic() && self.delays.adapt(self.peers.needed_reach(active), afresh)
         {
             self.peers.unsettle();
+        }
+        self.adapt_timeouts(active);
+    }
+
+    fn adapt_timeouts(&mut self, active: CabinetSet) {
+        if self.settings.auto_timeout {
+            let round_trip = self.pace.period().duration(self.peers.slowest_round_trip(active));
+            self.timeouts.adapt(round_trip, self.peers.worst_loss(active), self.settings.timeout);
+        }
+    }
+
+    #[inline(never)]
+    fn note_failure(&mut self, app: &mut dyn App, cabinet: Cabinet, failure: Option<JoinFailure>) {
+        if let Some(reason) = self.links.note_failure(cabinet, failure) {
+            app.event(Event::JoinFailed { cabinet, reason });
         }
     }
 
@@ -215,11 +271,15 @@ impl Core<'_> {
         self.desyncs.note(verdict, self.settings.cabinet, others, self.pace.period());
         self.announcer.desync(app, verdict);
         let hopeless = lost && (self.desyncs.is_hopeless() || self.joining.is_none());
-        let halts = hopeless || self.settings.on_desync == crate::OnDesync::Halt;
+        let recovers = self.settings.on_desync == OnDesync::Recover;
+        for stranded in (verdict.odd & self.links.bare()).iter().filter(|_| recovers) {
+            self.note_failure(app, stranded, Some(JoinFailure::NoTransferMemory));
+        }
+        let halts = hopeless || !recovers;
         self.farewells.blame_desync(if halts || lost { others } else { verdict.odd });
         match (halts, lost) {
             (true, _) => Err(Exit::Halt),
-            (_, true) => Err(Exit::Search),
+            (_, true) => Err(Exit::Rejoin),
             _ => Ok(()),
         }
     }

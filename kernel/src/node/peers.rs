@@ -3,7 +3,7 @@
 use crate::audit::Check;
 use crate::engine::Chain;
 use crate::link::Channel;
-use crate::membership::LastReport;
+use crate::membership::{Blame, LastReport};
 use crate::stream::{Stream, Timing};
 use crate::wire::control::Relay;
 use crate::{Cabinet, CabinetSet, Frame};
@@ -18,6 +18,7 @@ pub(crate) struct Peer {
     pub(super) check: Check,
     pub(super) channel: Channel,
     pub(super) report: LastReport,
+    pub(super) blame: Blame,
     /// The inputs of an excluded cabinet that it last said it lacks.
     pub(super) relay: Relay,
 }
@@ -29,6 +30,7 @@ impl Peer {
         check: Check::new(Frame::ZERO),
         channel: Channel::BLANK,
         report: LastReport::NONE,
+        blame: Blame::NONE,
         relay: Relay { cabinet: Cabinet::new(0), base: Frame::ZERO },
     };
 
@@ -62,13 +64,18 @@ impl<'a> Peers<'a> {
         self.0.iter_mut().for_each(|peer| peer.stream.timing_mut().unsettle());
     }
 
-    #[inline]
-    fn most(&self, among: CabinetSet, of: impl Fn(&Timing) -> i32) -> i32 {
+    #[inline(never)]
+    fn most(&self, among: CabinetSet, of: fn(&Timing) -> i32) -> i32 {
         among.iter().fold(0, |most, cabinet| most.max(of(self.get(cabinet).stream.timing())))
     }
 
     pub fn slowest_round_trip(&self, among: CabinetSet) -> i32 {
         self.most(among, Timing::round_trip)
+    }
+
+    /// In percent.
+    pub fn worst_loss(&self, among: CabinetSet) -> i32 {
+        self.most(among, |timing| timing.loss_percent().into())
     }
 
     pub fn needed_reach(&self, among: CabinetSet) -> i32 {

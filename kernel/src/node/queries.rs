@@ -59,6 +59,7 @@ impl<'a> Node<'a> {
         match &self.state {
             State::Playing(playing) => playing.status(&self.core),
             State::Searching { .. } => Status::Searching,
+            State::Following { .. } if self.is_donor_paused() => Status::Paused,
             State::Following { .. }
                 if self.settings().is_spectator() && self.engine().has_state() =>
             {
@@ -100,8 +101,12 @@ impl<'a> Node<'a> {
 
     pub fn link(&self, cabinet: Cabinet) -> LinkStats {
         let core = &self.core;
-        let mut link =
-            LinkStats { mismatch: core.refusals.mismatch(cabinet), ..LinkStats::default() };
+        let mut link = LinkStats {
+            mismatch: core.refusals.mismatch(cabinet),
+            join_failure: core.links.failure(cabinet),
+            lagging: self.active().contains(cabinet) && core.peers.get(cabinet).blame.is_named(),
+            ..LinkStats::default()
+        };
         let heard = self.playing().map_or(CabinetSet::EMPTY, |playing| playing.heard());
         if (heard | core.links.linked()).contains(cabinet) {
             let timing = core.peers.get(cabinet).stream.timing();
@@ -111,6 +116,11 @@ impl<'a> Node<'a> {
             link.loss_percent = if heard.contains(cabinet) { timing.loss_percent() } else { 0 };
         }
         link
+    }
+
+    /// The silence after which a member is dropped.
+    pub fn timeout(&self) -> Duration {
+        Duration::from_micros(self.core.timeouts.silence() as u64)
     }
 
     pub fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {
@@ -123,7 +133,8 @@ impl<'a> Node<'a> {
             others.iter().find(|&cabinet| self.settings().layout.seats(cabinet).contains(seat));
         let behind =
             |owner| self.engine().current().since(self.core.peers.get(owner).stream.have());
-        owner.map_or(0, |owner| behind(owner).max(0) as u8)
+        let remote = !self.settings().local_seats().contains(seat);
+        owner.map_or(0, behind).max(if remote { self.engine().wrong_frames() } else { 0 }) as u8
     }
 
     /// How far the present tick has come at `now`, in 1/256 frames up to a whole one.

@@ -1,9 +1,9 @@
 //! One turn of the loop: the time, the timers, and the frame that is due.
 
 use super::outbox::Due;
-use super::{Node, State};
+use super::{Exit, Node, State};
 use crate::engine::App;
-use crate::{CabinetSet, Instant};
+use crate::{CabinetSet, Instant, JoinFailure};
 
 /// What a tick does first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,23 +101,50 @@ impl Node<'_> {
 
     #[inline(never)]
     fn hello_round(&mut self, app: &mut dyn App) {
-        let (members, active) =
-            self.playing().map_or((CabinetSet::EMPTY, CabinetSet::EMPTY), |playing| {
-                (playing.roster().members(), playing.roster().active())
-            });
-        let core = &mut self.core;
+        let (members, core) = (self.shown_members(), &mut self.core);
         let round = core.links.round(core.now(), core.settings.seated, members);
-        if round.begins_second {
-            core.refusals.sweep();
-            core.adapt_delay(active, false);
-        }
         if round.beacon {
             core.outbox.owe_one(Due::Beacon, core.settings.cabinet);
         }
         core.outbox.owe(Due::Hello, round.hellos);
+        let has_company = !core.links.linked().is_empty();
+        let other_match = match core.hooks() {
+            Some(hooks) => (hooks.round)(self),
+            None => has_company.then(|| core.links.other_match(members)).flatten(),
+        };
         if let State::Playing(playing) = &mut self.state {
             playing.note_unlinked(round.expired);
-            playing.look_for_other_match(core, app);
+            playing.note_other_match(app, other_match);
+        }
+        if has_company || self.core.links.own_failure().is_some() {
+            self.review_failures(app, members);
+        }
+        if round.begins_second {
+            self.end_second(app).unwrap_or_else(|exit| self.leave(app, exit));
+        }
+    }
+
+    #[cold]
+    fn end_second(&mut self, app: &mut dyn App) -> Result<(), Exit> {
+        self.core.refusals.sweep();
+        self.core.adapt(self.active(), false);
+        let State::Playing(playing) = &mut self.state else { return Ok(()) };
+        playing.weigh_lag(&mut self.core, app)
+    }
+
+    /// Says why this cabinet, or a linked one that is not among its `members`, stays out of a match.
+    #[cold]
+    fn review_failures(&mut self, app: &mut dyn App, members: CabinetSet) {
+        let links = &self.core.links;
+        let concerned = (links.linked() - members).with(self.core.settings.cabinet);
+        let (concerned, stranded) =
+            (if self.has_ended() { CabinetSet::EMPTY } else { concerned }, links.stranded(members));
+        for cabinet in concerned.iter() {
+            let failure = match stranded.contains(cabinet) {
+                true => Some(JoinFailure::NoTransferMemory),
+                false => self.core.hooks().and_then(|hooks| (hooks.failure)(self, cabinet)),
+            };
+            self.core.note_failure(app, cabinet, failure);
         }
     }
 }

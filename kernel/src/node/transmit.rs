@@ -1,12 +1,14 @@
 //! Writes the datagrams that are due.
 
-use super::Node;
 use super::outbox::Due;
+use super::playing::Match;
+use super::{Node, relay};
 use crate::counter::Counter;
-use crate::wire::control::{self, Envelope, Farewell, topic};
+use crate::wire::Kind;
+use crate::wire::body::{Later, Writer};
+use crate::wire::control::{self, Envelope, Farewell, Relay, topic};
 use crate::wire::tag::Covered;
-use crate::wire::{Kind, hello};
-use crate::{Cabinet, Destination, MAX_DATAGRAM};
+use crate::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
 
 type Buffer = [u8; MAX_DATAGRAM];
 
@@ -71,8 +73,7 @@ impl Node<'_> {
         }
         let (core, mut body) = (&self.core, control::body_writer(out));
         let topic = if due == Due::Farewell {
-            let verdict = core.desyncs.last().filter(|_| core.farewells.judged().contains(to));
-            body.put(&Farewell { side: self.side(), verdict });
+            self.write_farewell(to, &mut body);
             core.farewells.is_former(to).then_some(topic::FAREWELL)?
         } else {
             self.playing()?.write(core, due, to, &mut body)?
@@ -80,6 +81,17 @@ impl Node<'_> {
         let (kind, len) =
             (if due == Due::Founding { Kind::Link } else { Kind::Member }, body.len());
         self.wrap(Envelope { peer: to, kind, topic }, len, out)
+    }
+
+    fn write_farewell(&self, to: Cabinet, body: &mut Writer<'_>) {
+        let (core, side) = (&self.core, self.playing().map_or(CabinetSet::EMPTY, Match::side));
+        let verdict = core.desyncs.last().filter(|_| core.farewells.judged().contains(to));
+        body.put(&Farewell { side, verdict, cause: Later(Some(core.farewells.cause(to))) });
+        // Without these it might go on with other frames than this cabinet has confirmed.
+        if core.farewells.deserted().contains(to) {
+            let (cabinet, base) = (core.settings.cabinet, core.peers.get(to).stream.acked());
+            relay::write(core, Relay { cabinet, base }, core.engine.confirmed(), body);
+        }
     }
 
     fn write_hello(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
@@ -92,13 +104,11 @@ impl Node<'_> {
         }
         let (kind, settings) =
             (if due == Due::Refusal { Kind::Refusal } else { Kind::Hello }, &core.settings);
-        hello.write(
-            kind.first_byte(settings.cabinet),
-            &settings.terms(),
-            &settings.tagger,
-            out.first_chunk_mut()?,
-        );
-        (!self.has_ended()).then_some(hello::LEN)
+        let hooks = core.hooks().filter(|_| due != Due::Refusal);
+        hello.remarks = hooks.and_then(|hooks| (hooks.remarks)(core, to));
+        let first_byte = kind.first_byte(settings.cabinet);
+        let len = hello.write(first_byte, &settings.terms(), &settings.tagger, out);
+        (!self.has_ended()).then_some(len)
     }
 
     /// Puts the header and the tag around a control message's body, which ends at `len`.

@@ -25,6 +25,13 @@ impl Moment {
     pub fn stamp(self) -> u16 {
         (self.0 >> 10) as u16
     }
+
+    /// The round trip in microseconds, from the echo of a stamp. `None` if that is further in the
+    /// future than two clocks drift apart, as one of an earlier boot is.
+    pub fn echo(self, stamp: u16) -> Option<i32> {
+        let stamps = self.stamp().wrapping_sub(stamp) as i16;
+        (stamps >= -4).then_some(i32::from(stamps) << 10)
+    }
 }
 
 #[repr(C, packed(4))] // Aligned to eight bytes, it would leave gaps in RAM.
@@ -68,6 +75,12 @@ impl Clock {
             self.now = self.now.plus(longest as i32);
         }
         self.last = now;
+    }
+
+    /// The caller's last reading, in which a freeze counts in full.
+    #[inline]
+    pub fn reading(&self) -> Instant {
+        self.last
     }
 
     /// The caller's reading for `moment`, or for now if that is past.

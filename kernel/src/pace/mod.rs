@@ -40,6 +40,10 @@ impl Period {
         (self.micros as u32) << 8 | self.fraction as u32 >> 8
     }
 
+    pub fn per_second(self) -> i32 {
+        self.frames(1_000_000) / FRAME
+    }
+
     /// Up to eight seconds as 1/256 frames.
     #[inline]
     pub fn frames(self, micros: i32) -> i32 {
@@ -77,6 +81,8 @@ pub(crate) struct Pace {
     display_locked: bool,
     /// The alarm is for sending the tick's steady datagrams a second time.
     resends: bool,
+    /// The recent leads, summed. It stands for a steady difference in speed.
+    lead_sum: i32,
     stalled_micros: i32,
     stalled_ticks: Counter,
 }
@@ -94,6 +100,7 @@ impl Pace {
             resends: false,
             fraction: 0,
             display_locked,
+            lead_sum: 0,
             stalled_micros: 0,
             stalled_ticks: Counter::ZERO,
         }
@@ -138,13 +145,24 @@ impl Pace {
     }
 
     /// A cabinet that leads the others by `lead`, in 1/256 frames, gives back a 32nd of that at
-    /// each tick: as much as settles without swinging behind the estimate's lag.
+    /// each tick: as much as settles without swinging behind the estimate's lag. A lead that stays
+    /// comes to count nine times, so that little of it is left.
     #[inline]
-    pub fn steer(&mut self, lead: i32) {
-        // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.
-        let lead = if self.display_locked && lead.abs() < FRAME * 5 / 8 { 0 } else { lead };
+    pub fn steer(&mut self, mut lead: i32) {
+        if !self.display_locked {
+            self.lead_sum += lead.clamp(-FRAME / 2, FRAME / 2) - self.lead_sum / 256;
+            lead += self.lead_sum / 32;
+        } else if lead.abs() < FRAME * 5 / 8 {
+            // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.
+            lead = 0;
+        }
         self.stretch =
             (lead.clamp(-4 * FRAME, 4 * FRAME) * self.period.micros / (32 * FRAME)) as i16;
+    }
+
+    /// Goes back to the nominal rate, as the members have changed.
+    pub fn straighten(&mut self) {
+        (self.lead_sum, self.stretch) = (0, 0);
     }
 
     /// Schedules the next tick.
@@ -200,8 +218,15 @@ mod tests {
 
     #[test]
     fn a_lead_stretches_the_tick_by_an_eighth_at_most() {
-        assert_eq!(length_of_ticks(1, FRAME), 16_666 + 520);
+        assert_eq!(length_of_ticks(1, FRAME), 16_666 + 528);
         assert_eq!(length_of_ticks(1, -100 * FRAME), 16_666 - 2083);
+    }
+
+    #[test]
+    fn a_lead_that_stays_counts_nine_times() {
+        let mut pace = Pace::new(Period::of(TickRate::hz(60)), false);
+        (0..3000).for_each(|_| pace.steer(FRAME / 4));
+        assert_eq!(pace.stretch, 9 * 130 + 1);
     }
 
     #[test]

@@ -52,6 +52,7 @@ impl Sampler {
                 engine.set_input(filled + 1, column, bits);
                 if bits != engine.inputs().get(filled, column) {
                     self.last_change = self.last_change.later(filled + 1);
+                    engine.note_move();
                 }
                 if target != filled + 1 {
                     fill_gap(engine, column, (filled + 1, target), bits);

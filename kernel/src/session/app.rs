@@ -48,6 +48,14 @@ impl<G: Game> GameSide<'_, G> {
             Place::Snapshot(slot) => self.states.snapshots.get(usize::from(slot))?.get(),
         }
     }
+
+    /// The live state has no frame before it at hand, so it stands in for that too.
+    #[inline(never)]
+    pub fn forget_previous(&mut self) {
+        if let (Some(previous), Some(state)) = (&mut self.previous, self.states.live.get()) {
+            previous.copy_from(state);
+        }
+    }
 }
 
 pub(super) struct Bound<'s, 'a, G: Game, F: ?Sized> {
@@ -65,6 +73,17 @@ impl<G: Game, F: Frontend<G> + ?Sized> Bound<'_, '_, G, F> {
             effects::settle(list, outcome, tell);
         }
     }
+
+    #[inline(never)]
+    fn attempt_on_stack(&mut self, trial: &mut dyn FnMut(&mut dyn App) -> bool) -> bool {
+        let mut copy = Slot::Empty;
+        copy.copy_from(self.game.states.live);
+        let succeeded = trial(self);
+        if !succeeded {
+            self.game.states.live.copy_from(&copy);
+        }
+        succeeded
+    }
 }
 
 impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
@@ -77,10 +96,8 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
     }
 
     fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>) {
+        self.game.forget_previous();
         if let Some(state) = self.game.states.live.get() {
-            if let Some(previous) = &mut self.game.previous {
-                previous.copy_from(state);
-            }
             self.frontend.loaded(&Loaded { frame, checksum, state, start });
         }
     }
@@ -93,13 +110,13 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
             inputs[row + seat.index()] = packed(state.predict(seat, last));
         }
         let mut step = Step::from_row(frame, seats, &inputs[row..], self.game.assets);
-        if pass == Pass::First {
-            if let Some(previous) = &mut self.game.previous {
-                previous.copy_from(state);
-            }
-            if let Some(buffer) = self.frontend.output() {
-                step = step.with_output(buffer);
-            }
+        if let (Some(previous), Pass::First | Pass::Last) = (&mut self.game.previous, pass) {
+            previous.copy_from(state);
+        }
+        if pass == Pass::First
+            && let Some(buffer) = self.frontend.output()
+        {
+            step = step.with_output(buffer);
         }
         state.step(&mut step);
         let emitted = step.into_effects();
@@ -138,8 +155,12 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         self.settle_effects(frame, Stage::Confirmed);
     }
 
-    fn cancel(&mut self, frame: Frame) {
-        self.settle_effects(frame, Stage::Cancelled);
+    fn cancel(&mut self, mut frame: Frame, last: Frame) {
+        self.game.forget_previous();
+        while frame.is_before(last) {
+            frame = frame + 1;
+            self.settle_effects(frame, Stage::Cancelled);
+        }
     }
 
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
@@ -161,6 +182,19 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
 
     fn decode(&mut self, bytes: &[u8]) -> bool {
         self.game.codec.as_ref().is_some_and(|codec| (codec.decode)(self.game.states.live, bytes))
+    }
+
+    fn attempt(&mut self, trial: &mut dyn FnMut(&mut dyn App) -> bool) -> Option<bool> {
+        if self.game.states.snapshots.is_empty() {
+            // A game with a blank state has said that it is too large for the stack.
+            return (!Slot::<G>::BORN_FULL).then(|| self.attempt_on_stack(trial));
+        }
+        self.save(0);
+        let succeeded = trial(self);
+        if !succeeded {
+            self.load(0);
+        }
+        Some(succeeded)
     }
 }
 

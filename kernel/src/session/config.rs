@@ -98,6 +98,10 @@ pub struct Config<'a> {
     /// [`Event::Interrupted`](crate::Event::Interrupted) comes after a quarter of it, or 0.5 s at
     /// most.
     pub timeout: Duration,
+    /// Shortens `timeout` to suit the links, down to 0.4 s. Default false.
+    pub auto_timeout: bool,
+    /// Drops a member that holds the match to under half speed for 5 s. Default true.
+    pub drop_laggards: bool,
     /// How long to wait for missing cabinets before starting without them, up to 10 minutes.
     /// Default 3 s.
     pub countdown: Duration,
@@ -129,6 +133,8 @@ impl Config<'_> {
             window: 8,
             delay: Delay::Frames(0),
             timeout: Duration::from_secs(2),
+            auto_timeout: false,
+            drop_laggards: true,
             countdown: Duration::from_secs(3),
             on_desync: OnDesync::Halt,
             display_locked: false,

@@ -1,6 +1,6 @@
 //! What a session reports about the match.
 
-use crate::{Cabinet, CabinetSet, Frame};
+use crate::{Cabinet, CabinetSet, Frame, JoinFailure};
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Event {
-    /// This cabinet begins to play or to spectate.
+    /// This cabinet begins to play or to spectate, once for each match.
     Started {
         /// Its first frame.
         frame: Frame,
@@ -56,6 +56,32 @@ pub enum Event {
     },
     /// Another match is within reach, as after a partition has healed.
     MatchFound(OtherMatch),
+    /// A cabinet, which may be this one, does not get into a match. Both sides report it, once for
+    /// as long as the reason holds.
+    JoinFailed {
+        /// The one that stays out.
+        cabinet: Cabinet,
+        /// Why.
+        reason: JoinFailure,
+    },
+    /// A member has slowed the match for three seconds.
+    Lagging {
+        /// The slow one.
+        cabinet: Cabinet,
+    },
+    /// The match is paused.
+    Paused {
+        /// The member that asked for it.
+        cabinet: Cabinet,
+    },
+    /// The match goes on after a pause.
+    Unpaused {
+        /// The member that asked for it, or that found the pausing one gone.
+        cabinet: Cabinet,
+    },
+    /// The last desync leaves no capture, or one without this cabinet's state: that takes more than
+    /// [`Game::MAX_STATE_BYTES`](crate::Game::MAX_STATE_BYTES), or cannot be serialised.
+    CaptureFailed,
 }
 
 /// A disagreement about a confirmed frame.
@@ -87,7 +113,8 @@ impl Desync {
 pub struct OtherMatch {
     /// Who plays in it.
     pub cabinets: CabinetSet,
-    /// Whether it is the one to keep: it has more cabinets, or as many and the lowest number.
+    /// Whether it is the one to keep. A match in which somebody has moved in the last 30 s goes
+    /// before an idle one, then the older, then the one with more cabinets, then the lowest number.
     /// Exactly one of the two sides sees true here.
     pub senior: bool,
 }

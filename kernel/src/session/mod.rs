@@ -4,12 +4,14 @@ mod app;
 mod config;
 mod effects;
 mod event;
+mod failure;
 mod frontend;
 mod status;
 mod storage;
 
 pub use config::{Config, ConfigError, Delay, Layout, OnDesync};
 pub use event::{Desync, Event, Mismatch, OtherMatch};
+pub use failure::{JoinFailure, PauseError};
 pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
 pub use status::{LinkStats, Stats, Status};
 pub use storage::Storage;
@@ -17,6 +19,7 @@ pub use storage::Storage;
 use crate::driver::Driver;
 use crate::engine::Place;
 use crate::file::Meta;
+use crate::game::state_bounds;
 use crate::math::Fx;
 use crate::node::{Exit, Node, agreement_for};
 use crate::recording::View;
@@ -104,9 +107,9 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         transfer: &'a mut Transfer<B>,
     ) -> Result<(), ConfigError> {
-        transfer.prepare(self.driver.node(), G::MAX_STATE_BYTES)?;
+        let (service, joiner) = transfer.prepare(self.driver.node(), state_bounds::<G>())?;
         self.game.codec = Some(&Codec::POSTCARD);
-        self.driver.lend_transfer(transfer);
+        self.driver.lend_transfer(service, joiner);
         Ok(())
     }
 
@@ -118,19 +121,18 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
-        evidence.prepare(self.driver.node(), G::MAX_STATE_BYTES)?;
+        evidence.prepare(self.driver.node(), state_bounds::<G>())?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_evidence(evidence);
         Ok(())
     }
 
-    /// Keeps in `state` the frame before the present one, at the cost of one copy a frame.
+    /// Keeps in `state` the frame before the present one, at the cost of one copy for each frame
+    /// and each rollback.
     /// See [`previous_state`](Self::previous_state).
     pub fn lend_previous(&mut self, state: &'a mut G) {
-        if let Some(present) = self.state() {
-            state.copy_from(present);
-        }
         self.game.previous = Some(state);
+        self.game.forget_previous();
     }
 
     /// Takes a datagram from any cabinet. Bad ones are counted in [`stats`](Self::stats) and dropped.
@@ -208,8 +210,37 @@ impl<'a, G: Game> Session<'a, G> {
 
     /// Leaves the match, if any, and searches as after a boot: this cabinet joins the most senior
     /// match in reach, or starts a new one with whoever else is searching.
+    ///
+    /// If [`other_match`](Self::other_match) is senior, the state is kept until that one's has
+    /// arrived. Should it not, the cabinet plays on from where it was.
     pub fn restart(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) {
-        self.driver.node_mut().leave(&mut Bound { game: &mut self.game, frontend }, Exit::Search);
+        self.driver.node_mut().restart(&mut Bound { game: &mut self.game, frontend });
+    }
+
+    /// Pauses the match on all its cabinets, for any length of time. It goes on when any member
+    /// [unpauses](Self::unpause) it, or this one is dropped. Nobody joins meanwhile.
+    ///
+    /// # Errors
+    /// If this cabinet plays in no match, or a member knows no pauses.
+    pub fn pause(&mut self, frontend: &mut (impl Frontend<G> + ?Sized)) -> Result<(), PauseError> {
+        self.driver.node_mut().set_paused(&mut Bound { game: &mut self.game, frontend }, true)
+    }
+
+    /// Ends a pause, whoever began it.
+    ///
+    /// # Errors
+    /// If this cabinet plays in no match.
+    pub fn unpause(
+        &mut self,
+        frontend: &mut (impl Frontend<G> + ?Sized),
+    ) -> Result<(), PauseError> {
+        self.driver.node_mut().set_paused(&mut Bound { game: &mut self.game, frontend }, false)
+    }
+
+    /// Has a fellow member dropped, and returns false if `cabinet` is none. It plays on alone, and
+    /// stays out until it is restarted.
+    pub fn kick(&mut self, cabinet: Cabinet, frontend: &mut (impl Frontend<G> + ?Sized)) -> bool {
+        self.driver.kick(&mut Bound { game: &mut self.game, frontend }, cabinet)
     }
 
     /// Leaves the match, if any, and plays on alone from `state`, as from a place in a recording.
@@ -263,6 +294,7 @@ impl<'a, G: Game> Session<'a, G> {
     }
 
     /// The state one frame before [`state`](Self::state), if [one was lent](Self::lend_previous).
+    /// Just after a load, or outside a match, it equals that state.
     pub fn previous_state(&self) -> Option<&G> {
         self.game.previous.as_deref().filter(|_| self.node().engine().has_state())
     }
@@ -286,7 +318,8 @@ impl<'a, G: Game> Session<'a, G> {
         (frame, self.node().engine().chain().checksum(frame))
     }
 
-    /// For how many frames up to [`frame`](Self::frame) the input of `seat` is still to come.
+    /// For how many frames up to [`frame`](Self::frame) the state rests on guesses about `seat`:
+    /// its input is still to come, or a correction waits for the next tick.
     pub fn guessed_frames(&self, seat: Seat) -> u8 {
         self.node().guessed_frames(seat)
     }
@@ -345,7 +378,8 @@ impl<'a, G: Game> Session<'a, G> {
     }
 
     /// Another match that is within reach now. If it is the senior one, call
-    /// [`restart`](Self::restart) at a good moment to join it.
+    /// [`restart`](Self::restart) at a good moment to join it. After a failed join, a senior one is
+    /// left out until it is time to try again; [`link`](Self::link) has the reason.
     pub fn other_match(&self) -> Option<OtherMatch> {
         self.node().other_match()
     }
@@ -355,7 +389,12 @@ impl<'a, G: Game> Session<'a, G> {
         self.node().stats()
     }
 
-    /// The link to another cabinet.
+    /// The silence after which a member is dropped now.
+    pub fn timeout(&self) -> Duration {
+        self.node().timeout()
+    }
+
+    /// The link to another cabinet. For this one's own number, only the failures count.
     pub fn link(&self, cabinet: Cabinet) -> LinkStats {
         self.node().link(cabinet)
     }

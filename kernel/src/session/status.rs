@@ -1,6 +1,6 @@
 //! What a session can be asked about itself and its links.
 
-use crate::{CabinetSet, Mismatch};
+use crate::{CabinetSet, JoinFailure, Mismatch};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,8 @@ pub enum Status {
     Halted,
     /// It left of its own accord.
     Left,
+    /// In a paused match, or following one.
+    Paused,
 }
 
 /// Counters since the session was made.
@@ -63,4 +65,10 @@ pub struct LinkStats {
     pub loss_percent: u8,
     /// Why the two refuse each other, if they have done so in the last two seconds.
     pub mismatch: Option<Mismatch>,
+    /// It is a member that has been slowing the match for three seconds or more.
+    #[serde(default)]
+    pub lagging: bool,
+    /// Why it was last known not to get into a match.
+    #[serde(default)]
+    pub join_failure: Option<JoinFailure>,
 }

@@ -26,7 +26,7 @@ impl<G: Game> Slot<G> {
         }
     };
 
-    const BORN_FULL: bool = {
+    pub const BORN_FULL: bool = {
         let blank = G::BLANK;
         let full = blank.is_some();
         core::mem::forget(blank);

@@ -38,8 +38,8 @@ impl Stream {
 
     /// A new stream to the same peer, whose inputs are known up to `have` and who needs this
     /// cabinet's after `acked`.
-    pub fn reopened(&self, columns: Columns, have: Frame, acked: Frame) -> Self {
-        Self { have, acked, lengths: Lengths::NONE, columns, timing: self.timing.restarted() }
+    pub fn reopened(&self, columns: Columns, (have, acked): (Frame, Frame), legacy: bool) -> Self {
+        Self { have, acked, lengths: Lengths::NONE, columns, timing: self.timing.restarted(legacy) }
     }
 
     /// Moves the beginning of a stream on which nothing has flowed yet.
@@ -57,10 +57,6 @@ impl Stream {
         self.acked
     }
 
-    pub fn columns(&self) -> Columns {
-        self.columns
-    }
-
     #[inline]
     pub fn timing(&self) -> &Timing {
         &self.timing
@@ -72,17 +68,22 @@ impl Stream {
 
     /// The timing byte for a datagram whose inputs end at `head`.
     #[inline]
-    pub fn timing_byte(&self, head: Frame, own_reach: u8) -> i8 {
-        if steady::carries_reach(head) { own_reach as i8 } else { self.timing.slack_quarters() }
+    pub fn timing_byte(&self, head: Frame, own_reach: u8) -> u8 {
+        if steady::carries_reach(head) { own_reach } else { self.timing.slack_quarters() }
     }
 
     /// Takes the timing byte of a datagram that brought new inputs up to `head`.
     #[inline]
-    pub fn note_timing_byte(&mut self, head: Frame, byte: i8) {
+    pub fn note_timing_byte(&mut self, head: Frame, byte: u8) {
         match steady::carries_reach(head) {
-            true => self.timing.note_reach(byte as u8),
+            true => self.timing.note_reach(byte),
             false => self.timing.note_their_slack(byte),
         }
+    }
+
+    /// Whether the peer, when last heard, had run as far as this cabinet's inputs let it.
+    pub fn was_held_up(&self) -> bool {
+        self.have.since(self.acked) > self.timing.their_reach().into()
     }
 
     /// Returns whether this is news, which a replay is not.
@@ -128,7 +129,7 @@ mod tests {
     fn overlapping_datagrams_give_each_input_once_and_as_far_as_there_is_room() {
         for columns in [0b01, 0b10, 0b11].map(|seats| Columns::of(SeatSet::from_bits(seats))) {
             with_engine(0, ORIGIN, |engine| {
-                let mut stream = Stream::BLANK.reopened(columns, ORIGIN, ORIGIN);
+                let mut stream = Stream::BLANK.reopened(columns, (ORIGIN, ORIGIN), false);
                 let outcomes = [(0, 3), (0, 3), (5, 9), (1, 12), (10, 20)].map(|(base, last)| {
                     let (frames, bytes) =
                         ((ORIGIN + base, ORIGIN + last), datagram(columns, base, last));

@@ -14,9 +14,11 @@ pub(crate) struct Timing {
     spread: u16,
     arrivals: u16,
     frames_missed: u16,
-    /// These two are in quarter frames, as the wire carries them.
-    own_quarters: i8,
-    their_slack: i8,
+    /// Each side's slack as the wire carries it: in quarter frames, from [`Self::LEAST_QUARTERS`] on.
+    own_quarters: u8,
+    their_slack: u8,
+    /// The most that the peer can read.
+    most_quarters: u8,
     their_reach: u8,
     /// Samples to go until both slacks have absorbed a change of delay.
     settling: u8,
@@ -24,13 +26,15 @@ pub(crate) struct Timing {
 
 impl Timing {
     const NO_SLACK: i16 = i16::MIN;
-    const NO_QUARTERS: i8 = i8::MIN;
+    const NO_QUARTERS: u8 = 128;
+    const LEAST_QUARTERS: i32 = -32;
     const SETTLING_SAMPLES: u8 = 48;
 
     pub const BLANK: Self = Self {
         slack: 0,
         own_quarters: 0,
         their_slack: 0,
+        most_quarters: 0,
         round_trip: 0,
         spread: 0,
         arrivals: 0,
@@ -39,9 +43,11 @@ impl Timing {
         settling: 0,
     };
 
-    /// The estimates for a new match, which keep only what the hellos told.
-    pub fn restarted(self) -> Self {
+    /// The estimates for a new match, which keep only what the hellos told. A `legacy` peer takes
+    /// the byte for a signed number.
+    pub fn restarted(self, legacy: bool) -> Self {
         Self {
+            most_quarters: if legacy { 127 } else { (255 + Self::LEAST_QUARTERS) as u8 },
             slack: Self::NO_SLACK,
             own_quarters: Self::NO_QUARTERS,
             their_slack: Self::NO_QUARTERS,
@@ -85,7 +91,7 @@ impl Timing {
     }
 
     #[inline]
-    pub fn note_their_slack(&mut self, quarters: i8) {
+    pub fn note_their_slack(&mut self, quarters: u8) {
         if quarters != Self::NO_QUARTERS {
             self.their_slack = quarters;
         }
@@ -123,7 +129,9 @@ impl Timing {
 
     #[inline(never)]
     fn publish(&mut self) {
-        self.own_quarters = ((i32::from(self.slack) + FRAME / 8) >> 6).clamp(-127, 127) as i8;
+        let quarters = ((i32::from(self.slack) + FRAME / 8) >> 6).max(Self::LEAST_QUARTERS);
+        let byte = quarters.min(self.most_quarters.into()) as u8;
+        self.own_quarters = byte + u8::from(byte == Self::NO_QUARTERS);
     }
 
     fn age(&mut self, slack: i32, own_reach: u8) {
@@ -133,7 +141,7 @@ impl Timing {
             self.arrivals = self.arrivals / 8 * 4;
             self.frames_missed /= 2;
         }
-        if let Some(their_slack) = self.their_slack() {
+        if let Some(their_slack) = Self::decode(self.their_slack) {
             let reaches = (i32::from(own_reach) + i32::from(self.their_reach)) * FRAME;
             self.note_round_trip(reaches - slack - their_slack, false);
         }
@@ -145,20 +153,22 @@ impl Timing {
     }
 
     #[inline]
-    fn their_slack(&self) -> Option<i32> {
-        (self.their_slack != Self::NO_QUARTERS).then_some(i32::from(self.their_slack) * (FRAME / 4))
+    fn decode(byte: u8) -> Option<i32> {
+        let above_least = i32::from(byte.wrapping_sub(Self::LEAST_QUARTERS as u8));
+        (byte != Self::NO_QUARTERS).then_some((above_least + Self::LEAST_QUARTERS) * (FRAME / 4))
     }
 
     /// This side's slack as the wire carries it.
     #[inline]
-    pub fn slack_quarters(&self) -> i8 {
+    pub fn slack_quarters(&self) -> u8 {
         self.own_quarters
     }
 
-    /// How far this cabinet is ahead of where both slacks would be equal.
+    /// How far this cabinet is ahead of where both slacks would be equal. Both sides use the same
+    /// two bytes, so what one gives back the other takes, and the match keeps its speed.
     #[inline]
     pub fn lead(&self) -> Option<i32> {
-        Some((self.their_slack()? - self.slack()?) / 2)
+        Some((Self::decode(self.their_slack)? - Self::decode(self.own_quarters)?) / 2)
     }
 
     /// The reach that would all but never stall.
@@ -176,8 +186,8 @@ impl Timing {
 mod tests {
     use super::*;
 
-    fn settled(slack: i32, their_quarters: i8) -> Timing {
-        let mut timing = Timing::BLANK.restarted();
+    fn settled(slack: i32, their_quarters: u8) -> Timing {
+        let mut timing = Timing::BLANK.restarted(false);
         assert_eq!(timing.lead(), None);
         timing.note_reach(8);
         timing.note_their_slack(their_quarters);
@@ -196,6 +206,16 @@ mod tests {
     fn a_spike_hardly_moves_the_lead() {
         let mut timing = settled(4 * FRAME, 4 * 4);
         timing.note_arrival(-20 * FRAME, 1, 8);
-        assert_eq!(timing.lead(), Some(FRAME / 32));
+        (0..3).for_each(|_| timing.note_arrival(4 * FRAME, 1, 8));
+        assert_eq!(timing.lead(), Some(0));
+    }
+
+    #[test]
+    fn equal_slacks_give_no_lead_over_the_whole_range() {
+        for quarters in -20..=4 * 48 {
+            let byte = settled(quarters * FRAME / 4, 0).slack_quarters();
+            assert_eq!(settled(quarters * FRAME / 4, byte).lead(), Some(0));
+            assert!((Timing::decode(byte).unwrap() - quarters * FRAME / 4).abs() <= FRAME / 4);
+        }
     }
 }

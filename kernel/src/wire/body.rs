@@ -214,6 +214,22 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
+/// A last field that release 0.1 neither writes nor reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Later<T>(pub Option<T>);
+
+impl<T: Field> Field for Later<T> {
+    fn put(&self, to: &mut Writer<'_>) {
+        if let Some(field) = &self.0 {
+            to.put(field);
+        }
+    }
+
+    fn take(from: &mut Reader<'_>) -> Self {
+        Self((!from.bytes.is_empty()).then(|| from.take()))
+    }
+}
+
 impl<T: Field + Copy + Default, const N: usize> Field for [T; N] {
     fn put(&self, to: &mut Writer<'_>) {
         self.iter().for_each(|field| to.put(field));

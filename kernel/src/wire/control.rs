@@ -4,10 +4,10 @@
 //! that may grow travels here.
 
 use super::Kind;
-use super::body::{Field, Reader, Writer, field_as, fields};
+use super::body::{Field, Later, Reader, Writer, field_as, fields};
 use super::tag::Tagger;
 use crate::audit::Verdict;
-use crate::membership::{Applicant, Complaints, Join, Proposal};
+use crate::membership::{Applicant, Cause, Complaints, Join, Pause, Proposal};
 use crate::salt::Salt;
 use crate::{Cabinet, CabinetSet, Frame, GameSettings, MAX_DATAGRAM, Seat};
 
@@ -29,6 +29,8 @@ pub(crate) mod topic {
     pub const ADMISSION: u8 = 10;
     pub const WANT_DUMP: u8 = 11;
     pub const DUMP: u8 = 12;
+    /// The donor's state does not fit its buffer. It has no body.
+    pub const NO_STATE: u8 = 13;
 }
 
 /// Who a control message is from or for, and what it is.
@@ -59,6 +61,12 @@ fields!(Applicant: cabinet, ticket);
 fields!(Join: applicant, frame);
 fields!(Proposal: excluded, ends, join);
 fields!(Complaints: silent, deaf, awaited);
+fields!(Pause: serial, by, on);
+field_as!(Cause as u8, |cause| cause as u8, |byte| match byte {
+    1 => Cause::Lagging,
+    2 => Cause::Kicked,
+    _ => Cause::Other,
+});
 
 /// Starts a match.
 pub(crate) struct Founding {
@@ -67,18 +75,22 @@ pub(crate) struct Founding {
     pub members: CabinetSet,
     pub settings: GameSettings,
     pub first_frame: Frame,
+    /// The receiver's clock, as its hellos gave it. After a reboot that lies in its future.
+    pub stamp_echo: Later<u16>,
 }
-fields!(Founding: id, members, settings, first_frame);
+fields!(Founding: id, members, settings, first_frame, stamp_echo);
 
-/// The sender no longer plays with the receiver.
+/// The sender no longer plays with the receiver. If it has left the match, this may be followed by
+/// a [`Relay`] of its own inputs.
 pub(crate) struct Farewell {
     /// Those who go on with the sender.
     pub side: CabinetSet,
     pub verdict: Option<Verdict>,
+    pub cause: Later<Cause>,
 }
-fields!(Farewell: side, verdict);
+fields!(Farewell: side, verdict, cause);
 
-/// Sent every tick by a member that is stalled or in an agreement. Under the topic `DECIDED`, its
+/// Sent every tick by a member that is stalled, paused or in an agreement. Under the topic `DECIDED`, its
 /// `proposal` is the one that ended `epoch`.
 pub(crate) struct Report<P> {
     pub epoch: u32,
@@ -86,6 +98,7 @@ pub(crate) struct Report<P> {
     pub complaints: Complaints,
     /// The desync that is the reason for `proposal`.
     pub verdict: Option<Verdict>,
+    pub pause: Later<Pause>,
 }
 
 impl<P: Field> Field for Report<P> {
@@ -94,6 +107,7 @@ impl<P: Field> Field for Report<P> {
         to.put(&self.proposal);
         to.put(&self.complaints);
         to.put(&self.verdict);
+        to.put(&self.pause);
     }
 
     fn take(from: &mut Reader<'_>) -> Self {
@@ -102,6 +116,7 @@ impl<P: Field> Field for Report<P> {
             proposal: from.take(),
             complaints: from.take(),
             verdict: from.take(),
+            pause: from.take(),
         }
     }
 }
@@ -124,7 +139,7 @@ impl Field for NoProposal {
     }
 }
 
-/// Followed by a count, and so many frames of an excluded cabinet's inputs coded as changes.
+/// Followed by a count, and so many frames of a cabinet's inputs coded as changes.
 #[derive(Clone, Copy)]
 #[repr(C, packed)] // One is held for each peer.
 pub(crate) struct Relay {

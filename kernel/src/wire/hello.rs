@@ -1,4 +1,4 @@
-//! Hellos and refusals. They share one size, so neither draws a larger reply.
+//! Hellos and refusals. Neither draws a larger reply.
 //!
 //! The first [`PREFIX_LEN`] bytes, and the check in the last four, are the same in every version.
 
@@ -12,7 +12,10 @@ const NEWEST_VERSION: u8 = 1;
 const PREFIX_LEN: usize = 22;
 const TERMS_LEN: usize = 20;
 const BODY_LEN: usize = PREFIX_LEN + TERMS_LEN + 15;
-pub(crate) const LEN: usize = BODY_LEN + 8 + 4;
+const SEAL_LEN: usize = 8 + 4;
+
+/// The bytes of [`Remarks`](super::remarks::Remarks), which only a cabinet that can join reads.
+pub(crate) type RemarkBytes = [u8; 6];
 
 /// Everything that two cabinets must have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,8 +75,14 @@ impl Presence {
     pub const SEARCHING: u8 = 1;
     /// Its countdown has run out.
     pub const IMPATIENT: u8 = 2;
-    /// It can send and take a state. Bits above this are for later capabilities.
+    /// It can send and take a state.
     pub const TRANSFERS: u8 = 4;
+    /// It is of a release after 0.1, and so knows pauses, remarks and the full range of slack.
+    pub const CURRENT: u8 = 8;
+    /// It has a match that it will play on with, unless it finds a better one.
+    pub const HOLDING: u8 = 16;
+    /// Its match is paused.
+    pub const PAUSED: u8 = 32;
 
     pub const fn new(flags: u8, members: CabinetSet) -> Self {
         Self { flags, members }
@@ -111,11 +120,19 @@ pub(crate) struct Details {
 pub(crate) struct Hello {
     pub prefix: Prefix,
     pub details: Details,
+    pub remarks: Option<RemarkBytes>,
 }
 
 impl Hello {
-    pub fn write(&self, first_byte: u8, terms: &Terms, tagger: &Tagger, out: &mut [u8; LEN]) {
-        let Self { prefix, details } = self;
+    /// Returns the length.
+    pub fn write(
+        &self,
+        first_byte: u8,
+        terms: &Terms,
+        tagger: &Tagger,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> usize {
+        let Self { prefix, details, remarks } = self;
         let wants_answer = u8::from(prefix.wants_answer);
         out[..6].copy_from_slice(&[
             first_byte,
@@ -134,10 +151,16 @@ impl Hello {
         out[50..52].copy_from_slice(&details.presence.members.bits().to_le_bytes());
         out[52..55].copy_from_slice(&[details.presence.flags, details.reach, details.capacity]);
         out[55..57].copy_from_slice(&(MAX_DATAGRAM as u16).to_le_bytes());
-        let mac = tagger.mac(&Covered::NOTHING, &out[..BODY_LEN]);
-        out[BODY_LEN..LEN - 4].copy_from_slice(&mac.to_le_bytes());
-        let sum = check(&Covered::NOTHING, &out[..LEN - 4]);
-        out[LEN - 4..].copy_from_slice(&sum.to_le_bytes());
+        let mut len = BODY_LEN;
+        if let Some(remarks) = remarks {
+            len += remarks.len();
+            out[BODY_LEN..len].copy_from_slice(remarks);
+        }
+        let mac = tagger.mac(&Covered::NOTHING, &out[..len]);
+        out[len..len + 8].copy_from_slice(&mac.to_le_bytes());
+        let sum = check(&Covered::NOTHING, &out[..len + 8]);
+        out[len + 8..len + SEAL_LEN].copy_from_slice(&sum.to_le_bytes());
+        len + SEAL_LEN
     }
 
     /// The hello, and any reason why its sender cannot be played with. Only the prefix counts then.
@@ -148,7 +171,7 @@ impl Hello {
     ) -> Result<(Self, Option<Mismatch>), Reject> {
         let checked = Tagger(None).verify(&Covered::NOTHING, whole)?;
         let (body, mac) = checked.split_last_chunk::<8>().ok_or(Reject::Malformed)?;
-        let bytes: &[u8; BODY_LEN] = body.first_chunk().ok_or(Reject::Malformed)?;
+        let (bytes, rest) = body.split_first_chunk::<BODY_LEN>().ok_or(Reject::Malformed)?;
         if bytes[1..3] != MAGIC {
             return Err(Reject::Malformed);
         }
@@ -172,7 +195,7 @@ impl Hello {
             reach: bytes[53],
             capacity: bytes[54],
         };
-        Ok((Self { prefix, details }, mismatch))
+        Ok((Self { prefix, details, remarks: rest.first_chunk().copied() }, mismatch))
     }
 }
 
@@ -183,44 +206,38 @@ mod tests {
 
     const PONG: Terms = Terms::of_game("pong", 1, 4_266_666, 8);
 
-    fn sample() -> (Hello, Terms, [u8; LEN]) {
+    fn sample(remarks: Option<RemarkBytes>) -> (Hello, Terms, [u8; MAX_DATAGRAM], usize) {
         let presence = Presence::new(Presence::TRANSFERS, CabinetSet::from_bits(3));
-        let hello = Hello {
-            prefix: Prefix { wants_answer: true, nonce: 0x11, echo: 0x22 },
-            details: Details {
-                sequence: 5,
-                stamp: 6,
-                stamp_echo: 7,
-                presence,
-                reach: 8,
-                capacity: 2,
-            },
-        };
+        let details =
+            Details { sequence: 5, stamp: 6, stamp_echo: 7, presence, reach: 8, capacity: 2 };
+        let prefix = Prefix { wants_answer: true, nonce: 0x11, echo: 0x22 };
+        let (hello, mut bytes) = (Hello { prefix, details, remarks }, [0; MAX_DATAGRAM]);
         let terms = PONG.with(7, &Layout::uniform(2, 1).unwrap(), 32);
-        let mut bytes = [0; LEN];
-        hello.write(Kind::Hello.first_byte(Cabinet::new(1)), &terms, &Tagger(None), &mut bytes);
-        (hello, terms, bytes)
+        let first_byte = Kind::Hello.first_byte(Cabinet::new(1));
+        let len = hello.write(first_byte, &terms, &Tagger(None), &mut bytes);
+        (hello, terms, bytes, len)
     }
 
     #[test]
     fn a_hello_comes_back_whole() {
-        let (hello, terms, bytes) = sample();
-        assert_eq!(bytes[..8], [0x11, b'T', b'S', 1, 1, 1, 0x11, 0]);
-        assert_eq!(Hello::read(&bytes, &terms, &Tagger(None)), Ok((hello, None)));
+        for (remarks, expected_len) in [(None, 69), (Some([1, 2, 3, 4, 5, 6]), 75)] {
+            let (hello, terms, bytes, len) = sample(remarks);
+            assert_eq!(
+                (&bytes[..8], len),
+                (&[0x11, b'T', b'S', 1, 1, 1, 0x11, 0][..], expected_len)
+            );
+            assert_eq!(Hello::read(&bytes[..len], &terms, &Tagger(None)), Ok((hello, None)));
+        }
     }
 
     #[test]
     fn a_longer_hello_of_a_later_version_is_read_or_refused_by_its_range() {
-        let (hello, terms, bytes) = sample();
         for (oldest, expected) in [(1, None), (2, Some(Mismatch::Protocol))] {
-            let mut later = [0; LEN + 14];
-            later[..BODY_LEN].copy_from_slice(&bytes[..BODY_LEN]);
+            let (hello, terms, mut later, len) = sample(Some([9; 6]));
             later[3..5].copy_from_slice(&[oldest, 3]);
-            Tagger(None).append(&Covered::NOTHING, &mut later, LEN + 6);
-            assert_eq!(
-                Hello::read(&later[..LEN + 10], &terms, &Tagger(None)),
-                Ok((hello, expected))
-            );
+            later[len - SEAL_LEN..].fill(0);
+            let len = Tagger(None).append(&Covered::NOTHING, &mut later, len + 6).unwrap();
+            assert_eq!(Hello::read(&later[..len], &terms, &Tagger(None)), Ok((hello, expected)));
         }
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod body;
 pub(crate) mod control;
 pub(crate) mod hello;
+pub(crate) mod remarks;
 pub(crate) mod steady;
 pub(crate) mod tag;
 #[cfg(test)]

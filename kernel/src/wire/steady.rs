@@ -19,7 +19,7 @@ pub(crate) struct Header {
     pub ack: Frame,
     pub confirmed: Option<(Frame, Checksum)>,
     /// The sender's slack in quarter frames or, where [`carries_reach`] holds, its window plus delay.
-    pub timing: i8,
+    pub timing: u8,
 }
 
 /// The reach changes rarely, so it borrows the timing byte now and then.
@@ -47,7 +47,7 @@ impl Header {
             | (self.ack.number() & 0x7f) << 19
             | age << 26;
         out[..4].copy_from_slice(&word.to_le_bytes());
-        out[4] = self.timing as u8;
+        out[4] = self.timing;
         out[5..].copy_from_slice(&checksum.to_le_bytes());
     }
 
@@ -64,7 +64,7 @@ impl Header {
             count: word >> 12 & 0x7f,
             ack: own_head - (own_head.number().wrapping_sub(word >> 19) & 0x7f),
             confirmed: (age != NO_CHECKSUM).then_some((head - age, checksum)),
-            timing: timing as i8,
+            timing,
         }
     }
 }
@@ -156,7 +156,7 @@ mod tests {
             count: 7,
             ack: Frame::new(u32::MAX - 1),
             confirmed: Some((Frame::new(u32::MAX), Checksum::from_bits(0x0403_0201))),
-            timing: -3,
+            timing: 0xfd,
         };
         let mut bytes = [0; HEADER_LEN];
         header.write(Cabinet::new(5), &mut bytes);

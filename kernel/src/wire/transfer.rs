@@ -1,6 +1,7 @@
 //! The bodies of the control messages that need lent memory: state transfer and evidence.
 
-use super::body::{field_as, fields};
+use super::body::{Later, field_as, fields};
+use crate::membership::Pause;
 use crate::salt::Salt;
 use crate::{CabinetSet, Checksum, Digest, Frame, FrameInputs, SeatSet};
 
@@ -56,8 +57,10 @@ pub(crate) struct WantFrames {
     pub checksum: Checksum,
     /// Set by a cabinet that is ready for its seats.
     pub ticket: Option<u32>,
+    /// The frame of the state that it loaded. It can relay no input from before that.
+    pub origin: Later<Frame>,
 }
-fields!(WantFrames: after, checksum, ticket);
+fields!(WantFrames: after, checksum, ticket, origin);
 
 /// Followed by journal entries. `checksum` is that of `after`, and tells histories apart.
 #[derive(Clone, Copy)]
@@ -81,8 +84,9 @@ pub(crate) struct Admission {
     /// The members send their inputs from no later than this frame, so the applicant has to
     /// follow its donor that far.
     pub floor: Frame,
+    pub pause: Later<Pause>,
 }
-fields!(Admission: ticket, epoch, members, arriving, arrival, floor);
+fields!(Admission: ticket, epoch, members, arriving, arrival, floor, pause);
 
 /// Begins a dump, the blob with one side's evidence of a desync. It is followed by `count` journal
 /// entries from the desync's frame on, then by a state.

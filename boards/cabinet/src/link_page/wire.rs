@@ -21,6 +21,13 @@ pub(super) fn deserialize<'de, T: Wired, D: Deserializer<'de>>(from: D) -> Resul
     T::Wire::deserialize(from).map(T::from_wire)
 }
 
+/// Reads a last field, which an earlier release does not send.
+pub(super) fn if_present<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    Ok(T::deserialize(from).unwrap_or_default())
+}
+
 /// Declares the wire form of an enum. A variant that is not listed travels as `$unknown`.
 macro_rules! wired_enum {
     ($name:ident { $($variant:ident $(($field:ident: $type:ty))?),+ } else $unknown:expr) => {
@@ -58,6 +65,25 @@ wired_enum! {
         Protocol, Key, Game, Rules, Assets, TickRate, InputWidth, Seats, History, Number, Capacity
     }
     else Mismatch::Protocol
+}
+
+wired_enum! {
+    JoinFailure {
+        TooLarge, Unreadable, NoTransferMemory, SlowLine, Unreachable, NotAdmitted, Lagging, Kicked
+    }
+    else JoinFailure::NotAdmitted
+}
+
+impl Wired for [Option<tickstep::JoinFailure>; super::NUMBERS] {
+    type Wire = [Option<JoinFailure>; super::NUMBERS];
+
+    fn to_wire(self) -> Self::Wire {
+        self.map(|failure| failure.map(Wired::to_wire))
+    }
+
+    fn from_wire(wire: Self::Wire) -> Self {
+        wire.map(|failure| failure.map(Wired::from_wire))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -5,7 +5,7 @@ mod desk;
 
 pub(crate) use desk::Desk;
 
-pub use crate::link_page::{Finding, LinkPage};
+pub use crate::link_page::{Finding, LinkPage, Troubles};
 
 use crate::Key;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! The settings one by one, as the console and the test page name, show and change them.
 
-use super::{MAX_DELAY, Mode, Settings, SettingsError};
+use super::{MAX_DELAY, Mode, Settings, SettingsError, Timeout};
 use core::fmt;
 use tickstep::Delay;
 
@@ -13,16 +13,17 @@ pub(crate) enum Field {
     Mode,
     Delay,
     Key,
+    Timeout,
 }
 
 impl Field {
-    pub const ALL: [Self; 7] = {
+    pub const ALL: [Self; 8] = {
         use Field::*;
-        [Number, Group, Cabinets, Seats, Mode, Delay, Key]
+        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout]
     };
 
     pub fn name(self) -> &'static str {
-        ["number", "group", "cabinets", "seats", "mode", "delay", "key"][self as usize]
+        ["number", "group", "cabinets", "seats", "mode", "delay", "key", "timeout"][self as usize]
     }
 
     /// A key is never shown.
@@ -36,6 +37,7 @@ impl Field {
             (Self::Mode, _) => f.write_str("rollback"),
             (Self::Delay, Delay::Frames(frames)) => write!(f, "{frames}"),
             (Self::Delay, _) => f.write_str("auto"),
+            (Self::Timeout, _) => write!(f, "{}", settings.timeout),
             (Self::Key, _) => f.write_str(if settings.key.is_some() { "set" } else { "none" }),
         })
     }
@@ -55,6 +57,7 @@ impl Field {
             (Self::Delay, _) => settings.delay = Delay::Frames(number(SettingsError::Delay)?),
             (Self::Key, "none" | "off") => settings.key = None,
             (Self::Key, _) => settings.key = Some(text.parse()?),
+            (Self::Timeout, _) => settings.timeout = text.parse()?,
         }
         settings.check().map(|()| settings)
     }
@@ -79,6 +82,7 @@ impl Field {
                         if frames == auto { Delay::Auto } else { Delay::Frames(frames) };
                 }
                 Self::Key => {}
+                Self::Timeout => settings.timeout = turn_timeout(settings.timeout, by),
             }
             if settings.check().is_ok() {
                 break;
@@ -86,4 +90,16 @@ impl Field {
         }
         settings
     }
+}
+
+/// Goes round the usual values.
+fn turn_timeout(timeout: Timeout, by: i8) -> Timeout {
+    let mut usual = [500, 1000, 2000, 3000, 5000, 10_000, 30_000].into_iter();
+    let next = match (timeout, by > 0) {
+        (Timeout::Millis(now), true) => usual.find(|&millis| millis > now),
+        (Timeout::Millis(now), false) => usual.rfind(|&millis| millis < now),
+        (Timeout::Auto, true) => usual.next(),
+        (Timeout::Auto, false) => usual.next_back(),
+    };
+    next.map_or(Timeout::Auto, Timeout::Millis)
 }

@@ -6,12 +6,15 @@ pub(crate) mod stored;
 pub(crate) use field::Field;
 
 use core::fmt;
+use core::ops::RangeInclusive;
 use core::str::FromStr;
+use core::time::Duration;
 use tickstep::{Cabinet, Config, Delay, Layout, OnDesync, Seat, SharedKey};
 
 /// The longest input delay that can be set, in frames.
 pub(crate) const MAX_DELAY: u8 = 15;
 const WINDOW: u8 = 8;
+const TIMEOUTS: RangeInclusive<u16> = 100..=60_000;
 
 /// A cabinet's settings. The default is cabinet 0 of two, with two seats each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +34,44 @@ pub struct Settings {
     pub delay: Delay,
     /// With a key, only cabinets and service tools that have it are heard.
     pub key: Option<Key>,
+    /// The silence after which another cabinet is dropped.
+    pub timeout: Timeout,
+}
+
+/// How long another cabinet may be silent. The default is 2 s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Timeout {
+    /// From 100 to 60,000 milliseconds.
+    Millis(u16),
+    /// From 0.4 to 2 s, as the links need.
+    Auto,
+}
+
+impl Default for Timeout {
+    fn default() -> Self {
+        Self::Millis(2000)
+    }
+}
+
+impl FromStr for Timeout {
+    type Err = SettingsError;
+
+    fn from_str(text: &str) -> Result<Self, SettingsError> {
+        let millis = text.parse().ok().filter(|millis| TIMEOUTS.contains(millis));
+        let auto = text.eq_ignore_ascii_case("auto").then_some(Self::Auto);
+        millis.map(Self::Millis).or(auto).ok_or(SettingsError::Timeout)
+    }
+}
+
+impl fmt::Display for Timeout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Millis(millis) => millis.fmt(f),
+            Self::Auto => f.write_str("auto"),
+        }
+    }
 }
 
 /// What a cabinet does when another's input is late.
@@ -46,8 +87,8 @@ pub enum Mode {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (mode, delay) = (Mode::Rollback, Delay::Auto);
-        Self { number: 0, group: 0, cabinets: 2, seats: 2, mode, delay, key: None }
+        let (mode, delay, timeout) = (Mode::Rollback, Delay::Auto, Timeout::default());
+        Self { number: 0, group: 0, cabinets: 2, seats: 2, mode, delay, key: None, timeout }
     }
 }
 
@@ -67,6 +108,8 @@ impl Settings {
             Err(SettingsError::Seats)
         } else if matches!(self.delay, Delay::Frames(frames) if frames > MAX_DELAY) {
             Err(SettingsError::Delay)
+        } else if matches!(self.timeout, Timeout::Millis(millis) if !TIMEOUTS.contains(&millis)) {
+            Err(SettingsError::Timeout)
         } else {
             Layout::uniform(self.cabinets, self.seats).ok_or(SettingsError::Cabinets)
         }
@@ -78,6 +121,10 @@ impl Settings {
         config.window = if self.mode == Mode::Rollback { WINDOW } else { 0 };
         config.delay = self.delay;
         config.key = self.key.map(|key| SharedKey::new(key.0));
+        match self.timeout {
+            Timeout::Millis(millis) => config.timeout = Duration::from_millis(millis.into()),
+            Timeout::Auto => config.auto_timeout = true,
+        }
         config.on_desync = OnDesync::Recover;
         Ok(config)
     }
@@ -125,6 +172,8 @@ pub enum SettingsError {
     Delay,
     /// [`Settings::key`].
     Key,
+    /// [`Settings::timeout`].
+    Timeout,
 }
 
 impl fmt::Display for SettingsError {
@@ -137,6 +186,7 @@ impl fmt::Display for SettingsError {
             Self::Mode => "give the mode rollback or delay",
             Self::Delay => "give a delay from 0 to 15 frames, or auto",
             Self::Key => "give a key of 32 hexadecimal digits",
+            Self::Timeout => "give a timeout from 100 to 60000 milliseconds, or auto",
         })
     }
 }

@@ -126,11 +126,14 @@ pub(crate) fn notice(
     live: bool,
     page: impl FnOnce() -> LinkPage,
 ) -> Option<&'static str> {
-    let refuses = |page: LinkPage| page.findings().any(|it| matches!(it.1, Finding::Refused(_)));
+    let refuses = |page: LinkPage| {
+        page.findings().any(|it| matches!(it.1, Finding::Refused(_) | Finding::CannotJoin(_)))
+    };
     match (status, connection) {
         (Status::Halted, _) => Some("OUT OF ORDER"),
         (_, Connection::Broken) => Some("THE ETHERNET CHIP DOES NOT ANSWER"),
         (_, Connection::Down) => Some("NO NETWORK LINK: CHECK THE CABLE"),
+        (Status::Paused, _) => Some("PAUSED"),
         (Status::Waiting(_), _) => Some("WAITING FOR A CABINET"),
         (Status::Playing | Status::Spectating, _) if live => None,
         _ if refuses(page()) => Some("LINK FAULT: PRESS TEST"),

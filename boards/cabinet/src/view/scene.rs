@@ -113,7 +113,7 @@ fn notice(text: &str, pen: &mut Pen<'_, '_>) {
     let Ok(_) = Text::with_text_style(text, strip.center(), font, centred.build()).draw(pen);
 }
 
-/// Up to 22 lines of 51 characters.
+/// Up to 23 lines of 51 characters.
 fn test_page(TestPage { link, connection, menu, draft }: &TestPage, pen: &mut Pen<'_, '_>) {
     let Ok(()) = pen.clear(Rgb565::new(0, 4, 8));
     let mut typewriter = Typewriter { pen, at: Point::new(MARGIN, MARGIN) };

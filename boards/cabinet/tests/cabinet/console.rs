@@ -5,7 +5,7 @@ use tickstep_cabinet::Switch;
 use tickstep_hal::Button;
 
 #[track_caller]
-fn assert_has(printed: &str, wanted: &str) {
+pub fn assert_has(printed: &str, wanted: &str) {
     assert!(printed.contains(wanted), "no {wanted:?} in:\n{printed}");
 }
 
@@ -75,6 +75,10 @@ fn a_wrong_line_says_what_to_do_and_changes_nothing() {
         ("mode fast", "rollback or delay"),
         ("delay 16", "0 to 15"),
         ("key 1234", "32 hexadecimal"),
+        ("timeout 99", "100 to 60000"),
+        ("timeout 2s", "milliseconds"),
+        ("kick", "number of a cabinet"),
+        ("kick 1", "no cabinet 1 plays"),
         ("save me", "type help"),
         (&format!("group 1{}2", " ".repeat(200)), "too long"),
     ] {
@@ -118,7 +122,7 @@ fn the_test_page_changes_every_setting() {
     use Switch::{First, Service, Test};
     let mut arcade = Arcade::new(&[0]).open();
     let (left, right, start) = (First(Button::Left), First(Button::Right), First(Button::Start));
-    let lines: [&[Switch]; 8] = [
+    let lines: [&[Switch]; 9] = [
         &[Service],
         &[left],
         &[right, right, right, right],
@@ -126,6 +130,7 @@ fn the_test_page_changes_every_setting() {
         &[right],
         &[right, right],
         &[left, start, right],
+        &[left, left, left],
         &[Service],
     ];
     for switch in lines.iter().flat_map(|line| [&[Test], *line].concat()) {
@@ -133,7 +138,7 @@ fn the_test_page_changes_every_setting() {
     }
     arcade.run(ms(1000));
     assert_eq!(arcade.board(0).boots, 2);
-    let wanted = "number 1,group 255,cabinets 2,seats 1,mode delay,delay 1,key set";
+    let wanted = "number 1,group 255,cabinets 2,seats 1,mode delay,delay 1,key set,timeout auto";
     assert_has(&arcade.type_in(0, "show\r"), &wanted.replace(',', "\r\n"));
     assert_eq!(arcade.board(0).flash[12..14], [0xf1, 0]);
 }
@@ -141,7 +146,7 @@ fn the_test_page_changes_every_setting() {
 #[test]
 fn leaving_the_test_page_drops_its_changes() {
     let mut arcade = Arcade::new(&[0]).open();
-    for switch in [Switch::Test, Switch::Service].into_iter().chain([Switch::Test; 9]) {
+    for switch in [Switch::Test, Switch::Service].into_iter().chain([Switch::Test; 10]) {
         arcade.tap(0, switch);
     }
     assert_has(&arcade.type_in(0, "number\r"), "number 0");

@@ -7,3 +7,4 @@ mod money;
 mod network;
 mod screen;
 mod service;
+mod troubles;

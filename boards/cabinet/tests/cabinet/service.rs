@@ -119,6 +119,16 @@ fn the_format_is_pinned() {
 }
 
 #[test]
+fn the_page_of_the_release_is_read_and_todays_begins_with_it() {
+    let (line, mut buffer) = (include_str!("service-1.hex").trim_end(), [0; 199]);
+    let byte = |at| u8::from_str_radix(&line[at..at + 2], 16).unwrap();
+    let released: Vec<_> = (0..line.len()).step_by(2).map(byte).collect();
+    let (envelope, answer) = Envelope::open::<Answer<'_>>(&released, key("a")).unwrap();
+    let todays = envelope.seal(&answer, key("a"), &mut buffer).unwrap();
+    assert!(todays.len() > released.len() && todays.starts_with(&released[..released.len() - 8]));
+}
+
+#[test]
 fn only_the_key_opens_the_port() {
     let arcade = Arcade::new(&[0]);
     arcade.board(0).factory.key = key("1");

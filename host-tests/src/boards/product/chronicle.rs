@@ -5,10 +5,8 @@ use crate::scenario::Scenario;
 use anyhow::{Result, ensure};
 use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Event, Game, GameId, Status};
-use tickstep_cabinet::service::LinkPage;
+use tickstep_cabinet::service::{LinkPage, Troubles};
 
-/// The firmware's.
-const TIMEOUT: Duration = Duration::from_secs(2);
 /// A shorter stall that falls on the last moment is not what the cabinet was doing.
 const BRIEF: Duration = Duration::from_millis(500);
 
@@ -38,7 +36,8 @@ impl Chronicle {
             own,
             game: G::ID,
             min_cabinets: G::MIN_CABINETS.into(),
-            patience: TIMEOUT * (u32::from(scenario.options.cabinets) + 2),
+            patience: scenario.options.timeout.longest.max(Duration::from_secs(2))
+                * (u32::from(scenario.options.cabinets) + 2),
             page: None,
             moved_at: Duration::ZERO,
             has_started: false,
@@ -76,6 +75,7 @@ impl Chronicle {
 
     pub fn ending(&self, now: Duration) -> Ending {
         match self.page.as_ref().map(|page| page.status) {
+            _ if self.page.as_ref().is_some_and(|page| page.troubles.paused) => Ending::Paused,
             Some(Status::Playing) => Ending::Playing,
             Some(Status::Waiting(_)) if now <= self.moved_at + BRIEF && self.should_move() => {
                 Ending::Playing
@@ -89,6 +89,7 @@ impl Chronicle {
 
     fn should_move(&self) -> bool {
         self.page.as_ref().is_some_and(|page| match page.status {
+            _ if page.troubles.paused => false,
             Status::Playing => true,
             Status::Waiting(awaited) => {
                 page.players.len() >= self.min_cabinets && !awaited.contains(self.own)
@@ -117,6 +118,21 @@ impl Chronicle {
         Ok(())
     }
 
+    /// A page does not say who paused, so this cabinet is named.
+    fn troubles(&self, before: Troubles, now: Troubles) -> impl Iterator<Item = Event> {
+        let cabinet = self.own;
+        let pause =
+            if now.paused { Event::Paused { cabinet } } else { Event::Unpaused { cabinet } };
+        let failures = (0..8).map(Cabinet::new).filter_map(move |cabinet| {
+            let known = before.failures[cabinet.index()];
+            let reason = now.failures[cabinet.index()].filter(|&it| known != Some(it))?;
+            Some(Event::JoinFailed { cabinet, reason })
+        });
+        let lagging =
+            (now.lagging - before.lagging).iter().map(|cabinet| Event::Lagging { cabinet });
+        failures.chain(lagging).chain((now.paused != before.paused).then_some(pause))
+    }
+
     /// Their frames are the page's, which come a little after the true ones.
     fn news(&mut self, before: Option<&LinkPage>, page: &LinkPage) -> Vec<Event> {
         // A whole recovery can fall between two pages, but the page that first tells of the desync
@@ -133,6 +149,7 @@ impl Chronicle {
                 news.push(Event::Refused { cabinet: Cabinet::new(number), mismatch });
             }
         }
+        news.extend(self.troubles(before.map(|it| it.troubles).unwrap_or_default(), page.troubles));
         let before = before.filter(|it| is_in_match(it));
         if !is_in_match(page) {
             return news;

@@ -112,6 +112,9 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
                     Order::Freeze(time) => booth.freeze(time),
                     Order::Restart => booth.restart(),
                     Order::Flip { .. } => booth.board.type_text("flip\r"),
+                    Order::Pause => booth.board.type_text("pause\r"),
+                    Order::Unpause => booth.board.type_text("unpause\r"),
+                    Order::Kick(whom) => booth.board.type_text(&format!("kick {whom}\r")),
                     _ => unreachable!("other orders are refused before the match"),
                 }
             }

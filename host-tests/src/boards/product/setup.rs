@@ -3,14 +3,13 @@
 use crate::scenario::{Act, Mode, Order, Scenario};
 use anyhow::{Result, bail, ensure};
 use tickstep::{Cabinet, Delay};
-use tickstep_cabinet::Settings;
+use tickstep_cabinet::{Settings, Timeout};
 
 /// Refuses what needs the test firmware or the simulator.
 pub(crate) fn check(scenario: &Scenario) -> Result<()> {
     let (ours, usual) = (&scenario.options, Scenario::parse([""; 0])?.options);
     let fixed = [
         ("--window", ours.mode == Mode::Rollback && ours.window.is_some_and(|it| it != 8)),
-        ("--timeout", ours.timeout != usual.timeout),
         ("--countdown", ours.countdown != usual.countdown),
         ("--settings", ours.settings != usual.settings),
         ("--snapshots", ours.snapshots != usual.snapshots),
@@ -24,24 +23,34 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
         bail!("a cabinet's own image has no setting for {option}; use `sim` or --board mps2");
     }
     for action in &scenario.actions {
-        use Order::{Flip, Freeze, Off, On, Restart};
+        use Order::{Flip, Freeze, Kick, Off, On, Pause, Restart, Unpause};
         let possible = match action.act {
             Act::Cabinet(_, order) => {
-                matches!(order, Off | On | Restart | Freeze(_) | Flip { lasting: false })
+                matches!(
+                    order,
+                    Off | On
+                        | Restart
+                        | Pause
+                        | Unpause
+                        | Kick(_)
+                        | Freeze(_)
+                        | Flip { lasting: false }
+                )
             }
             act => matches!(act, Act::Cut(..) | Act::Heal(..) | Act::Cable(..) | Act::Link(_)),
         };
         ensure!(
             possible,
             "--at \"{action}\": a cabinet's own image cannot be made to do that; there are off, on, \
-             restart, freeze, flip, unplug, plug, cut, heal and link"
+             restart, pause, unpause, kick, freeze, flip, unplug, plug, cut, heal and link"
         );
     }
     let mut settings = Settings::default();
     (settings.cabinets, settings.seats) = (ours.cabinets, ours.seats);
     (settings.number, settings.delay) = (ours.cabinets + ours.spectators - 1, scenario.delay());
     ensure!(settings.number < 8, "a cabinet's own image has numbers for 8, spectators included");
-    settings.check().or_else(|error| bail!("for a cabinet's own image, {error}"))
+    let timeout = timeout(scenario).parse::<Timeout>();
+    timeout.and(settings.check()).or_else(|error| bail!("for a cabinet's own image, {error}"))
 }
 
 /// The lines that set a cabinet up. The last makes it restart.
@@ -59,9 +68,15 @@ pub(crate) fn lines(scenario: &Scenario, cabinet: Cabinet) -> Vec<String> {
         format!("number {cabinet}"),
         format!("mode {mode}"),
         format!("delay {delay}"),
+        format!("timeout {}", timeout(scenario)),
         format!("key {}", key(scenario).as_deref().unwrap_or("none")),
         "save".into(),
     ]
+}
+
+fn timeout(scenario: &Scenario) -> String {
+    let timeout = scenario.options.timeout;
+    if timeout.automatic { "auto".into() } else { timeout.longest.as_millis().to_string() }
 }
 
 /// As an operator would type it.

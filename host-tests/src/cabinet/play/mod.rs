@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 use tickstep::{Cabinet, Delay, Status};
-use tickstep_cabinet::{Mode, Settings};
+use tickstep_cabinet::{Mode, Settings, Timeout};
 use tickstep_hal::Playable;
 
 /// Runs a cabinet on this desktop.
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// The input delay, in frames
     #[arg(long, value_name = "N|auto", default_value = "auto", value_parser = delay)]
     delay: Delay,
+    /// The silence after which another cabinet is dropped
+    #[arg(long, value_name = "MS|auto", default_value_t = Timeout::default())]
+    timeout: Timeout,
     #[command(flatten)]
     places: Places,
     /// Keeps settings, recordings and captures in this file; saved settings override the options
@@ -66,6 +69,7 @@ impl Args {
         (settings.number, settings.group) = (self.number.number(), self.places.lan.unwrap_or(0));
         (settings.cabinets, settings.seats) = (self.cabinets, self.seats);
         (settings.delay, settings.key) = (self.delay, self.places.key);
+        settings.timeout = self.timeout;
         settings.mode = if self.mode == "delay" { Mode::Delay } else { Mode::Rollback };
         settings
     }

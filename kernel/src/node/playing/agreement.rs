@@ -69,12 +69,12 @@ impl Agreement for Pair {
         &self,
         playing: &mut Match,
         core: &mut Core<'_>,
-        _: &mut dyn App,
+        app: &mut dyn App,
         message: &Message<'_>,
     ) -> Result<(), Break> {
         if message.envelope.topic == topic::REPORT {
             let (report, _) = body::parse::<Report<NoProposal>>(message.body)?;
-            playing.note_complaints(core, message, report.complaints, false);
+            playing.note_report(core, app, message, (&report, false));
         }
         Ok(())
     }
@@ -87,8 +87,7 @@ impl Agreement for Pair {
         _: Cabinet,
         body: &mut Writer<'_>,
     ) -> Option<u8> {
-        let (epoch, complaints) = (playing.membership.short_epoch(), playing.complaints(core));
-        body.put(&Report { epoch, proposal: NoProposal, complaints, verdict: None });
+        body.put(&playing.report(core, playing.membership.short_epoch(), NoProposal));
         (due == Due::Report).then_some(topic::REPORT)
     }
 }

@@ -6,9 +6,8 @@ use super::{Agreement, Break, Match};
 use crate::audit::Verdict;
 use crate::engine::App;
 use crate::membership::{Impossible, Proposal, Relevance, Silences};
-use crate::node::Core;
 use crate::node::outbox::Due;
-use crate::stream::write_inputs;
+use crate::node::{Core, relay};
 use crate::wire::Reject;
 use crate::wire::body::{self, Writer};
 use crate::wire::control::{Message, Relay, Report, topic};
@@ -26,8 +25,9 @@ impl Agreement for Group {
     fn culprits(&self, playing: &Match, core: &Core<'_>, silences: Silences) -> CabinetSet {
         let (roster, watch) = (playing.roster(), &playing.watch);
         let report_of = |cabinet| core.peers.get(cabinet).report;
+        let members = (core.settings.cabinet, roster);
         let silent =
-            watch.silent_culprits(roster.active(), silences, report_of, core.now(), &core.settings);
+            watch.silent_culprits(members, silences, report_of, core.now(), &core.timeouts);
         // A newcomer that has yet to sit down never will now, and the agreement needs its word.
         let stranded = roster.arriving() & watch.unheard();
         if roster.excluded().is_empty() { silent } else { silent | stranded }
@@ -66,13 +66,16 @@ impl Agreement for Group {
             Due::Report => (topic::REPORT, (membership.short_epoch(), membership.proposal())),
             Due::Decided => (topic::DECIDED, membership.last_decision()?),
             _ => {
-                return write_relay(playing, core, core.peers.get(to).relay, body)
+                let wanted = core.peers.get(to).relay;
+                let last = core.peers.get(wanted.cabinet).stream.have();
+                let excluded = playing.roster().excluded().contains(wanted.cabinet);
+                return (excluded && relay::write(core, wanted, last, body))
                     .then_some(topic::RELAY);
             }
         };
         let judged = !(playing.roster().excluded() & core.farewells.judged()).is_empty();
         let verdict = core.desyncs.last().filter(|_| judged);
-        body.put(&Report { epoch, proposal, complaints: playing.complaints(core), verdict });
+        body.put(&Report { verdict, ..playing.report(core, epoch, proposal) });
         Some(topic)
     }
 }
@@ -87,7 +90,7 @@ fn receive_report(
     let (from, theirs, epoch) =
         (message.envelope.peer, &report.proposal, playing.membership.epoch());
     let proposes = !theirs.excluded.is_empty() || theirs.join.is_some();
-    playing.note_complaints(core, message, report.complaints, proposes);
+    playing.note_report(core, app, message, (&report, proposes));
     let relevance =
         playing.membership.relevance(from, report.epoch, theirs, core.engine.confirmed())?;
     if relevance != Relevance::Present {
@@ -129,41 +132,15 @@ fn receive_decided(
     Ok(())
 }
 
-fn write_relay(playing: &Match, core: &Core<'_>, relay: Relay, body: &mut Writer<'_>) -> bool {
-    let (Relay { cabinet, base }, stream) = (relay, &core.peers.get(relay.cabinet).stream);
-    let held = (1..128).contains(&stream.have().since(base)) && !core.engine.began_after(base);
-    body.put(&relay);
-    held && playing.roster().excluded().contains(cabinet)
-        && body.fill(|room| {
-            let ((count, room), frames) = (room.split_first_mut()?, (base, stream.have()));
-            let (last, bits) = write_inputs(
-                core.engine.inputs(),
-                core.settings.code,
-                stream.columns(),
-                frames,
-                room,
-            );
-            *count = last.since(base) as u8;
-            Some(1 + bits.div_ceil(8) as usize)
-        })
-}
-
 fn receive_relay(playing: &mut Match, core: &mut Core<'_>, body: &[u8]) -> Result<(), Reject> {
-    let (Relay { cabinet, base }, rest) = body::parse(body)?;
-    let (&count, inputs) = rest.split_first().ok_or(Reject::Malformed)?;
+    let (header @ Relay { cabinet, .. }, inputs) = body::parse(body)?;
     if !playing.roster().excluded().contains(cabinet) {
         return Ok(());
     }
-    let stream = &mut core.peers.get_mut(cabinet).stream;
-    let read = stream.read_inputs(
-        &mut core.engine,
-        &core.settings.code,
-        (base, base + count.into()),
-        inputs,
-    );
-    if stream.have() != playing.roster().end(cabinet) {
-        playing.membership.exclude(cabinet, stream.have());
-        playing.report_proposal(core);
+    let (read, have) = (relay::read(core, header, inputs), core.peers.get(cabinet).stream.have());
+    if have != playing.roster().end(cabinet) {
+        playing.membership.exclude(cabinet, have);
+        playing.report_news(core);
     }
-    read.ok_or(Reject::Malformed)
+    read
 }

@@ -7,7 +7,7 @@ use crate::node::Core;
 use crate::node::announcer::Announcer;
 use crate::node::peers::Peers;
 use crate::settings::Settings;
-use crate::{Cabinet, Event, Frame, SeatSet};
+use crate::{Cabinet, CabinetSet, Event, Frame, SeatSet};
 
 pub(in crate::node) struct Lineup<'m, 'a> {
     roster: &'m Roster,
@@ -65,7 +65,8 @@ impl Lineup<'_, '_> {
     fn announce_arrivals(&mut self, app: &mut dyn App, frame: Frame) {
         self.announcer.start(app, frame);
         for cabinet in self.roster.arriving().iter() {
-            if self.roster.is_present(cabinet, frame) {
+            let is_alone = self.roster.members() == CabinetSet::of(cabinet);
+            if self.roster.is_present(cabinet, frame) && !is_alone {
                 app.event(Event::Joined { cabinet, frame });
                 self.announcer.back(app, cabinet, frame);
             }

@@ -7,11 +7,15 @@
 //! | `agreement` | what differs between a pair and a group |
 //! | `group` | reports, relays and decisions among three or more |
 //! | `newcomers` | joining, on both sides |
+//! | `lagging` | members that slow the match |
+//! | `pausing` | pauses |
 
 mod agreement;
 mod group;
+mod lagging;
 mod lineup;
 mod newcomers;
+mod pausing;
 mod steady;
 mod trouble;
 
@@ -22,12 +26,12 @@ use super::{Core, Exit, Peer};
 use crate::audit::{Audit, Check};
 use crate::engine::{App, Columns};
 use crate::link::{Channel, Company};
-use crate::membership::{Membership, Roster, Watch};
+use crate::membership::{Lag, Membership, Pause, Roster, Watch};
 use crate::pace::{Moment, Sampler};
 use crate::salt::Salt;
 use crate::stream::RecentCode;
 use crate::wire::Reject;
-use crate::wire::body::Writer;
+use crate::wire::body::{Later, Writer};
 use crate::wire::control::{Founding, topic};
 use crate::{Cabinet, CabinetSet, Event, Frame, OtherMatch, Status};
 
@@ -66,6 +70,8 @@ struct Turn {
     uneasy: bool,
     /// Counts ticks, and wraps.
     count: u8,
+    /// That count when the ticks were last taken.
+    taken: u8,
     /// When its frame fell due.
     due_at: Moment,
     /// When its frame was last found stalled.
@@ -90,11 +96,13 @@ pub(crate) struct Match {
     recent: RecentCode,
     audit: Audit,
     watch: Watch,
+    pause: Pause,
     entry: Entry,
     membership: Membership,
     other_match: Option<OtherMatch>,
     /// How far the last cabinet admitted has to follow its donor.
     floor: Frame,
+    lag: Lag,
 }
 
 impl Match {
@@ -107,13 +115,15 @@ impl Match {
         cofounders: CabinetSet,
     ) -> Self {
         let (confirmed, now, others) = (core.engine.confirmed(), core.now(), roster.active());
-        others.iter().for_each(|other| open_peer(core, other, epoch, (confirmed, confirmed), now));
-        core.adapt_delay(others, true);
+        others.iter().for_each(|other| open_peer(core, other, epoch, (confirmed, confirmed)));
+        core.adapt(others, true);
+        core.engine.take_moved();
         Self {
             turn: Turn {
                 frame: Progress::Done,
                 uneasy: true,
                 count: 0,
+                taken: 0,
                 due_at: now,
                 tried_at: now,
             },
@@ -121,10 +131,12 @@ impl Match {
             recent: RecentCode::NONE,
             audit: Audit::NEW,
             watch: Watch::new(others, now),
+            pause: Pause::NEVER,
             entry: Entry::Founded { cofounders },
             membership: Membership::new(epoch, roster),
             other_match: None,
             floor: Frame::ZERO,
+            lag: Lag::new(now, confirmed),
         }
     }
 
@@ -132,8 +144,10 @@ impl Match {
     pub(super) fn end(&self, core: &mut Core<'_>, app: &mut dyn App) {
         let (engine, mut lineup) = self.engine_and_lineup(core);
         engine.rewind(app, &mut lineup);
-        core.pace.steer(0);
-        core.links.unlink(self.roster().active());
+        core.pace.straighten();
+        core.farewells.set_deserted(self.roster().active());
+        // A follower must not take this cabinet's next match for the one that it chose.
+        core.links.unlink(self.roster().active() | core.links.followers());
         core.bid_farewell(self.roster().active());
     }
 
@@ -144,6 +158,16 @@ impl Match {
     #[inline]
     pub(super) fn roster(&self) -> &Roster {
         self.membership.roster()
+    }
+
+    /// Those who go on with this cabinet, and itself.
+    pub(super) fn side(&self) -> CabinetSet {
+        self.roster().staying()
+    }
+
+    /// The ticks since the last call.
+    pub(super) fn take_ticks(&mut self) -> u8 {
+        self.turn.count.wrapping_sub(core::mem::replace(&mut self.turn.taken, self.turn.count))
     }
 
     /// The members whose datagrams are arriving.
@@ -171,11 +195,10 @@ impl Match {
     }
 
     pub(super) fn other_match(&self) -> Option<OtherMatch> {
-        self.other_match
+        self.other_match.filter(|other| (other.cabinets & self.roster().members()).is_empty())
     }
 
-    pub(super) fn look_for_other_match(&mut self, core: &Core<'_>, app: &mut dyn App) {
-        let found = core.links.other_match(self.roster().members());
+    pub(super) fn note_other_match(&mut self, app: &mut dyn App, found: Option<OtherMatch>) {
         let before = core::mem::replace(&mut self.other_match, found);
         if let Some(found) = found
             && before.is_none_or(|before| before.senior != found.senior)
@@ -197,7 +220,8 @@ impl Match {
             Due::Founding => {
                 let (id, members) = (self.membership.epoch(), self.roster().members());
                 let (settings, first_frame) = (core.settings.game, core.settings.first_frame);
-                body.put(&Founding { id, members, settings, first_frame });
+                let stamp_echo = Later(Some(core.links.stamp_echo(to, core.now())));
+                body.put(&Founding { id, members, settings, first_frame, stamp_echo });
                 self.cofounders().contains(to).then_some(topic::FOUNDING)
             }
             Due::Checksums => {
@@ -211,7 +235,9 @@ impl Match {
     pub(super) fn status(&self, core: &Core<'_>) -> Status {
         let (roster, engine, own) = (self.roster(), &core.engine, core.settings.cabinet);
         let lacks_input = self.sampler.head() == engine.current();
-        if roster.stop() == Some(engine.confirmed()) {
+        if self.is_paused() {
+            Status::Paused
+        } else if roster.stop() == Some(engine.confirmed()) {
             Status::Waiting(core.settings.seated - roster.members())
         } else if roster.is_early(own, engine.current()) {
             Status::Joining
@@ -227,22 +253,14 @@ impl Match {
 /// Begins play with `cabinet` under a salt made from `epoch`. Its inputs are known up to `have`, and
 /// it needs this cabinet's after `floor`.
 #[inline(never)]
-fn open_peer(
-    core: &mut Core<'_>,
-    cabinet: Cabinet,
-    epoch: Salt,
-    (have, floor): (Frame, Frame),
-    heard_at: Moment,
-) {
+fn open_peer(core: &mut Core<'_>, cabinet: Cabinet, epoch: Salt, (have, floor): (Frame, Frame)) {
     let salt = epoch.with(CabinetSet::of(cabinet).with(core.settings.cabinet).bits().into());
     let columns = Columns::of(core.settings.layout.seats(cabinet));
-    let peer = core.peers.get_mut(cabinet);
-    let stream = peer.stream.reopened(columns, have, floor);
-    *peer = Peer {
-        stream,
-        check: Check::new(floor),
-        channel: Channel::new(salt, heard_at),
-        ..Peer::BLANK
-    };
+    let (now, peer) = (core.now(), core.peers.get_mut(cabinet));
+    let stream =
+        peer.stream.reopened(columns, (have, floor), core.links.legacy().contains(cabinet));
+    *peer =
+        Peer { stream, check: Check::new(floor), channel: Channel::new(salt, now), ..Peer::BLANK };
     core.farewells.forget(CabinetSet::of(cabinet));
+    core.links.note_member(cabinet);
 }

@@ -1,13 +1,14 @@
 //! Joining a running match: what its members do, and what the newcomer does.
 
 use super::{Entry, Match, open_peer};
+use crate::CabinetSet;
 use crate::engine::App;
 use crate::membership::{Applicant, Decision, Join};
 use crate::node::Core;
 use crate::node::outbox::Due;
 use crate::pace::{FRAME, Sampler};
+use crate::wire::body::Later;
 use crate::wire::transfer::Admission;
-use crate::{CabinetSet, Frame};
 
 /// A member's side.
 impl Match {
@@ -18,7 +19,7 @@ impl Match {
         app: &mut dyn App,
         applicant: Applicant,
     ) {
-        if !self.membership.is_agreeing() {
+        if !(self.membership.is_agreeing() || self.is_paused()) {
             self.propose_join(core, Join { applicant, frame: core.engine.confirmed() });
             self.decide_if_agreed(core, app);
         }
@@ -31,7 +32,7 @@ impl Match {
         let ahead = (2 * core.peers.slowest_round_trip(involved) / FRAME) as u32 + 8;
         let fresh = self.sampler.head() + ahead.min(100);
         if self.membership.propose_join(join, core.engine.confirmed(), fresh, &core.settings) {
-            self.report_proposal(core);
+            self.report_news(core);
         }
     }
 
@@ -59,15 +60,8 @@ impl Match {
         let floor = frame - 1 - core.settings.max_lead().into();
         let (cabinet, confirmed) = (applicant.cabinet, core.engine.confirmed());
         self.floor = floor.later(confirmed);
-        // It cannot speak before it has followed its donor to the floor.
-        let grace = core.pace.period().duration(floor.since(confirmed).clamp(0, 127) * FRAME);
-        open_peer(
-            core,
-            cabinet,
-            self.membership.epoch(),
-            (frame - 1, floor),
-            core.now().plus(grace),
-        );
+        open_peer(core, cabinet, self.membership.epoch(), (frame - 1, floor));
+        core.adapt_timeouts(self.roster().active());
         self.watch.note_newcomer(cabinet);
         core.engine.clear_seats(core.settings.layout.seats(cabinet));
         core.engine.invalidate(frame);
@@ -82,6 +76,7 @@ impl Match {
             arriving: roster.arriving(),
             arrival: frame,
             floor: self.floor,
+            pause: Later(self.pause.if_ever()),
         };
         (roster.excluded().is_empty() && self.watch.unheard().contains(applicant.cabinet))
             .then_some((applicant, admission))
@@ -90,13 +85,15 @@ impl Match {
 
 /// The newcomer's side.
 impl Match {
-    /// Makes a match that has just begun one that this cabinet joins, with the other `newcomers`.
+    /// Makes a match that has just begun one that this cabinet joins.
     pub(in crate::node) fn arrive(
         &mut self,
         core: &mut Core<'_>,
-        newcomers: CabinetSet,
-        arrival: Frame,
+        app: &mut dyn App,
+        admission: &Admission,
     ) {
+        let Admission { arriving: newcomers, arrival, pause, .. } = *admission;
+        self.floor = core.engine.confirmed();
         let eve = arrival - 1;
         self.entry = Entry::Joined;
         self.sampler = Sampler::new(self.sampler.columns(), eve);
@@ -107,6 +104,16 @@ impl Match {
             stream.skip_to(have, eve);
         }
         core.engine.clear_seats(core.settings.layout.seats_of(newcomers));
+        if let Some(word) = pause.0 {
+            self.merge_pause(core, app, word);
+        }
+    }
+
+    /// Has this cabinet's seats begin anew in a match that it goes on with alone. A follower may
+    /// have the same frame with other inputs, and would read the next ones as changes from those.
+    pub(in crate::node) fn arrive_alone(&mut self, core: &Core<'_>) {
+        let (own, next) = (self.roster().members(), core.engine.confirmed() + 1);
+        self.membership.note_arrivals(own, next, &core.settings);
     }
 
     /// A newcomer comes from its donor's confirmed frames, a round trip behind the others. Before

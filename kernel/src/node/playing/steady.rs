@@ -27,7 +27,7 @@ impl Match {
         let mut calm = self.is_calm(now);
         for other in self.roster().active().iter() {
             let peer = &core.peers[other];
-            calm &= now.since(peer.channel.heard_at()) < core.settings.warning;
+            calm &= now.since(peer.channel.heard_at()) < core.timeouts.warning();
             if let Some(lead) = peer.stream.timing().lead() {
                 (leads, count) = (leads + lead, count + 1);
             }
@@ -41,6 +41,7 @@ impl Match {
         self.watch.is_calm(now)
             && !self.membership.is_agreeing()
             && self.audit.disputed().is_empty()
+            && !self.is_paused()
     }
 
     #[inline]
@@ -55,19 +56,21 @@ impl Match {
         if self.turn.count.is_multiple_of(SURVEY_TICKS) {
             self.survey(core);
         }
+        let mut paused = false;
         if self.turn.uneasy || self.owes_frame() {
             self.review(core, app)?;
+            paused = self.is_paused();
         }
         if !self.roster().arriving().is_empty()
-            && let Some(joining) = core.joining
+            && let Some(hooks) = core.hooks()
         {
-            (joining.catch_up)(self, core, app);
+            (hooks.catch_up)(self, core, app);
         }
         if !self.owes_frame() {
             (self.turn.frame, self.turn.due_at) = (Progress::Due, now);
         }
         let stop = self.roster().stop();
-        if stop.is_none_or(|stop| core.engine.current().is_before(stop)) {
+        if !paused && stop.is_none_or(|stop| core.engine.current().is_before(stop)) {
             self.take_input(core, app);
         }
         let depth = match order {
@@ -121,7 +124,8 @@ impl Match {
     /// Corrects wrong guesses, and runs the frame that is due if the window allows.
     #[inline(never)]
     pub(in crate::node) fn run_owed(&mut self, core: &mut Core<'_>, app: &mut dyn App) {
-        if self.turn.frame == Progress::Stalled && core.announcer.has_started() {
+        if self.turn.frame == Progress::Stalled && core.announcer.has_started() && !self.is_paused()
+        {
             core.pace.stall(core.now().since(self.turn.tried_at));
         }
         let ((limit, newest), confirmed) = (self.confirmable(core), core.engine.confirmed());

@@ -3,19 +3,19 @@
 use super::{Break, Entry, Match};
 use crate::audit::{Check, Verdict};
 use crate::engine::App;
-use crate::membership::Complaints;
+use crate::membership::Cause;
 use crate::node::outbox::Due;
-use crate::node::{Core, Exit};
-use crate::wire::body::{self, Writer};
-use crate::wire::control::{Checksums, Farewell, Message, topic};
-use crate::{Cabinet, CabinetSet, Checksum, Event};
+use crate::node::{Core, Exit, relay};
+use crate::wire::body::{self, Later, Writer};
+use crate::wire::control::{Checksums, Farewell, Message, Relay, Report, topic};
+use crate::{Cabinet, CabinetSet, Checksum, Event, JoinFailure};
 
 impl Match {
     /// Those without whom this cabinet cannot confirm its next frame or finish an agreement.
     #[inline(never)]
     pub(super) fn awaited(&self, core: &Core<'_>) -> CabinetSet {
         let (chain, mut awaited) = (core.engine.chain(), self.membership.awaited());
-        if self.roster().stop() != Some(chain.confirmed()) {
+        if self.roster().stop() != Some(chain.confirmed()) && !self.is_paused() {
             for other in self.roster().active().iter() {
                 if !core.peers.get(other).limit(chain).is_after(chain.confirmed()) {
                     awaited = awaited.with(other);
@@ -31,22 +31,33 @@ impl Match {
     pub(super) fn review(&mut self, core: &mut Core<'_>, app: &mut dyn App) -> Result<(), Exit> {
         let (now, active) = (core.now(), self.roster().active());
         let mut silences = self.watch.begin_review(active);
+        self.blame_stall(core);
+        // A newcomer cannot speak before it has followed its donor to the floor.
+        let early = self.floor.is_after(core.engine.confirmed());
+        let mute = self.roster().arriving() & self.watch.unheard();
         for other in active.iter() {
-            let peer = core.peers.get(other);
+            let peer = core.peers.get_mut(other);
+            if early && mute.contains(other) {
+                peer.channel.hear_news(now);
+            }
             let contact = (peer.channel.heard_at(), peer.report);
             if let Some(event) =
-                self.watch.review(other, contact, &mut silences, now, &core.settings)
+                self.watch.review(other, contact, &mut silences, now, &mut core.timeouts)
             {
                 app.event(event);
             }
         }
         core.outbox.owe(Due::Founding, self.watch.unheard() & self.cofounders());
-        if self.watch.should_report(now, &core.settings) || self.membership.is_agreeing() {
+        let has_news = self.membership.is_agreeing() || self.is_paused();
+        if self.watch.should_report(now, &core.timeouts) || has_news {
             core.outbox.owe(Due::Report, active);
         }
-        let culprits = core.agreement.culprits(self, core, silences)
-            | self.watch.stalling_culprits(self.awaited(core), now, &core.settings);
-        self.expel(core, app, culprits)?;
+        let silent = core.agreement.culprits(self, core, silences);
+        let stalling = self.watch.stalling_culprits(self.awaited(core), now, core.settings.timeout);
+        if !stalling.is_empty() {
+            core.farewells.give_cause(Cause::Lagging, stalling - silent);
+        }
+        self.expel(core, app, silent | stalling)?;
         self.pursue_dispute(core, app)
     }
 
@@ -62,7 +73,10 @@ impl Match {
         self.watch.note_heard(from);
         match message.envelope.topic {
             topic::FAREWELL => {
-                let (Farewell { side, verdict }, _) = body::parse(message.body)?;
+                let (Farewell { side, verdict, .. }, rest) = body::parse(message.body)?;
+                if let Ok((Relay { base, .. }, inputs)) = body::parse(rest) {
+                    relay::read(core, Relay { cabinet: from, base }, inputs)?;
+                }
                 self.adopt_verdict(core, app, verdict)?;
                 // Its side will exclude this cabinet too. Excluding only the sender would start a
                 // race for them.
@@ -86,18 +100,21 @@ impl Match {
     }
 
     /// Takes all of a report but its proposal, of which it only matters that there is one.
-    pub(super) fn note_complaints(
+    pub(super) fn note_report<P>(
         &mut self,
         core: &mut Core<'_>,
+        app: &mut dyn App,
         message: &Message<'_>,
-        said: Complaints,
-        proposes: bool,
+        (report, proposes): (&Report<P>, bool),
     ) {
         if !message.newest {
             return;
         }
         let (from, own, now) = (message.envelope.peer, core.settings.cabinet, core.now());
-        let peer = core.peers.get_mut(from);
+        if let Some(word) = report.pause.0 {
+            self.hear_pause(core, app, from, word);
+        }
+        let (peer, said) = (core.peers.get_mut(from), report.complaints);
         peer.report = self.watch.note_report(from, said, own, now);
         // If it has the input, it lacks a checksum: the newest is of a frame out of its reach.
         if !proposes
@@ -108,8 +125,9 @@ impl Match {
         }
     }
 
-    pub(super) fn complaints(&self, core: &Core<'_>) -> Complaints {
-        self.watch.complaints(self.awaited(core))
+    pub(super) fn report<P>(&self, core: &Core<'_>, epoch: u32, proposal: P) -> Report<P> {
+        let (complaints, pause) = (self.watch.complaints(self.awaited(core)), self.pause.if_ever());
+        Report { epoch, proposal, complaints, verdict: None, pause: Later(pause) }
     }
 
     #[inline(never)]
@@ -149,6 +167,21 @@ impl Match {
         self.exclude(core, app, verdict.odd)
     }
 
+    /// Expels these members, and tells them why.
+    pub(in crate::node) fn dismiss(
+        &mut self,
+        core: &mut Core<'_>,
+        app: &mut dyn App,
+        cabinets: CabinetSet,
+        cause: Cause,
+    ) -> Result<(), Exit> {
+        if cabinets.is_empty() {
+            return Ok(());
+        }
+        core.farewells.give_cause(cause, cabinets);
+        self.expel(core, app, cabinets)
+    }
+
     /// Excludes these members, after reporting any dispute that their going would leave unsettled.
     #[inline(never)]
     pub(super) fn expel(
@@ -183,24 +216,44 @@ impl Match {
         if leaving.is_empty() {
             return Ok(());
         }
-        // The epoch that let this cabinet in may be one that the others never reached.
-        if matches!(self.entry, Entry::Joined) && !self.watch.unheard().is_empty() {
-            return Err(Exit::Search);
-        }
+        self.check_footing(core, leaving)?;
         self.audit.dismiss(leaving);
         leaving
             .iter()
             .for_each(|other| self.membership.exclude(other, core.peers.get(other).stream.have()));
         core.bid_farewell(leaving);
-        self.report_proposal(core);
+        self.report_news(core);
         if let Some(dropped) = self.membership.decide_if_alone(&core.settings) {
             self.note_dropped(core, app, dropped);
         }
         Ok(())
     }
 
-    /// Called when the proposal has changed.
-    pub(super) fn report_proposal(&mut self, core: &mut Core<'_>) {
+    /// Until it has heard from all members, a cabinet may be in an epoch that they never reach.
+    fn check_footing(&self, core: &mut Core<'_>, leaving: CabinetSet) -> Result<(), Exit> {
+        let unheard = self.watch.unheard();
+        let founder: CabinetSet = self.roster().members().first().into_iter().collect();
+        match self.entry {
+            Entry::Joined if !unheard.is_empty() => {
+                if let Some(joiner) = core.joiner_mut() {
+                    joiner.attempts.note_setback(JoinFailure::NotAdmitted);
+                }
+                Err(Exit::Rejoin)
+            }
+            // The founder has gone before telling them. No frame is confirmed, so none is lost.
+            Entry::Founded { .. }
+                if !(self.membership.has_decided_anything()
+                    || (unheard - founder).is_empty()
+                    || (founder & (leaving | self.watch.silent())).is_empty()) =>
+            {
+                Err(Exit::Search)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Called when the proposal or the pause has changed.
+    pub(super) fn report_news(&mut self, core: &mut Core<'_>) {
         self.turn.uneasy = true;
         self.watch.note_progress(core.now());
         core.outbox.owe(Due::Report, self.roster().active());
@@ -219,6 +272,10 @@ impl Match {
             app.event(Event::Dropped { cabinet, frame });
         }
         self.note_unlinked(self.cofounders());
+        self.end_pause_of(core, app, dropped);
+        if !dropped.is_empty() {
+            core.pace.straighten();
+        }
         self.watch.note_progress(core.now());
     }
 }
