@@ -77,6 +77,8 @@ impl<M: Meter, const BULK: usize> Game for Crowd<M, BULK> {
     type Effect = ();
 
     const ID: GameId = GameId::new("crowd", 1);
+    /// It is all numbers, so it needs less than the default, which the micro:bit has no RAM for.
+    const MAX_STATE_BYTES: usize = size_of::<Self>() * 3 / 2 + 16;
 
     fn start(_: &Start<'_>) -> Self {
         Self { fields: Fields::default(), bulk: Array([0; BULK]), meter: PhantomData }
