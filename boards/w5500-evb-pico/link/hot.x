@@ -32,6 +32,7 @@ SECTIONS
     *(.text.*tickstep*journal*catch_up* .text.*tickstep*journal*push_from*)
     *(.text.*tickstep*lent*7observe*)
     *(.text.*tickstep*lent*Service*4tick* .text.*tickstep*hello_round* .text.*SeatSet3len*)
+    *(.text.*tickstep*late_for* .text.*tickstep*Timing7publish*)
     *(.text.*tickstep*Angle3sin* .text.*tickstep*lent*Service*collector*)
     INCLUDE game.x
   } > RAM AT > FLASH

@@ -163,7 +163,9 @@ impl World<'_> {
             Story::Death => (from, to) == (2, 1) && tick + 3 >= FAULT,
             Story::Leave => (from, to) == (0, 2) && (FAULT..LAST_TICK).contains(&tick),
             // One that has rebooted cannot join without hearing all.
-            Story::Cut => from + to == 2 && tick >= FAULT && !(tick >= LAST_TICK && self.has_reboot()),
+            Story::Cut => {
+                from + to == 2 && tick >= FAULT && !(tick >= LAST_TICK && self.has_reboot())
+            }
             Story::Join => false,
             Story::SlowJoin => {
                 let muffled = self.begun.is_some_and(|begun| tick < begun + MUFFLED_TICKS);

@@ -145,13 +145,14 @@ impl Pace {
     }
 
     /// A cabinet that leads the others by `lead`, in 1/256 frames, gives back a 32nd of that at
-    /// each tick: as much as settles without swinging behind the estimate's lag. A lead that stays
-    /// comes to count nine times, so that little of it is left.
+    /// each tick: as much as settles without swinging behind the estimate's lag. The first frame of
+    /// it may be noise, and counts half. A lead that stays comes to count eight times more.
     #[inline]
     pub fn steer(&mut self, mut lead: i32) {
         if !self.display_locked {
-            self.lead_sum += lead.clamp(-FRAME / 2, FRAME / 2) - self.lead_sum / 256;
-            lead += self.lead_sum / 32;
+            let half = lead.clamp(-FRAME, FRAME) / 2;
+            self.lead_sum += half - self.lead_sum / 1024;
+            lead += self.lead_sum / 64 - half;
         } else if lead.abs() < FRAME * 5 / 8 {
             // Whole frames are all that a locked cabinet can shift by, so it lets half a one stand.
             lead = 0;
@@ -218,15 +219,15 @@ mod tests {
 
     #[test]
     fn a_lead_stretches_the_tick_by_an_eighth_at_most() {
-        assert_eq!(length_of_ticks(1, FRAME), 16_666 + 528);
+        assert_eq!(length_of_ticks(1, FRAME), 16_666 + 264);
         assert_eq!(length_of_ticks(1, -100 * FRAME), 16_666 - 2083);
     }
 
     #[test]
-    fn a_lead_that_stays_counts_nine_times() {
+    fn a_lead_that_stays_counts_eight_times_more() {
         let mut pace = Pace::new(Period::of(TickRate::hz(60)), false);
-        (0..3000).for_each(|_| pace.steer(FRAME / 4));
-        assert_eq!(pace.stretch, 9 * 130 + 1);
+        (0..10_000).for_each(|_| pace.steer(FRAME / 4));
+        assert_eq!(pace.stretch, 130 / 2 + 8 * 130 + 1);
     }
 
     #[test]

@@ -73,17 +73,6 @@ impl<G: Game, F: Frontend<G> + ?Sized> Bound<'_, '_, G, F> {
             effects::settle(list, outcome, tell);
         }
     }
-
-    #[inline(never)]
-    fn attempt_on_stack(&mut self, trial: &mut dyn FnMut(&mut dyn App) -> bool) -> bool {
-        let mut copy = Slot::Empty;
-        copy.copy_from(self.game.states.live);
-        let succeeded = trial(self);
-        if !succeeded {
-            self.game.states.live.copy_from(&copy);
-        }
-        succeeded
-    }
 }
 
 impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
@@ -186,8 +175,15 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
 
     fn attempt(&mut self, trial: &mut dyn FnMut(&mut dyn App) -> bool) -> Option<bool> {
         if self.game.states.snapshots.is_empty() {
-            // A game with a blank state has said that it is too large for the stack.
-            return (!Slot::<G>::BORN_FULL).then(|| self.attempt_on_stack(trial));
+            let mut succeeded = false;
+            self.game.states.stack_slot?(&mut |copy| {
+                copy.copy_from(self.game.states.live);
+                succeeded = trial(self);
+                if !succeeded {
+                    self.game.states.live.copy_from(copy);
+                }
+            });
+            return Some(succeeded);
         }
         self.save(0);
         let succeeded = trial(self);

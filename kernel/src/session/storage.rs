@@ -26,7 +26,7 @@ impl<G: Game> Slot<G> {
         }
     };
 
-    pub const BORN_FULL: bool = {
+    const BORN_FULL: bool = {
         let blank = G::BLANK;
         let full = blank.is_some();
         core::mem::forget(blank);
@@ -93,11 +93,16 @@ pub struct Storage<
     links: [Link; CABINETS],
 }
 
+/// Lends room for one state on the stack.
+type StackSlot<G> = fn(&mut dyn FnMut(&mut Slot<G>));
+
 /// The part of a storage whose types depend on the game.
 pub(super) struct States<'a, G: Game> {
     pub live: &'a mut Slot<G>,
     pub snapshots: &'a mut [Slot<G>],
     pub effects: &'a mut [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME]],
+    /// Only without snapshots, and not for a state with a blank, which is too large for the stack.
+    pub stack_slot: Option<StackSlot<G>>,
 }
 
 impl<
@@ -148,6 +153,11 @@ impl<
             live: &mut self.live,
             snapshots: &mut self.snapshots,
             effects: self.effects.as_flattened_mut().as_chunks_mut().0,
+            stack_slot: if const { SNAPSHOTS == 0 && !Slot::<G>::BORN_FULL } {
+                Some(|borrow| borrow(&mut Slot::Empty))
+            } else {
+                None
+            },
         };
         let rings = Rings {
             width: SEATS as u8,
