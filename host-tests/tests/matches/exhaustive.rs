@@ -112,7 +112,7 @@ impl World<'_> {
             (Story::Leave, FAULT) => self.sessions[0].leave(&mut self.logs[0]),
             _ => {}
         }
-        let merges = self.has_reboot();
+        let merges = self.schedule.iter().any(|it| DEVIATIONS[4..].contains(&it.1));
         for number in 0..3 {
             let (session, log) = (&mut self.sessions[number], &mut self.logs[number]);
             match self.fates[number].take() {
@@ -121,7 +121,7 @@ impl World<'_> {
                     (*log, self.alive[number]) = (Log::default(), true);
                 }
                 Some(Deviation::Leave) => session.leave(log),
-                // Only a reboot excuses a split, so only then is one mended.
+                // Only a reboot or a leave in mid-agreement excuses a split.
                 _ if merges && session.other_match().is_some_and(|other| other.senior) => {
                     session.restart(log);
                 }
