@@ -1,9 +1,9 @@
 //! Runs the node, and after it the services in lent memory. The services call the node, which knows
-//! nothing of them.
+//! nothing of them. A line, if one is lent, calls this.
 
 use crate::engine::App;
 use crate::joining::Joiner;
-use crate::lent::{Collector, Service};
+use crate::lent::{Collector, Room, Service};
 use crate::node::{Node, Order, Received};
 use crate::wire::control::{self, Message, topic};
 use crate::{Cabinet, Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
@@ -45,8 +45,7 @@ impl<'a> Driver<'a> {
     }
 
     #[inline(always)]
-    pub fn receive(&mut self, app: &mut dyn App, now: Instant, datagram: &[u8]) {
-        self.node.observe_time(now);
+    pub fn receive(&mut self, app: &mut dyn App, datagram: &[u8]) {
         match self.node.receive(app, datagram) {
             Received::Steady => {}
             Received::Rare => self.wake_services(app),
@@ -163,14 +162,26 @@ impl<'a> Driver<'a> {
     #[cold]
     #[inline(never)]
     fn transmit_rare(&mut self, out: &mut [u8; MAX_DATAGRAM]) -> Option<(Destination, usize)> {
-        if let Some(written) = self.node.transmit(out) {
-            return Some(written);
-        }
+        self.node.transmit(out).or_else(|| {
+            let (to, len) = self.write_for_service(Room::AMPLE, out)?;
+            self.node.expect_foreign();
+            self.node.count_sent(len);
+            Some((to, len))
+        })
+    }
+
+    #[inline]
+    pub fn write_for_service(
+        &mut self,
+        room: Room,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, usize)> {
         for service in self.services.iter_mut().flatten() {
             let mut body = control::body_writer(out);
-            if let Some(envelope) = service.transmit(&self.node, &mut body) {
+            if let Some(envelope) = service.transmit(&self.node, room, &mut body) {
                 let len = body.len();
-                return self.node.transmit_foreign(envelope, len, out);
+                let len = self.node.wrap(envelope, len, out)?;
+                return Some((Destination::Cabinet(envelope.peer), len));
             }
         }
         None

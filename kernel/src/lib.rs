@@ -27,6 +27,7 @@ mod ids;
 mod input;
 mod joining;
 mod lent;
+mod line;
 mod link;
 pub mod math;
 mod membership;
@@ -49,6 +50,7 @@ pub use game::{Game, GameId, GameSettings, Start};
 pub use ids::{Cabinet, CabinetSet, Destination, Seat, SeatSet};
 pub use input::{FrameInputs, Input};
 pub use lent::{Evidence, Gathered, Transfer, evidence_bytes, transfer_bytes};
+pub use line::{Line, Medium};
 pub use session::{
     Config, ConfigError, Confirmed, Delay, Desync, Event, Frontend, JoinFailure, Layout, LinkStats,
     Loaded, Mismatch, OnDesync, OtherMatch, PauseError, Prompt, Session, Stage, Stats, Status,

@@ -1,16 +1,19 @@
 //! A cabinet's memory, sized for its game.
 
 use crate::screen;
-use tickstep::{Evidence, Game, Seat, Storage, Transfer, evidence_bytes, transfer_bytes};
+use tickstep::{Evidence, Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes};
 use tickstep_hal::Playable;
 
 pub(crate) const HISTORY: usize = 64;
 /// Bytes of files that wait to be programmed. A capture that is longer waits for the flash.
 const BACKLOG: usize = 4096;
+/// A cabinet's datagrams are cut up only on a slow line, and then one at a time.
+const LINE: usize = 640;
 
 /// The part of a cabinet's memory that holds the game's states. It can be a `static`.
 pub struct States<G: Game, const SNAPSHOTS: usize = 8> {
     storage: Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
+    line: Line<LINE>,
     /// The state that is on the screen.
     shown: Option<G>,
 }
@@ -19,7 +22,7 @@ impl<G: Game, const SNAPSHOTS: usize> States<G, SNAPSHOTS> {
     /// States that no cabinet has used yet.
     pub const fn new() -> Self {
         const { assert!(SNAPSHOTS >= 1, "a cabinet needs a snapshot for rollback mode") };
-        Self { storage: Storage::new(), shown: G::BLANK }
+        Self { storage: Storage::new(), line: Line::new(Medium::new()), shown: G::BLANK }
     }
 }
 
@@ -39,6 +42,7 @@ pub struct Memory<'a, G: Game, const SNAPSHOTS: usize = 8> {
 /// All of a cabinet's memory that is not its screen's.
 pub struct MatchMemory<'a, G: Game, const SNAPSHOTS: usize> {
     pub(crate) storage: &'a mut Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
+    pub(crate) line: &'a mut Line<LINE>,
     pub(crate) transfer: Transfer<&'a mut [u8]>,
     pub(crate) evidence: Evidence<&'a mut [u8]>,
     pub(crate) scratch: &'a mut [u8],
@@ -73,9 +77,16 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
         let (evidence, bytes) = bytes.split_at_mut(Self::EVIDENCE);
         let (scratch, backlog) = bytes.split_at_mut(G::MAX_STATE_BYTES);
         let (transfer, evidence) = (Transfer::new(transfer), Evidence::new(evidence));
-        let States { storage, shown } = states;
-        let for_match = MatchMemory { storage, transfer, evidence, scratch, backlog };
+        let States { storage, line, shown } = states;
+        let for_match = MatchMemory { storage, line, transfer, evidence, scratch, backlog };
         Self { for_match, shown, canvas }
+    }
+
+    /// Compresses the states that it sends and takes, as [`Transfer::compressed`] describes.
+    #[must_use]
+    pub fn compressed(mut self) -> Self {
+        self.for_match.transfer = self.for_match.transfer.compressed();
+        self
     }
 }
 

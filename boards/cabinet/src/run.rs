@@ -114,6 +114,7 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     };
     cabinet.session.lend_transfer(&mut memory.transfer).expect(SIZED);
     cabinet.session.lend_evidence(&mut memory.evidence).expect(SIZED);
+    cabinet.session.lend_line(memory.line);
     cabinet.greet(saved.is_some());
     cabinet.watch_network();
     loop {

@@ -15,8 +15,8 @@ use core::time::Duration;
 use player::{Player, Watched, send_file};
 use tickstep::recording::Recorder;
 use tickstep::{
-    Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Session, SharedKey, Stage, Status,
-    Storage, Transfer, evidence_bytes, transfer_bytes,
+    Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Line, Medium, Session, SharedKey,
+    Stage, Status, Storage, Transfer, evidence_bytes, transfer_bytes,
 };
 use tickstep_hal::{Link, Playable};
 
@@ -42,6 +42,7 @@ pub struct Memory<G: Game, B> {
     storage: Storage<G, 8, MAX_SNAPSHOTS, MAX_HISTORY, 16>,
     transfer: Transfer<B>,
     evidence: Evidence<B>,
+    line: Line<4096>,
     scratch: B,
 }
 
@@ -49,9 +50,11 @@ impl<G: Game, B: AsMut<[u8]>> Memory<G, B> {
     /// `buffer` supplies so many bytes.
     pub fn new(plan: &Plan, mut buffer: impl FnMut(usize) -> B) -> Self {
         let seats = usize::from(plan.cabinets) * usize::from(plan.seats);
+        let medium = Medium::new().with_max_datagram(plan.max_datagram.into());
         Self {
             storage: Storage::new(),
-            transfer: Transfer::new(buffer(transfer_bytes::<G>(seats))),
+            line: Line::new(if plan.shared { medium.shared() } else { medium }),
+            transfer: Transfer::new(buffer(transfer_bytes::<G>(seats))).compressed(),
             evidence: Evidence::new(buffer(evidence_bytes::<G>(seats, plan.history.into()))),
             scratch: buffer(G::MAX_STATE_BYTES),
         }
@@ -102,6 +105,9 @@ impl<'a, G: Playable> Rig<'a, G> {
         let mut session = Session::new(&mut memory.storage, &config(&plan, assets)?)?;
         session.lend_transfer(&mut memory.transfer)?;
         session.lend_evidence(&mut memory.evidence)?;
+        if !plan.plain {
+            session.lend_line(&mut memory.line);
+        }
         let seats = session.layout().seats(plan.cabinet);
         let mut player = Player::new(plan, seats, trace, memory.scratch.as_mut());
         if plan.record {

@@ -38,6 +38,10 @@ pub struct Plan {
     pub refresh: Option<Duration>,
     /// It joins a senior match at once, not at the game's next break.
     pub eager: bool,
+    pub max_datagram: u16,
+    pub shared: bool,
+    /// It has no line, as a game that lends none.
+    pub plain: bool,
     pub record: bool,
     pub record_view: bool,
     pub boot_count: u32,

@@ -5,7 +5,7 @@ mod options;
 mod trace;
 
 pub(crate) use action::{Act, Action, Order};
-pub(crate) use options::{LinkOptions, Mode, Options, Policy, settings};
+pub(crate) use options::{LineOptions, LinkOptions, Mode, Options, Policy, settings};
 pub(crate) use trace::Trace;
 
 use crate::files;
@@ -162,6 +162,9 @@ impl Scenario {
             first_frame: Frame::new(options.first_frame),
             refresh: None,
             eager: options.eager,
+            max_datagram: options.line.mtu.unwrap_or(u16::MAX),
+            shared: options.line.shared,
+            plain: options.line.no_line,
             record: options.record.is_some(),
             record_view: options.record_view,
             boot_count: 0,

@@ -7,7 +7,7 @@ use clap::{ValueEnum, value_parser};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
-use tickstep::{Delay, GameSettings};
+use tickstep::{Delay, GameSettings, Medium};
 
 const MAX_SECONDS: f64 = 7.0 * 86_400.0;
 const RARE: &str = "Rarer options";
@@ -52,6 +52,8 @@ pub(crate) struct Options {
     pub window: Option<u8>,
     #[command(flatten)]
     pub link: LinkOptions,
+    #[command(flatten)]
+    pub line: LineOptions,
     /// Silence after which a cabinet is dropped; auto suits it to the links, up to 2000
     #[arg(long, value_name = "MS|auto", default_value = "2000", value_parser = timeout)]
     pub timeout: Timeout,
@@ -106,6 +108,22 @@ pub(crate) struct Options {
     /// A cabinet has the same nonce at every boot, as one without entropy would
     #[arg(long, help_heading = RARE)]
     pub same_nonce: bool,
+}
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub(crate) struct LineOptions {
+    /// Longer datagrams vanish, and the cabinets are configured for it; 32 or more
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(Medium::MIN_DATAGRAM as i64..))]
+    pub mtu: Option<u16>,
+    /// Each cabinet sends at most N bytes a second, behind a queue of 512 bytes, and is not told
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub rate: Option<u32>,
+    /// All hear whatever one sends, as on a cable or radio, and the cabinets are configured for it
+    #[arg(long)]
+    pub shared: bool,
+    /// The cabinets lend no `Line`: they neither learn a rate nor go round a broken link
+    #[arg(long, conflicts_with_all = ["mtu", "shared"], help_heading = RARE)]
+    pub no_line: bool,
 }
 
 #[derive(Clone, Copy, Debug, clap::Args)]

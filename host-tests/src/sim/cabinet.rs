@@ -1,5 +1,6 @@
 //! One simulated cabinet: its crystal, its receive queue and its rig.
 
+use super::transmitter::Transmitter;
 use anyhow::Result;
 use ouroboros::self_referencing;
 use std::collections::VecDeque;
@@ -59,6 +60,7 @@ impl Crystal {
 pub(super) struct Simulated<G: Game> {
     pub plan: Plan,
     pub crystal: Crystal,
+    pub transmitter: Transmitter,
     pub running: Option<Running<G>>,
     pub inbox: VecDeque<Vec<u8>>,
     pub wake: Instant,
@@ -66,9 +68,17 @@ pub(super) struct Simulated<G: Game> {
 }
 
 impl<G: Playable> Simulated<G> {
-    pub fn new(plan: Plan, crystal: Crystal) -> Self {
+    pub fn new(plan: Plan, crystal: Crystal, transmitter: Transmitter) -> Self {
         let (wake, frozen_until) = Default::default();
-        Self { plan, crystal, running: None, inbox: VecDeque::new(), wake, frozen_until }
+        Self {
+            plan,
+            crystal,
+            transmitter,
+            running: None,
+            inbox: VecDeque::new(),
+            wake,
+            frozen_until,
+        }
     }
 
     pub fn boot(

@@ -13,6 +13,7 @@
 //! ```
 
 mod cabinet;
+mod transmitter;
 
 use crate::link::Network;
 use crate::outcome::{Outcome, Tally};
@@ -24,6 +25,7 @@ use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Destination, Frame, Game, Instant, Session, Stage};
 use tickstep_hal::{Link, Playable};
 use tickstep_rig::{Command, Observer, Report};
+use transmitter::Transmitter;
 
 /// Plays a scenario to its end.
 ///
@@ -74,7 +76,11 @@ impl<'s, G: Playable> Simulation<'s, G> {
         let cabinets = scenario.everyone().iter().map(|cabinet| {
             // No two clocks agree, and each passes 2³² µs within its first ten seconds.
             let reading = Instant::from_micros((1 << 32) - origins.u64(..10_000_000));
-            Simulated::new(scenario.plan(cabinet), Crystal::new(reading))
+            Simulated::new(
+                scenario.plan(cabinet),
+                Crystal::new(reading),
+                Transmitter::new(scenario.options.line),
+            )
         });
         let mut simulation = Self {
             scenario,
@@ -212,8 +218,7 @@ impl<'s, G: Playable> Simulation<'s, G> {
     fn poll(&mut self, cabinet: Cabinet, watcher: &mut dyn Watcher<G>) {
         let (now, simulated) = (self.now, &mut self.cabinets[cabinet.index()]);
         let Some(running) = &mut simulated.running else { return };
-        let others = self.scenario.everyone().without(cabinet);
-        let mut port = Port { inbox: &mut simulated.inbox, others, sent: Vec::new() };
+        let mut port = Port { inbox: &mut simulated.inbox, sent: Vec::new() };
         let reading = simulated.crystal.read(now);
         let deadline = running.with_rig_mut(|rig| {
             let observer = &mut Witness { tally: &mut self.tally, watcher, cabinet, now };
@@ -221,9 +226,21 @@ impl<'s, G: Playable> Simulation<'s, G> {
             watcher.polled(now, rig.session());
             deadline
         });
+        let others = self.scenario.everyone().without(cabinet);
         for (to, datagram) in port.sent {
-            watcher.sent(cabinet, to, &datagram);
-            self.network.send(now, cabinet, to, datagram);
+            let receivers = match to {
+                Destination::Cabinet(to) if !self.scenario.options.line.shared => {
+                    others & CabinetSet::EMPTY.with(to)
+                }
+                _ => others,
+            };
+            let departure = simulated.transmitter.accept(now, datagram.len());
+            for to in receivers.iter() {
+                watcher.sent(cabinet, to, &datagram);
+                if let Some(departure) = departure {
+                    self.network.send(departure, cabinet, to, datagram.clone());
+                }
+            }
         }
         simulated.wake = simulated.crystal.when(deadline).max(now);
     }
@@ -231,17 +248,12 @@ impl<'s, G: Playable> Simulation<'s, G> {
 
 struct Port<'p> {
     inbox: &'p mut VecDeque<Vec<u8>>,
-    others: CabinetSet,
-    sent: Vec<(Cabinet, Vec<u8>)>,
+    sent: Vec<(Destination, Vec<u8>)>,
 }
 
 impl Link for Port<'_> {
     fn send(&mut self, to: Destination, datagram: &[u8]) {
-        let receivers = match to {
-            Destination::Cabinet(cabinet) => self.others & CabinetSet::EMPTY.with(cabinet),
-            Destination::Everyone => self.others,
-        };
-        self.sent.extend(receivers.iter().map(|receiver| (receiver, datagram.to_vec())));
+        self.sent.push((to, datagram.to_vec()));
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {

@@ -3,7 +3,7 @@
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
 use serde::{Deserialize, Serialize};
-use tickstep::{Game, GameId, Seat, Start, Step};
+use tickstep::{Array, Game, GameId, Seat, Start, Step};
 use tickstep_hal::{Button, Controls, Playable};
 
 /// Its state depends on every input so far, and on who was present when.
@@ -76,4 +76,42 @@ pub fn trace(frames: u32, buttons: impl Fn(u32) -> [u16; 2]) -> tempfile::NamedT
     let lines = (1..=frames).map(buttons).map(|[first, second]| format!("{first:x} {second:x}\n"));
     std::fs::write(&file, lines.collect::<String>()).unwrap();
     file
+}
+
+/// A [`Mixer`] with so many more bytes of state. They are noise, or zeros if the first setting is 1.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Heavy<const BYTES: usize> {
+    hash: u32,
+    cargo: Box<Array<u8, BYTES>>,
+}
+
+impl<const BYTES: usize> Game for Heavy<BYTES> {
+    type Input = u16;
+    type Effect = ();
+    const ID: GameId = GameId::new("heavy", 1);
+    const MAX_STATE_BYTES: usize = BYTES + 16;
+
+    fn start(start: &Start<'_>) -> Self {
+        let mut cargo = Box::new(Array([0; BYTES]));
+        if start.settings()[0] != 1 {
+            fastrand::Rng::with_seed(start.seed()).fill(&mut cargo.0);
+        }
+        Self { hash: 0, cargo }
+    }
+
+    fn step(&mut self, step: &mut Step<'_, Self>) {
+        for (_, input) in step.inputs() {
+            self.hash = (self.hash ^ u32::from(input)).wrapping_mul(0x0100_0193).rotate_left(7);
+        }
+    }
+}
+
+impl<const BYTES: usize> Playable for Heavy<BYTES> {
+    fn input(controls: Controls) -> u16 {
+        controls.bits()
+    }
+
+    fn draw<D: DrawTarget<Color = Rgb565>>(&self, _: &mut D) -> Result<(), D::Error> {
+        Ok(())
+    }
 }

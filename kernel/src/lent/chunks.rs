@@ -1,32 +1,67 @@
-//! Moves a blob in chunks. The receiver asks for a few every tick, so the sender keeps no timers
-//! and never sends faster than it is asked.
+//! Moves a blob in chunks. The receiver asks for some every tick, more as more arrive, so
+//! the sender keeps no timers and never sends faster than it is asked.
 
+use super::Room;
 use crate::wire::Reject;
-use crate::wire::body::{self, Writer};
-use crate::wire::transfer::{Chunk, Want};
+use crate::wire::body::{self, Later, Writer};
+use crate::wire::transfer::{Appetite, Chunk, Want};
 
-const CHUNK_LEN: usize = 448;
-const CHUNKS_PER_REQUEST: u32 = 4;
-const WINDOW: u32 = u32::BITS;
+/// Release 0.1 knows no other length, sends this many for a request, and looks 32 ahead.
+const USUAL_LEN: u16 = 448;
+const USUAL_CHUNKS: u8 = 4;
+/// A burst that a receive queue of 64 takes, with room for play.
+const MOST_CHUNKS: u8 = 48;
+const WINDOW: u32 = u64::BITS;
+/// The most that a datagram has around a chunk.
+const OVERHEAD: usize = 26;
 
-impl Want {
-    pub const NOTHING: Self = Self { id: None, first: 0, mask: 0 };
-    const BEGINNING: Self = Self { id: None, first: 0, mask: (1 << CHUNKS_PER_REQUEST) - 1 };
+/// The first of the bits in `mask` from `cursor` on, or else the first of all.
+fn next_round(mask: u64, cursor: u32) -> u32 {
+    let ahead = mask & u64::MAX.checked_shl(cursor).unwrap_or(0);
+    (if ahead == 0 { mask } else { ahead }).trailing_zeros()
+}
 
-    /// What to send of the blob `id` in answer.
-    pub fn of_blob(self, id: u32) -> Self {
-        let sound = self.id == Some(id) && self.mask.count_ones() <= CHUNKS_PER_REQUEST;
-        if sound { self } else { Self::BEGINNING }
+/// The sender's side.
+#[derive(Clone, Copy)]
+pub(super) struct Upload {
+    first: u32,
+    /// Bit `n` is set if chunk `first + n` is wanted, and has not been sent for this request.
+    wanted: u64,
+    /// The chunk after the last one sent. It goes round the window, so that those under way come
+    /// up last.
+    cursor: u32,
+    chunk_len: u16,
+    chunks: u8,
+}
+
+impl Upload {
+    pub const IDLE: Self = Self { first: 0, wanted: 0, cursor: 0, chunk_len: 0, chunks: 0 };
+
+    /// Takes a request, while the blob is `id`.
+    pub fn ask(&mut self, id: u32, want: Want, Later(appetite): Later<Appetite>) {
+        let usual = Appetite { held: !u64::from(want.mask), chunks: 0, chunk_len: USUAL_LEN };
+        let Appetite { held, chunks, chunk_len } = appetite.unwrap_or(usual);
+        (self.first, self.wanted) = match want.id == Some(id) {
+            true => (want.first, !held),
+            false => (0, (1 << USUAL_CHUNKS) - 1),
+        };
+        self.chunks = chunks.clamp(USUAL_CHUNKS, MOST_CHUNKS);
+        self.chunk_len = chunk_len.clamp(1, USUAL_LEN);
     }
 
     /// Writes the next chunk that is wanted, if there is one.
     pub fn serve(&mut self, id: u32, blob: &[u8], body: &mut Writer<'_>) -> bool {
-        if self.mask == 0 {
+        let mut chunks = blob.chunks(self.chunk_len.max(1).into());
+        let left = (chunks.len() as u32).saturating_sub(self.first);
+        self.wanted &= !u64::MAX.checked_shl(left).unwrap_or(0);
+        if self.wanted == 0 || self.chunks == 0 {
             return false;
         }
-        let index = self.first.saturating_add(self.mask.trailing_zeros());
-        self.mask &= self.mask - 1;
-        blob.chunks(CHUNK_LEN).nth(index as usize).is_some_and(|chunk| {
+        let offset = next_round(self.wanted, self.cursor.saturating_sub(self.first));
+        let index = self.first + offset;
+        (self.wanted, self.chunks) = (self.wanted & !(1 << offset), self.chunks - 1);
+        self.cursor = index + 1;
+        chunks.nth(index as usize).is_some_and(|chunk| {
             body.put(&Chunk { id, len: blob.len() as u32, index });
             body.raw(chunk)
         })
@@ -39,13 +74,17 @@ pub(crate) struct Download {
     /// The first chunk that is missing.
     first: u32,
     /// Bit `n` is set if chunk `first + n` is here.
-    held: u32,
-    /// The chunk to ask for next. It goes round the window, so a lost one comes up again.
+    held: u64,
+    /// The chunk to ask release 0.1 for next, which keeps no cursor itself.
     cursor: u32,
+    chunk_len: u16,
+    /// New chunks of late; each request halves the count.
+    arrivals: u8,
 }
 
 impl Download {
-    pub const NEW: Self = Self { id: None, len: 0, first: 0, held: 0, cursor: 0 };
+    pub const NEW: Self =
+        Self { id: None, len: 0, first: 0, held: 0, cursor: 0, chunk_len: USUAL_LEN, arrivals: 0 };
 
     /// A download of a blob whose identity is known beforehand.
     pub const fn of(id: u32) -> Self {
@@ -53,7 +92,7 @@ impl Download {
     }
 
     fn chunks(&self) -> u32 {
-        self.len.div_ceil(CHUNK_LEN as u32)
+        self.len.div_ceil(self.chunk_len.into())
     }
 
     pub fn chunks_held(&self) -> u32 {
@@ -65,42 +104,38 @@ impl Download {
         self.chunks_held() > 0 && (self.id, self.len) != (Some(chunk.id), chunk.len)
     }
 
-    pub fn want(&mut self) -> Want {
-        if self.len == 0 {
-            return Want { id: self.id, ..Want::BEGINNING };
+    pub fn want(&mut self, room: Room) -> (Want, Later<Appetite>) {
+        self.chunk_len = (room.len - OVERHEAD).min(USUAL_LEN.into()) as u16;
+        let left = if self.len == 0 { USUAL_CHUNKS.into() } else { self.chunks() - self.first };
+        let (missing, mut mask) = (!self.held & !(u64::MAX << left.min(u32::BITS)), 0);
+        for _ in 0..missing.count_ones().min(USUAL_CHUNKS.into()) {
+            let offset = next_round(missing, self.cursor.saturating_sub(self.first));
+            (mask, self.cursor) = (mask | 1 << offset, self.first + offset + 1);
         }
-        let span = (self.chunks() - self.first).min(WINDOW);
-        let (mut offset, mut mask, mut asked) = (self.cursor.saturating_sub(self.first), 0, 0);
-        for _ in 0..span {
-            if offset >= span {
-                offset = 0;
-            }
-            if self.held >> offset & 1 == 0 {
-                mask |= 1 << offset;
-                asked += 1;
-            }
-            offset += 1;
-            if asked == CHUNKS_PER_REQUEST {
-                break;
-            }
-        }
-        self.cursor = self.first + offset;
-        Want { id: self.id, first: self.first, mask }
+        let appetite = Appetite {
+            held: self.held,
+            chunks: self.arrivals.saturating_add(self.arrivals / 2),
+            chunk_len: self.chunk_len,
+        };
+        self.arrivals /= 2;
+        (Want { id: self.id, first: self.first, mask }, Later(Some(appetite)))
     }
 
     /// Stores a chunk, and returns the blob's length once it is whole. A chunk of another blob
     /// starts the download over.
     pub fn receive(&mut self, body: &[u8], blob: &mut [u8]) -> Result<Option<usize>, Reject> {
         let (Chunk { id, len, index }, bytes) = body::parse(body)?;
-        let slot =
-            blob.get_mut(..len as usize).and_then(|b| b.chunks_mut(CHUNK_LEN).nth(index as usize));
+        let chunk_len = self.chunk_len;
+        let slots = blob.get_mut(..len as usize).map(|blob| blob.chunks_mut(chunk_len.into()));
+        let slot = slots.and_then(|mut slots| slots.nth(index as usize));
         let slot = slot.filter(|slot| slot.len() == bytes.len()).ok_or(Reject::Malformed)?;
         if (self.id, self.len) != (Some(id), len) {
-            *self = Self { len, cursor: CHUNKS_PER_REQUEST, ..Self::of(id) };
+            *self = Self { len, cursor: USUAL_CHUNKS.into(), chunk_len, ..Self::of(id) };
         }
-        if let Some(offset) = index.checked_sub(self.first).filter(|&offset| offset < WINDOW) {
+        let is_new = |&offset: &u32| offset < WINDOW && self.held >> offset & 1 == 0;
+        if let Some(offset) = index.checked_sub(self.first).filter(is_new) {
             slot.copy_from_slice(bytes);
-            self.held |= 1 << offset;
+            (self.held, self.arrivals) = (self.held | 1 << offset, self.arrivals.saturating_add(1));
             while self.held & 1 == 1 {
                 (self.first, self.held) = (self.first + 1, self.held >> 1);
             }
@@ -114,26 +149,36 @@ mod tests {
     use super::*;
     use crate::math::Rng;
 
-    #[test]
-    fn a_blob_of_many_windows_arrives_whole_through_heavy_loss() {
-        let mut rng = Rng::new(3);
+    /// The ticks that 40,000 bytes take if so many of three chunks arrive.
+    fn ticks(room: usize, arriving: u32, legacy: bool) -> u32 {
+        let (mut rng, room) = (Rng::new(3), Room { len: room, scarce: false });
         let blob: [u8; 40_000] = core::array::from_fn(|_| rng.next_u32() as u8);
-        let (mut copy, mut download) = ([0; 40_000], Download::NEW);
-        let ticks = (1..200).find(|_| {
-            let (mut want, mut room, mut whole) = (download.want().of_blob(7), [0; 500], None);
+        let (mut copy, mut download, mut upload) = ([0; 40_000], Download::NEW, Upload::IDLE);
+        let ticks = (1..500).find(|_| {
+            let ((want, appetite), mut bytes, mut whole) = (download.want(room), [0; 500], None);
+            upload.ask(7, want, Later(appetite.0.filter(|_| !legacy)));
             loop {
-                let mut body = Writer::new(&mut room, 0);
-                if !want.serve(7, &blob, &mut body) {
-                    break;
+                let mut body = Writer::new(&mut bytes[..room.len - 14], 0);
+                if !upload.serve(7, &blob, &mut body) {
+                    return whole == Some(blob.len());
                 }
                 let len = body.len();
-                if rng.chance(2, 3) {
-                    whole = download.receive(&room[..len], &mut copy).unwrap();
+                if rng.chance(arriving, 3) {
+                    whole = download.receive(&bytes[..len], &mut copy).unwrap();
                 }
             }
-            whole == Some(blob.len())
         });
-        assert!(ticks.is_some_and(|ticks| ticks < 60), "{ticks:?}");
         assert!(copy == blob);
+        ticks.unwrap()
+    }
+
+    #[test]
+    fn a_blob_of_many_windows_arrives_whole_through_heavy_loss() {
+        assert!(ticks(512, 2, true) < 60 && ticks(512, 2, false) < 20 && ticks(85, 2, false) < 80);
+    }
+
+    #[test]
+    fn the_pace_grows_with_what_arrives() {
+        assert_eq!([true, false].map(|legacy| ticks(512, 3, legacy)), [23, 5]);
     }
 }

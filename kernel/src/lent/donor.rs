@@ -1,5 +1,9 @@
 //! A member's side of a transfer. It only ever answers, so a follower cannot slow the match.
 
+use super::Room;
+use super::chunks::Upload;
+use super::compression::Compression;
+use super::feed::Feed;
 use super::journal::Pages;
 use crate::engine::App;
 use crate::membership::Applicant;
@@ -7,12 +11,11 @@ use crate::node::Node;
 use crate::wire::Reject;
 use crate::wire::body::{self, Writer};
 use crate::wire::control::topic;
-use crate::wire::transfer::{Frames, ImageHeader, Want, WantFrames, WantState};
+use crate::wire::transfer::{Frames, ImageHeader, WantFrames, WantState};
 use crate::{Cabinet, CabinetSet, Frame, FrameInputs};
 
 /// An image that nobody has asked for in so many frames makes way for a newer one.
 const IMAGE_PATIENCE: i32 = 30;
-const DATAGRAMS_PER_REQUEST: u8 = 3;
 
 #[derive(Clone, Copy)]
 struct Image {
@@ -20,27 +23,30 @@ struct Image {
     len: usize,
     frame: Frame,
     wanted_at: Frame,
+    compressed: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Answer {
-    State(Want),
+    State(Upload),
     NoState,
-    Frames { header: Frames, datagrams: u8 },
+    Frames(Feed),
 }
 
 pub(super) struct Donor {
     image: Option<Image>,
     answers: [Answer; Cabinet::COUNT],
     waiting: CabinetSet,
+    served: Cabinet,
     admission_due: bool,
 }
 
 impl Donor {
     pub const IDLE: Self = Self {
         image: None,
-        answers: [Answer::State(Want::NOTHING); Cabinet::COUNT],
+        answers: [Answer::State(Upload::IDLE); Cabinet::COUNT],
         waiting: CabinetSet::EMPTY,
+        served: Cabinet::new(0),
         admission_due: false,
     };
 
@@ -58,12 +64,14 @@ impl Donor {
     pub fn want_state(
         &mut self,
         (room, journal): (&mut [u8], &Pages<'_>),
+        compression: Option<&Compression>,
         node: &mut Node<'_>,
         app: &mut dyn App,
         follower: Cabinet,
         body: &[u8],
     ) -> Result<(), Reject> {
-        let (WantState { chunks: want, desync }, _) = body::parse(body)?;
+        let (WantState { chunks: want, desync, appetite, decompresses }, _) = body::parse(body)?;
+        let compression = compression.filter(|_| decompresses.0 == Some(true));
         node.note_follower(follower);
         let confirmed = node.engine().confirmed();
         let usable = |image: &Image| {
@@ -71,13 +79,19 @@ impl Donor {
             let in_use = young && confirmed.since(image.wanted_at) < IMAGE_PATIENCE;
             let spoilt =
                 desync.is_some_and(|at| at.is_after(image.frame) && !at.is_after(confirmed));
-            (want.id == Some(image.id) || in_use) && !spoilt
+            (want.id == Some(image.id) || in_use)
+                && !spoilt
+                && (compression.is_some() || !image.compressed)
         };
-        self.image = self.image.filter(usable).or_else(|| take_image(room, node, app));
+        self.image = self.image.filter(usable).or_else(|| take_image(room, compression, node, app));
         if let Some(image) = &mut self.image {
             image.wanted_at = confirmed;
-            let want = want.of_blob(image.id);
-            self.answer(follower, Answer::State(want));
+            let mut upload = match self.answers[follower.index()] {
+                Answer::State(upload) => upload,
+                _ => Upload::IDLE,
+            };
+            upload.ask(image.id, want, appetite);
+            self.answer(follower, Answer::State(upload));
         } else {
             self.answer(follower, Answer::NoState);
         }
@@ -101,7 +115,12 @@ impl Donor {
         let gone = journal.checksum(after) != Some(checksum);
         if gone || behind > 0 {
             let header = Frames { after, checksum, gone };
-            self.answer(follower, Answer::Frames { header, datagrams: DATAGRAMS_PER_REQUEST });
+            let mut feed = match self.answers[follower.index()] {
+                Answer::Frames(feed) => feed,
+                _ => Feed::new(header),
+            };
+            feed.ask(header, node.now());
+            self.answer(follower, Answer::Frames(feed));
         }
         if let Some(ticket) = ticket.filter(|_| !gone) {
             let applicant = Applicant { cabinet: follower, ticket };
@@ -119,8 +138,9 @@ impl Donor {
     /// Returns the receiver and the topic.
     pub fn transmit(
         &mut self,
-        (room, journal): (&[u8], &Pages<'_>),
+        (bytes, journal): (&[u8], &Pages<'_>),
         node: &Node<'_>,
+        room: Room,
         body: &mut Writer<'_>,
     ) -> Option<(Cabinet, u8)> {
         if core::mem::take(&mut self.admission_due)
@@ -130,19 +150,23 @@ impl Donor {
             return Some((applicant.cabinet, topic::ADMISSION));
         }
         loop {
-            let follower = self.waiting.first()?;
+            // In turn, or on a slow line the lowest number would starve the others.
+            let later = self.waiting.iter().find(|&follower| follower > self.served);
+            let follower = later.or(self.waiting.first())?;
+            self.served = follower;
             let topic = match (&mut self.answers[follower.index()], self.image) {
-                (Answer::State(want), Some(image)) => {
-                    want.serve(image.id, &room[..image.len], body).then_some(topic::STATE)
+                (Answer::State(upload), Some(image)) => {
+                    let topic =
+                        if image.compressed { topic::COMPRESSED_STATE } else { topic::STATE };
+                    upload.serve(image.id, &bytes[..image.len], body).then_some(topic)
                 }
                 (answer @ Answer::NoState, _) => {
-                    *answer = Answer::State(Want::NOTHING);
+                    *answer = Answer::State(Upload::IDLE);
                     Some(topic::NO_STATE)
                 }
-                (Answer::Frames { header, datagrams: datagrams @ 1.. }, _) => {
-                    let more = write_frames(journal, header, body);
-                    *datagrams = if more { *datagrams - 1 } else { 0 };
-                    Some(topic::FRAMES)
+                (Answer::Frames(feed), _) => {
+                    let round_trip_end = node.now().plus(node.round_trip(follower));
+                    feed.write(journal, (room, node.is_legacy(follower)), round_trip_end, body)
                 }
                 _ => None,
             };
@@ -154,30 +178,21 @@ impl Donor {
     }
 }
 
-fn take_image(room: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) -> Option<Image> {
+fn take_image(
+    room: &mut [u8],
+    compression: Option<&Compression>,
+    node: &mut Node<'_>,
+    app: &mut dyn App,
+) -> Option<Image> {
     let place = node.expose_confirmed(app);
     let (engine, frame) = (node.engine(), node.engine().confirmed());
     let checksum = engine.chain().checksum(frame);
     let inputs = FrameInputs::from_row(engine.chain().seats(frame), engine.inputs().row(frame));
     let mut image = Writer::new(room, 0);
     image.put(&ImageHeader { frame, checksum, digest: app.digest(place), inputs });
-    let id = checksum.bits() ^ frame.number();
-    image.fill(|rest| app.encode(place, rest)).then(|| Image {
-        id,
-        len: image.len(),
-        frame,
-        wanted_at: frame,
-    })
-}
-
-/// Writes the frames that fit and moves `header` past them. Returns whether there are more.
-fn write_frames(journal: &Pages<'_>, header: &mut Frames, body: &mut Writer<'_>) -> bool {
-    body.put(header);
-    while let Some(entry) = journal.entry(header.after + 1).filter(|_| !header.gone) {
-        if !body.raw(entry) {
-            return true;
-        }
-        (header.after, header.checksum) = (header.after + 1, super::journal::checksum_in(entry));
-    }
-    false
+    let len = image.fill(|rest| app.encode(place, rest)).then(|| image.len())?;
+    let shorter = compression.and_then(|compression| (compression.compress)(room, len));
+    let (len, compressed) = (shorter.unwrap_or(len), shorter.is_some());
+    let id = checksum.bits() ^ frame.number() ^ u32::from(compressed) << 31;
+    Some(Image { id, len, frame, wanted_at: frame, compressed })
 }

@@ -1,7 +1,8 @@
 //! Keeps what a capture needs, all the time, since a desync is seen well after it happened.
 
+use super::Room;
 use super::Service;
-use super::chunks::Download;
+use super::chunks::{Download, Upload};
 use super::dump::{self, Checkpoint};
 use super::journal::{Journal, Pages, Shape};
 use crate::audit::Verdict;
@@ -10,7 +11,7 @@ use crate::node::Node;
 use crate::pace::{MILLISECOND, Moment};
 use crate::wire::body::{self, Writer};
 use crate::wire::control::{Envelope, Message, topic};
-use crate::wire::transfer::{DumpHeader, Want};
+use crate::wire::transfer::{DumpHeader, WantDump};
 use crate::wire::{Kind, Reject};
 use crate::{Cabinet, CabinetSet, ConfigError, Event, Frame, Game, Input, capture, file};
 
@@ -124,7 +125,7 @@ pub(crate) struct Collector {
     case: Option<Case>,
     /// The frame and length of this cabinet's dump. It outlives the case, for slow opponents.
     own_dump: Option<(Frame, usize)>,
-    wants: [Want; Cabinet::COUNT],
+    uploads: [Upload; Cabinet::COUNT],
     asking: CabinetSet,
 }
 
@@ -138,7 +139,7 @@ impl Collector {
             newer: None,
             case: None,
             own_dump: None,
-            wants: [Want::NOTHING; Cabinet::COUNT],
+            uploads: [Upload::IDLE; Cabinet::COUNT],
             asking: CabinetSet::EMPTY,
         }
     }
@@ -230,11 +231,11 @@ impl Collector {
     ) -> Result<(), Reject> {
         let Envelope { peer, kind: Kind::Member, topic } = message.envelope else { return Ok(()) };
         if topic == topic::WANT_DUMP {
-            let (want, _) = body::parse::<Want>(message.body)?;
+            let (WantDump { chunks: want, appetite }, _) = body::parse(message.body)?;
             if let Some((frame, _)) =
                 self.own_dump.filter(|(frame, _)| want.id == Some(frame.number()))
             {
-                self.wants[peer.index()] = want.of_blob(frame.number());
+                self.uploads[peer.index()].ask(frame.number(), want, appetite);
                 self.asking = self.asking.with(peer);
             }
         } else if topic == topic::DUMP
@@ -249,7 +250,12 @@ impl Collector {
         Ok(())
     }
 
-    fn transmit(&mut self, bytes: &mut [u8], body: &mut Writer<'_>) -> Option<Envelope> {
+    fn transmit(
+        &mut self,
+        bytes: &mut [u8],
+        room: Room,
+        body: &mut Writer<'_>,
+    ) -> Option<Envelope> {
         let envelope = |peer, topic| Envelope { peer, kind: Kind::Member, topic };
         if let Some(Case {
             opponent: Some(opponent),
@@ -259,13 +265,14 @@ impl Collector {
         }) = &mut self.case
             && core::mem::take(request_due)
         {
-            body.put(&download.want());
+            let (chunks, appetite) = download.want(room);
+            body.put(&WantDump { chunks, appetite });
             return Some(envelope(*opponent, topic::WANT_DUMP));
         }
         loop {
             let (peer, (frame, len)) = (self.asking.first()?, self.own_dump?);
             let dump = &self.rooms.divide(bytes, &mut self.journal).own_dump[..len];
-            if self.wants[peer.index()].serve(frame.number(), dump, body) {
+            if self.uploads[peer.index()].serve(frame.number(), dump, body) {
                 return Some(envelope(peer, topic::DUMP));
             }
             self.asking = self.asking.without(peer);
@@ -318,8 +325,8 @@ impl<B: AsMut<[u8]>> Service for Evidence<B> {
         self.collector.receive(self.buffer.as_mut(), node.now(), message)
     }
 
-    fn transmit(&mut self, _: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope> {
-        self.collector.transmit(self.buffer.as_mut(), body)
+    fn transmit(&mut self, _: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
+        self.collector.transmit(self.buffer.as_mut(), room, body)
     }
 
     fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {

@@ -1,6 +1,9 @@
 //! A follower's side of a transfer: fetch a state, run the confirmed frames, and perhaps sit down.
 
+use super::Room;
 use super::chunks::Download;
+use super::compression::Compression;
+use super::feed::Entries;
 use super::journal::{Pages, checksum_in};
 use crate::engine::App;
 use crate::node::Node;
@@ -117,9 +120,11 @@ impl Follower {
         }
     }
 
+    /// Takes a chunk of an image, which has this `compression`.
     pub fn state(
         &mut self,
         room: &mut [u8],
+        compression: Option<&Compression>,
         node: &mut Node<'_>,
         app: &mut dyn App,
         body: &[u8],
@@ -138,6 +143,8 @@ impl Follower {
         self.moved_at.take_if(|_| download.chunks_held() != held);
         let Some(len) = whole else { return Ok(()) };
         *self = Self::NEW;
+        let len = compression.map_or(Some(len), |compression| (compression.decompress)(room, len));
+        let Some(len) = len else { return self.no_state(node) };
         let (header, state) = body::parse(&room[..len])?;
         if node.load_image(app, &header, state) {
             (self.download, self.request_due) = (None, true);
@@ -159,7 +166,7 @@ impl Follower {
         &mut self,
         journal: &mut Pages<'_>,
         node: &mut Node<'_>,
-        body: &[u8],
+        (topic, body): (u8, &[u8]),
     ) -> Result<(), Reject> {
         let (Frames { after, checksum, gone }, entries) = body::parse(body)?;
         if self.download.is_some() || journal.checksum(after) != Some(checksum) {
@@ -176,8 +183,8 @@ impl Follower {
             joiner.attempts.succeed();
             joiner.attempts.forget_setbacks();
         }
-        let mut frame = after;
-        for entry in entries.chunks_exact(journal.entry_len()) {
+        let (mut frame, mut entries) = (after, Entries::new(journal.shape(), topic, entries));
+        while let Some(entry) = entries.next() {
             frame = frame + 1;
             // The donor itself may have changed sides between two answers.
             let diverges =
@@ -220,6 +227,7 @@ impl Follower {
         &mut self,
         journal: &Pages<'_>,
         node: &Node<'_>,
+        (room, decompresses): (Room, bool),
         body: &mut Writer<'_>,
     ) -> Option<u8> {
         if !core::mem::take(&mut self.request_due) {
@@ -227,10 +235,15 @@ impl Follower {
         }
         if let Some(download) = &mut self.download {
             let desync = node.desyncs().last().map(|verdict| verdict.frame);
-            body.put(&WantState { chunks: download.want(), desync });
+            let ((chunks, appetite), decompresses) =
+                (download.want(room), Later(Some(decompresses)));
+            body.put(&WantState { chunks, desync, appetite, decompresses });
             return Some(topic::WANT_STATE);
         }
-        let (after, ticket) = (journal.last(), node.may_apply().then(|| node.ticket()));
+        // With frames still to run, it would keep the members waiting.
+        let after = journal.last();
+        let is_level = after.since(node.engine().confirmed()) <= 4 * MAX_FRAMES_PER_TICK;
+        let ticket = (is_level && node.may_apply()).then(|| node.ticket());
         let origin = Later(ticket.map(|_| node.engine().origin()));
         body.put(&WantFrames { after, checksum: journal.checksum(after)?, ticket, origin });
         Some(topic::WANT_FRAMES)

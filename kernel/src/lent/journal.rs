@@ -5,7 +5,8 @@ use crate::engine::Engine;
 use crate::settings::Settings;
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
 
-const INPUTS_AT: usize = 5;
+pub(super) const INPUTS_AT: usize = 5;
+pub(super) const MAX_ENTRY_LEN: usize = INPUTS_AT + Seat::COUNT * size_of::<u32>();
 const NOT_BEGUN: u16 = u16::MAX;
 
 /// The layout of an entry.
@@ -30,6 +31,15 @@ impl Shape {
         self.entry_len as usize
     }
 
+    pub fn input_len(self) -> usize {
+        self.input_len.into()
+    }
+
+    /// Each seat's bytes.
+    pub fn inputs(self, entry: &[u8]) -> impl Iterator<Item = &[u8]> {
+        entry[INPUTS_AT..].chunks(self.input_len())
+    }
+
     /// Writes the entry of a frame that was confirmed lately.
     #[inline]
     fn write(self, engine: &Engine<'_>, frame: Frame, entry: &mut [u8]) {
@@ -47,7 +57,7 @@ impl Shape {
 
     pub fn read(self, entry: &[u8]) -> (FrameInputs, Checksum) {
         let (present, mut inputs) = (SeatSet::from_bits(entry[4]), FrameInputs::EMPTY);
-        for (number, slot) in (0..).zip(entry[INPUTS_AT..].chunks(self.input_len.into())) {
+        for (number, slot) in (0..).zip(self.inputs(entry)) {
             let seat = Seat::new(number);
             if present.contains(seat) {
                 inputs.set_packed(seat, word(slot) & u32::MAX >> (32 - self.input_bits));

@@ -1,9 +1,11 @@
 //! The parts of the protocol that work in memory which the caller lends.
 
 mod chunks;
+mod compression;
 mod donor;
 mod dump;
 mod evidence;
+mod feed;
 mod follower;
 mod gathered;
 mod journal;
@@ -21,6 +23,19 @@ use crate::wire::Reject;
 use crate::wire::body::Writer;
 use crate::wire::control::{Envelope, Message};
 
+/// What the line has room for.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    /// How long to make a datagram that could be any length.
+    pub len: usize,
+    /// The line is too slow to send anything twice on the off chance.
+    pub scarce: bool,
+}
+
+impl Room {
+    pub const AMPLE: Self = Self { len: crate::MAX_DATAGRAM, scarce: false };
+}
+
 /// Being behind this trait, a service is linked only where it is lent.
 pub(crate) trait Service {
     /// Called after anything that may have confirmed frames, replaced the state or ended in a
@@ -36,7 +51,7 @@ pub(crate) trait Service {
         message: &Message<'_>,
     ) -> Result<(), Reject>;
     /// Writes the body of a message that is due.
-    fn transmit(&mut self, node: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope>;
+    fn transmit(&mut self, node: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope>;
     fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
         None
     }

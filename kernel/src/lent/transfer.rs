@@ -1,9 +1,10 @@
 //! Memory for sending a match's state to newcomers, and for being one.
 
-use super::Service;
+use super::compression::{self, Compression};
 use super::donor::Donor;
 use super::follower::Follower;
 use super::journal::{Journal, Shape};
+use super::{Room, Service};
 use crate::engine::App;
 use crate::joining::Joiner;
 use crate::node::Node;
@@ -13,14 +14,17 @@ use crate::wire::transfer::ImageHeader;
 use crate::wire::{Kind, Reject};
 use crate::{ConfigError, Game, Input};
 
+/// The least that will do: about four seconds of frames, and more where the state takes long to send.
 const fn needed(state_bytes: usize, shape: Shape) -> usize {
-    // About four seconds of frames, and more where the state takes long to send.
     ImageHeader::MAX_LEN + state_bytes + (256 + state_bytes / 512) * shape.entry_len()
 }
 
 /// The size of the buffer in a [`Transfer`], for a match of `seats` seats in all.
 pub const fn transfer_bytes<G: Game>(seats: usize) -> usize {
-    needed(G::MAX_STATE_BYTES, Shape::new(seats, G::Input::BITS))
+    let shape = Shape::new(seats, G::Input::BITS);
+    // The frames that pass while a large state crosses a line of 8 kB a second.
+    needed(G::MAX_STATE_BYTES, shape)
+        + G::MAX_STATE_BYTES.saturating_sub(1 << 14) / 170 * shape.entry_len()
 }
 
 /// Lets a cabinet join or watch a running match, and lets others join or watch its own.
@@ -41,8 +45,16 @@ struct Exchange<B> {
 impl<B: AsMut<[u8]>> Transfer<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
-        let exchange = Exchange { state: TransferState::new(Journal::NONE, 0), buffer };
+        let exchange = Exchange { state: TransferState::new(Journal::NONE, 0, None), buffer };
         Self { exchange, joiner: Joiner::BLANK }
+    }
+
+    /// Compresses states with LZ4, between cabinets that both do. That is worth it for a state of
+    /// kilobytes on a slow line, and takes 13 KiB of stack while a state is packed.
+    #[must_use]
+    pub const fn compressed(mut self) -> Self {
+        self.exchange.state.compression = Some(&compression::LZ4);
+        self
     }
 
     pub(crate) fn prepare(
@@ -54,8 +66,10 @@ impl<B: AsMut<[u8]>> Transfer<B> {
         let (shape, len) = (Shape::of(node.settings()), exchange.buffer.as_mut().len());
         let bound = bounds.into_iter().find(|&bound| needed(bound, shape) <= len);
         let bound = bound.ok_or(ConfigError::Buffer { needed: needed(bounds[0], shape) })?;
-        let image_room = ImageHeader::MAX_LEN + bound;
-        exchange.state = TransferState::new(Journal::new(shape, len - image_room), image_room);
+        let (compression, image_len) = (exchange.state.compression, ImageHeader::MAX_LEN + bound);
+        let image_room = image_len + compression.map_or(0, |_| compression::slack(image_len));
+        let journal = Journal::new(shape, len - image_room);
+        exchange.state = TransferState::new(journal, image_room, compression);
         Ok((exchange, joiner))
     }
 }
@@ -71,12 +85,17 @@ enum Role {
 struct TransferState {
     image_room: usize,
     journal: Journal,
+    compression: Option<&'static Compression>,
     role: Role,
 }
 
 impl TransferState {
-    const fn new(journal: Journal, image_room: usize) -> Self {
-        Self { image_room, journal, role: Role::Follower(Follower::NEW) }
+    const fn new(
+        journal: Journal,
+        image_room: usize,
+        compression: Option<&'static Compression>,
+    ) -> Self {
+        Self { image_room, journal, compression, role: Role::Follower(Follower::NEW) }
     }
 
     fn observe(&mut self, bytes: &mut [u8], node: &Node<'_>) {
@@ -119,14 +138,19 @@ impl TransferState {
         let journal = &mut self.journal.with(entries);
         match &mut self.role {
             Role::Donor(donor) if node.is_playing() => match topic {
-                topic::WANT_STATE => donor.want_state((image, journal), node, app, peer, body),
+                topic::WANT_STATE => {
+                    donor.want_state((image, journal), self.compression, node, app, peer, body)
+                }
                 topic::WANT_FRAMES => donor.want_frames(journal, node, app, peer, body),
                 _ => Ok(()),
             },
             Role::Follower(follower) if node.follows(peer) => match topic {
-                topic::STATE => follower.state(image, node, app, body),
+                topic::STATE => follower.state(image, None, node, app, body),
+                topic::COMPRESSED_STATE if self.compression.is_some() => {
+                    follower.state(image, self.compression, node, app, body)
+                }
                 topic::NO_STATE => follower.no_state(node),
-                topic::FRAMES => follower.frames(journal, node, body),
+                topic::FRAMES | topic::CHANGES => follower.frames(journal, node, (topic, body)),
                 topic::ADMISSION => follower.admission(journal, node, peer, body),
                 _ => Ok(()),
             },
@@ -138,16 +162,20 @@ impl TransferState {
         &mut self,
         bytes: &mut [u8],
         node: &Node<'_>,
+        room: Room,
         body: &mut Writer<'_>,
     ) -> Option<Envelope> {
         let (image, entries) = bytes.split_at_mut(self.image_room);
         let journal = &self.journal.with(entries);
         let (peer, topic) = match &mut self.role {
             Role::Donor(donor) if node.is_playing() => {
-                donor.transmit((image, journal), node, body)?
+                donor.transmit((image, journal), node, room, body)?
             }
             Role::Donor(_) => return None,
-            Role::Follower(follower) => (node.donor()?, follower.transmit(journal, node, body)?),
+            Role::Follower(follower) => (
+                node.donor()?,
+                follower.transmit(journal, node, (room, self.compression.is_some()), body)?,
+            ),
         };
         Some(Envelope { peer, kind: Kind::Link, topic })
     }
@@ -171,7 +199,7 @@ impl<B: AsMut<[u8]>> Service for Exchange<B> {
         self.state.receive(self.buffer.as_mut(), node, app, message)
     }
 
-    fn transmit(&mut self, node: &Node<'_>, body: &mut Writer<'_>) -> Option<Envelope> {
-        self.state.transmit(self.buffer.as_mut(), node, body)
+    fn transmit(&mut self, node: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
+        self.state.transmit(self.buffer.as_mut(), node, room, body)
     }
 }

@@ -61,6 +61,7 @@ impl Links<'_> {
         let (Hello { prefix, details, .. }, mut greeting) = (hello, Greeting::default());
         self.legacy = self.legacy.with_if(from, !details.presence.has(Presence::CURRENT));
         self.bare = self.bare.with_if(from, !details.presence.has(Presence::TRANSFERS));
+        self.plain = self.plain.with_if(from, !details.presence.has(Presence::LINE));
         let (own, boot) = (self.own, self.nonce.0);
         let (heard, linked) = (self.heard.contains(from), self.linked.contains(from));
         let link = self.link_mut(from);

@@ -82,9 +82,11 @@ pub(crate) struct Links<'a> {
     linked: CabinetSet,
     links: &'a mut [Link],
     nonce: Nonce,
-    /// By their last hellos, however old: those of release 0.1, and those without transfer memory.
+    /// By their last hellos, however old: those of release 0.1, those without transfer memory, and
+    /// those without a line.
     legacy: CabinetSet,
     bare: CabinetSet,
+    plain: CabinetSet,
     own: Cabinet,
     round: u8,
 }
@@ -94,8 +96,18 @@ impl<'a> Links<'a> {
     pub fn new(links: &'a mut [Link], own: Cabinet, random: u64) -> Self {
         let (heard, linked) = (CabinetSet::EMPTY, CabinetSet::EMPTY);
         let nonce = Nonce::of_boot(random, own);
-        let (legacy, bare) = (CabinetSet::EMPTY, CabinetSet::of(own));
-        Self { next_round: Moment::ZERO, heard, linked, links, nonce, legacy, bare, own, round: 0 }
+        let (legacy, bare, plain) = (CabinetSet::EMPTY, CabinetSet::of(own), CabinetSet::of(own));
+        let next_round = Moment::ZERO;
+        Self { next_round, heard, linked, links, nonce, legacy, bare, plain, own, round: 0 }
+    }
+
+    pub fn note_own_line(&mut self) {
+        self.plain = self.plain.without(self.own);
+    }
+
+    /// Those who are known to have no line.
+    pub fn plain(&self) -> CabinetSet {
+        self.plain
     }
 
     pub fn note_own_transfer_memory(&mut self) {

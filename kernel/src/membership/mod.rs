@@ -123,6 +123,11 @@ impl Membership {
         self.epoch.0 as u32
     }
 
+    /// The short name of the epoch before, in which a member may still be.
+    pub fn previous_epoch(&self) -> Option<u32> {
+        self.previous.map(|(epoch, _)| epoch)
+    }
+
     pub fn has_decided_anything(&self) -> bool {
         self.previous.is_some()
     }

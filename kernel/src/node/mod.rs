@@ -8,6 +8,7 @@ mod choice;
 mod inbox;
 mod joining;
 mod outbox;
+mod paced;
 mod peers;
 mod playing;
 mod queries;
@@ -17,6 +18,7 @@ mod tick;
 mod transmit;
 
 pub(crate) use inbox::Received;
+pub(crate) use paced::Round;
 pub(crate) use peers::Peer;
 pub(crate) use playing::agreement_for;
 pub(crate) use tick::Order;

@@ -1,7 +1,7 @@
 //! What is due to be sent. Only that is noted; a datagram is written when it is taken, so it is
 //! never stale and nothing queues up.
 
-use crate::{Cabinet, CabinetSet};
+use crate::{Cabinet, CabinetSet, Destination};
 
 /// The kinds of datagram, in the order of sending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,13 +31,21 @@ impl Due {
         Self::Beacon,
         Self::Refusal,
     ];
+
+    #[inline]
+    pub fn destination(self, to: Cabinet) -> Destination {
+        match self {
+            Self::Beacon | Self::Refusal => Destination::Everyone,
+            _ => Destination::Cabinet(to),
+        }
+    }
 }
 
 /// No member has this number. Among those who are owed a steady datagram it stands for all other
 /// datagrams, so that one look tells whether anything is due.
 const RARE: CabinetSet = CabinetSet::of(Cabinet::new(15));
 
-pub(super) struct Outbox {
+pub(crate) struct Outbox {
     waiting: [CabinetSet; Due::ALL.len()],
 }
 
@@ -90,6 +98,31 @@ impl Outbox {
         *waiting = waiting.without(to);
         self.expect_rare();
         Some((due, to))
+    }
+}
+
+/// For a line, which sends at its own pace.
+impl Outbox {
+    pub fn take_all_steady(&mut self) -> CabinetSet {
+        let waiting = &mut self.waiting[Due::Steady as usize];
+        core::mem::replace(waiting, *waiting & RARE) - RARE
+    }
+
+    pub fn owes_steady(&self) -> bool {
+        !(self.waiting[Due::Steady as usize] - RARE).is_empty()
+    }
+
+    /// Returns whether any other kind than steady datagrams may be due, and forgets that.
+    pub fn take_expectation(&mut self) -> bool {
+        let waiting = &mut self.waiting[Due::Steady as usize];
+        !(core::mem::replace(waiting, *waiting - RARE) & RARE).is_empty()
+    }
+
+    /// Takes over what `other` owes of these kinds.
+    pub fn take_over(&mut self, other: &mut Self, kinds: &[Due]) {
+        for &due in kinds {
+            self.owe(due, core::mem::replace(&mut other.waiting[due as usize], CabinetSet::EMPTY));
+        }
     }
 }
 

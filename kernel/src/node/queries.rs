@@ -44,7 +44,7 @@ impl<'a> Node<'a> {
     }
 
     /// The other members that this cabinet hears.
-    pub(super) fn active(&self) -> CabinetSet {
+    pub fn active(&self) -> CabinetSet {
         self.playing().map_or(CabinetSet::EMPTY, |playing| playing.roster().active())
     }
 
@@ -111,8 +111,7 @@ impl<'a> Node<'a> {
         if (heard | core.links.linked()).contains(cabinet) {
             let timing = core.peers.get(cabinet).stream.timing();
             link.connected = true;
-            link.round_trip =
-                Duration::from_micros(core.pace.period().duration(timing.round_trip()) as u64);
+            link.round_trip = Duration::from_micros(self.round_trip(cabinet) as u64);
             link.loss_percent = if heard.contains(cabinet) { timing.loss_percent() } else { 0 };
         }
         link
@@ -121,6 +120,15 @@ impl<'a> Node<'a> {
     /// The silence after which a member is dropped.
     pub fn timeout(&self) -> Duration {
         Duration::from_micros(self.core.timeouts.silence() as u64)
+    }
+
+    pub fn is_legacy(&self, cabinet: Cabinet) -> bool {
+        self.core.links.legacy().contains(cabinet)
+    }
+
+    /// In microseconds.
+    pub fn round_trip(&self, cabinet: Cabinet) -> i32 {
+        self.core.pace.period().duration(self.core.peers.get(cabinet).stream.timing().round_trip())
     }
 
     pub fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {

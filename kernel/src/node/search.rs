@@ -21,6 +21,8 @@ impl Node<'_> {
         let flags = u8::from(self.would_found()) * Presence::SEARCHING
             + u8::from(self.countdown.is_over(self.core.now())) * Presence::IMPATIENT
             + u8::from(self.core.joining.is_some()) * Presence::TRANSFERS
+            + u8::from(!self.core.links.plain().contains(self.core.settings.cabinet))
+                * Presence::LINE
             + u8::from(self.is_holding()) * Presence::HOLDING
             + u8::from(self.playing().is_some_and(Match::is_paused)) * Presence::PAUSED;
         Presence::new(

@@ -21,7 +21,7 @@ impl Sent {
     pub const NOTHING: Self = Self { packets: Counter::ZERO, bytes: Counter::ZERO };
 
     #[inline]
-    fn count(&mut self, len: usize) {
+    pub fn count(&mut self, len: usize) {
         self.packets.add(1);
         self.bytes.add(len as u32);
     }
@@ -57,17 +57,13 @@ impl Node<'_> {
             };
             if let Some(len) = written {
                 self.sent.count(len);
-                let everyone = matches!(due, Due::Beacon | Due::Refusal);
-                return Some((
-                    if everyone { Destination::Everyone } else { Destination::Cabinet(to) },
-                    len,
-                ));
+                return Some((due.destination(to), len));
             }
         }
     }
 
     /// `None` if the datagram has become needless since it was noted.
-    fn write_rare(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
+    pub(super) fn write_rare(&mut self, due: Due, to: Cabinet, out: &mut Buffer) -> Option<usize> {
         if matches!(due, Due::Hello | Due::Beacon | Due::Refusal) {
             return self.write_hello(due, to, out);
         }
@@ -113,7 +109,7 @@ impl Node<'_> {
 
     /// Puts the header and the tag around a control message's body, which ends at `len`.
     #[inline(never)]
-    fn wrap(&mut self, envelope: Envelope, len: usize, out: &mut Buffer) -> Option<usize> {
+    pub fn wrap(&mut self, envelope: Envelope, len: usize, out: &mut Buffer) -> Option<usize> {
         let core = &mut self.core;
         let channel = match envelope.kind {
             Kind::Member => &mut core.peers.get_mut(envelope.peer).channel,
@@ -125,16 +121,9 @@ impl Node<'_> {
         core.settings.tagger.append(&Covered::salt(channel.salt()), out, len)
     }
 
-    /// Finishes and counts a control message whose body was written elsewhere, and ends at `len`.
-    pub fn transmit_foreign(
-        &mut self,
-        envelope: Envelope,
-        len: usize,
-        out: &mut Buffer,
-    ) -> Option<(Destination, usize)> {
-        self.expect_foreign();
-        let len = self.wrap(envelope, len, out)?;
+    /// Counts a datagram that was written elsewhere.
+    #[inline]
+    pub fn count_sent(&mut self, len: usize) {
         self.sent.count(len);
-        Some((Destination::Cabinet(envelope.peer), len))
     }
 }

@@ -140,6 +140,13 @@ impl Pace {
         }
     }
 
+    /// Brings the alarm forward to `at`.
+    pub fn wake_by(&mut self, at: Moment) {
+        if self.alarm.since(at) > 0 {
+            self.alarm = at;
+        }
+    }
+
     pub fn start_at(&mut self, due: Moment) {
         (self.due, self.alarm) = (due, due);
     }

@@ -20,6 +20,7 @@ use crate::driver::Driver;
 use crate::engine::Place;
 use crate::file::Meta;
 use crate::game::state_bounds;
+use crate::line::{Carrier, Line};
 use crate::math::Fx;
 use crate::node::{Exit, Node, agreement_for};
 use crate::recording::View;
@@ -70,6 +71,7 @@ use core::time::Duration;
 /// ```
 pub struct Session<'a, G: Game> {
     driver: Driver<'a>,
+    line: Option<&'a mut dyn Carrier>,
     game: GameSide<'a, G>,
 }
 
@@ -95,6 +97,7 @@ impl<'a, G: Game> Session<'a, G> {
         let (states, memory) = storage.split();
         Ok(Self {
             driver: Driver::new(Node::new(memory, settings, config, constants.period, agreement)),
+            line: None,
             game: GameSide { states, assets: config.assets, codec: None, previous: None },
         })
     }
@@ -127,6 +130,12 @@ impl<'a, G: Game> Session<'a, G> {
         Ok(())
     }
 
+    /// Suits the datagrams to a line that is narrow, slow or shared, and takes them round a broken
+    /// link between two cabinets. Lend it before the first call that takes the time.
+    pub fn lend_line<const BYTES: usize>(&mut self, line: &'a mut Line<BYTES>) {
+        self.line = Some(line.prepare(self.driver.node_mut()));
+    }
+
     /// Keeps in `state` the frame before the present one, at the cost of one copy for each frame
     /// and each rollback.
     /// See [`previous_state`](Self::previous_state).
@@ -144,7 +153,12 @@ impl<'a, G: Game> Session<'a, G> {
         datagram: &[u8],
         frontend: &mut (impl Frontend<G> + ?Sized),
     ) {
-        self.driver.receive(&mut Bound { game: &mut self.game, frontend }, now, datagram);
+        let app = &mut Bound { game: &mut self.game, frontend };
+        self.driver.node_mut().observe_time(now);
+        match &mut self.line {
+            None => self.driver.receive(app, datagram),
+            Some(line) => line.receive(&mut self.driver, app, datagram),
+        }
     }
 
     /// Does what is due at `now`: at most one tick, and a frame that was waiting for input.
@@ -192,7 +206,10 @@ impl<'a, G: Game> Session<'a, G> {
         if !self.driver.may_transmit() {
             return None;
         }
-        let (to, len) = self.driver.transmit(buffer)?;
+        let (to, len) = match &mut self.line {
+            None => self.driver.transmit(buffer),
+            Some(line) => line.transmit(&mut self.driver, buffer),
+        }?;
         Some((to, buffer.get(..len)?))
     }
 

@@ -5,6 +5,7 @@
 
 use super::Kind;
 use super::body::{Field, Later, Reader, Writer, field_as, fields};
+use super::line::Address;
 use super::tag::Tagger;
 use crate::audit::Verdict;
 use crate::membership::{Applicant, Cause, Complaints, Join, Pause, Proposal};
@@ -31,6 +32,10 @@ pub(crate) mod topic {
     pub const DUMP: u8 = 12;
     /// The donor's state does not fit its buffer. It has no body.
     pub const NO_STATE: u8 = 13;
+    /// As `STATE`, of a compressed image.
+    pub const COMPRESSED_STATE: u8 = 14;
+    /// As `FRAMES`, with only the inputs that change.
+    pub const CHANGES: u8 = 15;
 }
 
 /// Who a control message is from or for, and what it is.
@@ -52,7 +57,7 @@ pub(crate) struct Message<'d> {
 
 /// Writes a body into its place in a datagram.
 pub(crate) fn body_writer(datagram: &mut [u8; MAX_DATAGRAM]) -> Writer<'_> {
-    Writer::new(&mut datagram[..MAX_DATAGRAM - Tagger::MAX_LEN], HEADER_LEN)
+    Writer::new(&mut datagram[..MAX_DATAGRAM - Tagger::MAX_LEN - Address::LEN], HEADER_LEN)
 }
 
 field_as!(Salt as u64, |salt: Salt| salt.0, Salt);

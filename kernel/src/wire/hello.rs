@@ -83,6 +83,8 @@ impl Presence {
     pub const HOLDING: u8 = 16;
     /// Its match is paused.
     pub const PAUSED: u8 = 32;
+    /// It has a line, and so knows fragments, addresses, probes and broadcasts.
+    pub const LINE: u8 = 64;
 
     pub const fn new(flags: u8, members: CabinetSet) -> Self {
         Self { flags, members }

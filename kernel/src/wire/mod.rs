@@ -1,8 +1,10 @@
 //! The bytes of every datagram. Nothing here has state; docs/protocol.md describes the layout.
 
 pub(crate) mod body;
+pub(crate) mod broadcast;
 pub(crate) mod control;
 pub(crate) mod hello;
+pub(crate) mod line;
 pub(crate) mod remarks;
 pub(crate) mod steady;
 pub(crate) mod tag;

@@ -21,6 +21,17 @@ pub(crate) struct Want {
 }
 fields!(Want: id, first, mask);
 
+/// Follows a [`Want`], and takes the place of its mask for a sender that knows of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Appetite {
+    /// Bit `n` is set if chunk `first + n` has come.
+    pub held: u64,
+    /// How many of the others to send now.
+    pub chunks: u8,
+    pub chunk_len: u16,
+}
+fields!(Appetite: held, chunks, chunk_len);
+
 /// Followed by the chunk.
 pub(crate) struct Chunk {
     pub id: u32,
@@ -34,8 +45,16 @@ pub(crate) struct WantState {
     pub chunks: Want,
     /// The follower's last desync. Running on from an older image, it might only meet that again.
     pub desync: Option<Frame>,
+    pub appetite: Later<Appetite>,
+    pub decompresses: Later<bool>,
 }
-fields!(WantState: chunks, desync);
+fields!(WantState: chunks, desync, appetite, decompresses);
+
+pub(crate) struct WantDump {
+    pub chunks: Want,
+    pub appetite: Later<Appetite>,
+}
+fields!(WantDump: chunks, appetite);
 
 /// Comes before the state in an image, the blob that a follower starts from.
 #[derive(Clone, Copy)]

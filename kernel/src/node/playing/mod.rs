@@ -3,6 +3,7 @@
 //! | file | routes |
 //! |---|---|
 //! | `steady` | a tick, a frame and the steady datagram |
+//! | `broadcast` | the steady datagram of a medium that all hear |
 //! | `trouble` | silence, stalls, desyncs and the control messages about them |
 //! | `agreement` | what differs between a pair and a group |
 //! | `group` | reports, relays and decisions among three or more |
@@ -11,6 +12,7 @@
 //! | `pausing` | pauses |
 
 mod agreement;
+mod broadcast;
 mod group;
 mod lagging;
 mod lineup;
@@ -173,6 +175,11 @@ impl Match {
     /// The members whose datagrams are arriving.
     pub(super) fn heard(&self) -> CabinetSet {
         self.roster().active() - self.watch.silent() - self.watch.unheard()
+    }
+
+    /// The members who have begun to send.
+    pub(super) fn regulars(&self) -> CabinetSet {
+        self.roster().active() - self.watch.unheard()
     }
 
     pub(super) fn company(&self) -> Company {

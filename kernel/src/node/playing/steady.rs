@@ -2,7 +2,7 @@
 
 use super::{Match, Progress};
 use crate::engine::{App, Pass};
-use crate::node::{Core, Exit, Order};
+use crate::node::{Core, Exit, Order, Peer};
 use crate::pace::{FRAME, Moment};
 use crate::stream::write_inputs;
 use crate::wire::Reject;
@@ -174,34 +174,35 @@ impl Match {
         if !self.roster().active().contains(to) {
             return None;
         }
-        let (peer, settings, chain) = (&core.peers[to], &core.settings, core.engine.chain());
+        let (peer, settings) = (&core.peers[to], &core.settings);
         let base = peer.stream.acked().earlier(self.sampler.head());
         let (header_bytes, rest) = out.split_first_chunk_mut()?;
-        let last = self.sampler.head();
-        let (head, bits) = match self.recent.last(last.since(base) as u32) {
-            Some((code, bits)) => {
-                *rest.first_chunk_mut()? = code.to_le_bytes();
-                (last, bits)
-            }
-            None => write_inputs(
-                core.engine.inputs(),
-                settings.code,
-                self.sampler.columns(),
-                (base, last),
-                rest,
-            ),
-        };
-        let checked = chain.confirmed().earlier(head);
-        let header = Header {
-            head,
-            count: head.since(base) as u32,
-            ack: peer.stream.have(),
-            confirmed: Some((checked, chain.checksum(checked))),
-            timing: peer.stream.timing_byte(head, core.delays.reach()),
-        };
+        let (head, len) = self.write_own_inputs(core, base, rest)?;
+        let header = header_for(core, peer, (base, head));
         header.write(settings.cabinet, header_bytes);
         let covered = Covered { salt: peer.channel.salt(), context: header.context() };
-        settings.tagger.append(&covered, out, HEADER_LEN + bits.div_ceil(8) as usize)
+        settings.tagger.append(&covered, out, HEADER_LEN + len)
+    }
+
+    /// Writes the inputs after `base`. Returns the last frame that fits, and the bytes taken.
+    #[inline(always)]
+    pub(super) fn write_own_inputs(
+        &self,
+        core: &Core<'_>,
+        base: Frame,
+        out: &mut [u8],
+    ) -> Option<(Frame, usize)> {
+        let (last, columns) = (self.sampler.head(), self.sampler.columns());
+        let (head, bits) = match self.recent.last(last.since(base) as u32) {
+            Some((code, bits)) => {
+                *out.first_chunk_mut()? = code.to_le_bytes();
+                (last, bits)
+            }
+            None => {
+                write_inputs(core.engine.inputs(), core.settings.code, columns, (base, last), out)
+            }
+        };
+        Some((head, bits.div_ceil(8) as usize))
     }
 
     #[inline(never)]
@@ -215,12 +216,24 @@ impl Match {
         if !self.roster().active().contains(from) {
             return Err(Reject::Unexpected);
         }
-        let Core { engine, peers, settings, clock, pace, delays, .. } = core;
-        let peer = &mut peers[from];
+        let peer = &core.peers[from];
         let header = Header::read(header_bytes, peer.stream.have(), self.sampler.head());
         let covered = Covered { salt: peer.channel.salt(), context: header.context() };
-        let body = settings.tagger.verify(&covered, whole)?;
-        let inputs = body.get(HEADER_LEN..).ok_or(Reject::Malformed)?;
+        let body = core.settings.tagger.verify(&covered, whole)?;
+        self.take_steady(core, from, header, body.get(HEADER_LEN..).ok_or(Reject::Malformed)?)
+    }
+
+    /// Takes what a datagram with a sound tag has brought from an active member.
+    #[inline(always)]
+    pub(super) fn take_steady(
+        &mut self,
+        core: &mut Core<'_>,
+        from: Cabinet,
+        header: Header,
+        inputs: &[u8],
+    ) -> Result<(), Reject> {
+        let Core { engine, peers, settings, clock, pace, delays, .. } = core;
+        let peer = &mut peers[from];
         self.watch.note_heard(from);
         if let Some(claim) = header.confirmed {
             self.audit.compare(from, &mut peer.check, engine.chain(), claim);
@@ -243,5 +256,19 @@ impl Match {
             peer.stream.timing_mut().note_arrival(slack, gained, delays.reach());
         }
         Ok(())
+    }
+}
+
+/// For a datagram to `peer` that carries the inputs after `base` and up to `head`.
+#[inline(always)]
+pub(super) fn header_for(core: &Core<'_>, peer: &Peer, (base, head): (Frame, Frame)) -> Header {
+    let chain = core.engine.chain();
+    let checked = chain.confirmed().earlier(head);
+    Header {
+        head,
+        count: head.since(base) as u32,
+        ack: peer.stream.have(),
+        confirmed: Some((checked, chain.checksum(checked))),
+        timing: peer.stream.timing_byte(head, core.delays.reach()),
     }
 }

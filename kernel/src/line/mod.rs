@@ -1,0 +1,142 @@
+//! What stands between the node and a line that is narrow, slow, shared or partly broken.
+//!
+//! | file | job |
+//! |---|---|
+//! | `receive`, `transmit` | carry datagrams between the driver and the parts below |
+//! | `fragments`, `shelf` | datagrams that are too long, or have to wait |
+//! | `detours` | going round a broken link |
+//! | `gauge`, `rate`, `allowance` | measuring the line, choosing a rate, and keeping to it |
+//! | `turns` | whose turn it is on what play leaves |
+
+mod allowance;
+mod detours;
+mod fragments;
+mod gauge;
+mod medium;
+mod rate;
+mod receive;
+mod shelf;
+mod transmit;
+mod turns;
+
+pub use medium::Medium;
+
+use crate::driver::Driver;
+use crate::engine::App;
+use crate::node::Node;
+use crate::{CabinetSet, Destination, MAX_DATAGRAM};
+use allowance::Allowance;
+use detours::Detours;
+use fragments::Outgoing;
+use gauge::Gauge;
+use rate::{Pressure, Rate};
+use shelf::Shelf;
+use turns::Turns;
+
+/// Memory for playing over a line that is not an endless Ethernet.
+/// See [`Session::lend_line`](crate::Session::lend_line).
+///
+/// - It keeps to the [`Medium`]'s longest datagram, and sends one a tick if all hear it.
+/// - It learns from delay and loss how much the line carries, and puts play first.
+/// - If two cabinets do not hear each other, a third passes their datagrams on.
+///
+/// Each cabinet concerned needs one. With a cabinet that has none it plays as if it had none itself.
+///
+/// `BYTES`, at least 640, hold fragments until their datagram is whole. Many cabinets, short
+/// datagrams and a line that reorders them want more.
+///
+/// ```
+/// use tickstep::{Line, Medium};
+///
+/// let nrf24: Line = Line::new(Medium::new().shared().with_max_datagram(32));
+/// ```
+pub struct Line<const BYTES: usize = 1024> {
+    state: LineState,
+    parts: Shelf<[u8; BYTES]>,
+}
+
+impl<const BYTES: usize> Line<BYTES> {
+    /// A line of whose speed nothing is known yet.
+    pub const fn new(medium: Medium) -> Self {
+        const { assert!(BYTES >= 640, "a line needs 640 bytes for the fragments of one datagram") };
+        Self { state: LineState::new(medium, 0), parts: Shelf::EMPTY }
+    }
+
+    pub(crate) fn prepare(&mut self, node: &mut Node<'_>) -> &mut dyn Carrier {
+        self.state = LineState::new(self.state.medium, node.note_own_line());
+        Shelf::<[u8]>::clear(&mut self.parts);
+        self
+    }
+}
+
+/// Being behind this trait, a line is linked only where it is lent.
+pub(crate) trait Carrier {
+    fn receive(&mut self, driver: &mut Driver<'_>, app: &mut dyn App, datagram: &[u8]);
+    fn transmit(
+        &mut self,
+        driver: &mut Driver<'_>,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, usize)>;
+}
+
+impl<const BYTES: usize> Carrier for Line<BYTES> {
+    fn receive(&mut self, driver: &mut Driver<'_>, app: &mut dyn App, datagram: &[u8]) {
+        self.state.receive(&mut self.parts, driver, app, datagram);
+    }
+
+    fn transmit(
+        &mut self,
+        driver: &mut Driver<'_>,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, usize)> {
+        self.state.transmit(driver, out)
+    }
+}
+
+/// All of a [`Line`] that does not depend on its size.
+struct LineState {
+    medium: Medium,
+    outgoing: Outgoing,
+    detours: Detours,
+    gauge: Gauge,
+    rate: Rate,
+    allowance: Allowance,
+    turns: Turns,
+    probing: transmit::Probing,
+    pressure: Pressure,
+    /// Those who are still to get the present steady datagram.
+    steady: CabinetSet,
+    /// What the last steady datagrams to all members cost.
+    steady_cost: u16,
+}
+
+impl LineState {
+    const fn new(medium: Medium, first_token: u16) -> Self {
+        Self {
+            medium,
+            outgoing: Outgoing::EMPTY,
+            detours: Detours::NONE,
+            gauge: Gauge::new(first_token),
+            rate: Rate::UNKNOWN,
+            allowance: Allowance::NEW,
+            turns: Turns::NEW,
+            probing: transmit::Probing::NEW,
+            pressure: Pressure::None,
+            steady: CabinetSet::EMPTY,
+            steady_cost: 0,
+        }
+    }
+
+    /// The rate at which play is never held back, though it leaves a third to the others.
+    fn needed(&self, node: &Node<'_>) -> i32 {
+        /// For each other cabinet: a few hellos a second.
+        const UPKEEP: i32 = 300;
+        let play = if node.active().is_empty() { 0 } else { i32::from(self.steady_cost) };
+        play * node.ticks_per_second() * 3 / 2 + UPKEEP * self.detours.near().len().max(1) as i32
+    }
+}
+
+/// What a datagram takes of the line: most have some framing around it.
+fn cost(len: usize) -> u16 {
+    len.min(MAX_DATAGRAM) as u16 + 2
+}

@@ -1,0 +1,57 @@
+//! Shares what play leaves of a slow line between control messages, hellos and the services.
+
+use crate::driver::Driver;
+use crate::lent::Room;
+use crate::node::Round;
+use crate::{Destination, MAX_DATAGRAM};
+
+/// What a byte counts for each of the three. Hellos are long, and a few a second will do.
+const PRICES: [i32; 3] = [1, 4, 1];
+
+pub(super) struct Turns {
+    control: Round,
+    hellos: Round,
+    /// How far each is ahead of its share.
+    leads: [i32; 3],
+    /// Any of them may have something to send.
+    expected: bool,
+}
+
+impl Turns {
+    pub const NEW: Self =
+        Self { control: Round::CONTROL, hellos: Round::HELLOS, leads: [0; 3], expected: false };
+
+    pub fn expect(&mut self) {
+        self.expected = true;
+    }
+
+    pub fn is_expecting(&self) -> bool {
+        self.expected
+    }
+
+    /// Writes a datagram of whichever is furthest behind and has one.
+    pub fn write(
+        &mut self,
+        driver: &mut Driver<'_>,
+        room: Room,
+        out: &mut [u8; MAX_DATAGRAM],
+    ) -> Option<(Destination, usize)> {
+        let mut untried = [true; 3];
+        while let Some(next) = (0..3).filter(|&it| untried[it]).min_by_key(|&it| self.leads[it]) {
+            untried[next] = false;
+            let written = match next {
+                0 => driver.node_mut().write_next(&mut self.control, out),
+                1 => driver.node_mut().write_next(&mut self.hellos, out),
+                _ => driver.write_for_service(room, out),
+            };
+            if let Some((_, len)) = written {
+                let level = self.leads[next];
+                self.leads = self.leads.map(|lead| (lead - level).max(0));
+                self.leads[next] = if room.scarce { len as i32 * PRICES[next] } else { 0 };
+                return written;
+            }
+        }
+        self.expected = false;
+        None
+    }
+}
