@@ -93,6 +93,7 @@ impl Recipe {
         cook.set_up();
         cook.link();
         cook.faults();
+        cook.line();
         Self { seed, cabinets, least_cabinets, ingredients: cook.ingredients }
     }
 
@@ -197,6 +198,22 @@ impl Cook {
             self.ingredients.push(
                 [option("burst", 1), option("burst-length", self.rng.u32(30..=900))].concat(),
             );
+        }
+    }
+
+    fn line(&mut self) {
+        let others = u32::from(self.everyone.max(2) - 1);
+        match self.rng.u8(..10) {
+            0 | 1 => self.ingredients.push(vec!["--no-line".into()]),
+            2..=5 => {}
+            _ => {
+                self.maybe(2, "mtu", |rng| [32, 32, 64, 250][rng.usize(..4)]);
+                // The least is twice what a keyed match with wide inputs and a spectator takes.
+                self.maybe(2, "rate", |rng| others * [2500, 4000, 10_000][rng.usize(..3)]);
+                if self.one_in(2) {
+                    self.ingredients.push(vec!["--shared".into()]);
+                }
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! A member's side of a transfer. It only ever answers, so a follower cannot slow the match.
 
-use super::Room;
+use super::room::{Repeats, Room};
 use super::chunks::Upload;
 use super::compression::Compression;
 use super::feed::Feed;
@@ -8,6 +8,7 @@ use super::journal::Pages;
 use crate::engine::App;
 use crate::membership::Applicant;
 use crate::node::Node;
+use crate::pace::MILLISECOND;
 use crate::wire::Reject;
 use crate::wire::body::{self, Writer};
 use crate::wire::control::topic;
@@ -39,6 +40,7 @@ pub(super) struct Donor {
     waiting: CabinetSet,
     served: Cabinet,
     admission_due: bool,
+    admissions: Repeats,
 }
 
 impl Donor {
@@ -48,6 +50,7 @@ impl Donor {
         waiting: CabinetSet::EMPTY,
         served: Cabinet::new(0),
         admission_due: false,
+        admissions: Repeats::NONE,
     };
 
     /// An image is useless once the journal no longer leads on from it.
@@ -145,6 +148,7 @@ impl Donor {
     ) -> Option<(Cabinet, u8)> {
         if core::mem::take(&mut self.admission_due)
             && let Some((applicant, admission)) = node.admission()
+            && self.admissions.allow(room, node.now(), 250 * MILLISECOND)
         {
             body.put(&admission);
             return Some((applicant.cabinet, topic::ADMISSION));

@@ -16,7 +16,8 @@ use crate::{Cabinet, JoinFailure};
 
 /// A spectator lets so many frames queue, to play smoothly through jitter.
 const CUSHION: i32 = 6;
-const MAX_FRAMES_PER_TICK: i32 = 6;
+/// So many frames are run in a tick, or a sixteenth of a long backlog.
+const FRAMES_PER_TICK: i32 = 6;
 /// With two timeouts, in which the members may have to settle something else first, this is how
 /// long a join may make no headway before the follower says so.
 const PATIENCE: i32 = 5000 * MILLISECOND;
@@ -99,7 +100,7 @@ impl Follower {
         let backlog = journal.last().since(node.engine().confirmed());
         let frames =
             if node.settings().is_spectator() { (backlog - CUSHION).max(1) } else { backlog };
-        for _ in 0..frames.min(MAX_FRAMES_PER_TICK) {
+        for _ in 0..frames.min(FRAMES_PER_TICK.max(backlog / 16)) {
             let Some((inputs, checksum)) = journal.read(node.engine().confirmed() + 1) else {
                 break;
             };
@@ -242,7 +243,7 @@ impl Follower {
         }
         // With frames still to run, it would keep the members waiting.
         let after = journal.last();
-        let is_level = after.since(node.engine().confirmed()) <= 4 * MAX_FRAMES_PER_TICK;
+        let is_level = after.since(node.engine().confirmed()) <= 4 * FRAMES_PER_TICK;
         let ticket = (is_level && node.may_apply()).then(|| node.ticket());
         let origin = Later(ticket.map(|_| node.engine().origin()));
         body.put(&WantFrames { after, checksum: journal.checksum(after)?, ticket, origin });

@@ -9,6 +9,7 @@ mod feed;
 mod follower;
 mod gathered;
 mod journal;
+mod room;
 mod transfer;
 
 pub use evidence::{Evidence, evidence_bytes};
@@ -16,25 +17,13 @@ pub use gathered::Gathered;
 pub use transfer::{Transfer, transfer_bytes};
 
 pub(crate) use evidence::Collector;
+pub(crate) use room::Room;
 
 use crate::engine::App;
 use crate::node::Node;
 use crate::wire::Reject;
 use crate::wire::body::Writer;
 use crate::wire::control::{Envelope, Message};
-
-/// What the line has room for.
-#[derive(Clone, Copy)]
-pub(crate) struct Room {
-    /// How long to make a datagram that could be any length.
-    pub len: usize,
-    /// The line is too slow to send anything twice on the off chance.
-    pub scarce: bool,
-}
-
-impl Room {
-    pub const AMPLE: Self = Self { len: crate::MAX_DATAGRAM, scarce: false };
-}
 
 /// Being behind this trait, a service is linked only where it is lent.
 pub(crate) trait Service {

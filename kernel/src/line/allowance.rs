@@ -17,16 +17,16 @@ pub(super) struct Allowance {
 impl Allowance {
     pub const NEW: Self = Self { play: 0, spare: 0, paid_at: 0 };
 
-    /// Play comes first, but leaves a third while the others are in debt: they include the
+    /// Play comes first, but leaves the others their `upkeep`, or a third: they include the
     /// agreement that it may be waiting for.
-    pub fn pay(&mut self, rate: Option<i32>, now: u16) {
+    pub fn pay(&mut self, rate: Option<i32>, upkeep: i32, now: u16) {
         let stamps = now.wrapping_sub(core::mem::replace(&mut self.paid_at, now)).min(256);
         let Some(rate) = rate else { return (self.play, self.spare) = (0, 0) };
-        let (income, most) = (rate * i32::from(stamps), rate * SAVED);
-        let reserved = (income / 3).min(-self.spare).max(0);
-        let play = self.play + income - reserved;
+        let stamps = i32::from(stamps);
+        let reserved = (upkeep.min(rate / 3) * stamps).min(-self.spare).max(0);
+        let play = self.play + rate * stamps - reserved;
         self.play = play.min(0);
-        self.spare = (self.spare + reserved + play - self.play).min(most);
+        self.spare = (self.spare + reserved + play - self.play).min(rate * SAVED);
     }
 
     pub fn may_send(&self, share: Share) -> bool {
@@ -54,7 +54,7 @@ mod tests {
     fn shares(play: u16, spare_waits: bool) -> [u16; 2] {
         let (mut allowance, mut sent, mut owed) = (Allowance::NEW, [0; 2], false);
         for now in 0..10_240 {
-            allowance.pay(Some(1000), now);
+            allowance.pay(Some(1000), 600, now);
             owed |= now % 16 == 0;
             if owed && allowance.may_send(Share::Play) {
                 allowance.spend(Share::Play, play);

@@ -9,10 +9,11 @@ const MARKS: usize = 8;
 const COUNT_MASK: u32 = (1 << 24) - 1;
 
 /// What one answer has shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Reading {
-    /// When the probe was sent.
+    /// When the probe was sent, and when its answer came.
     pub sent_at: u16,
+    pub read_at: u16,
     /// How much longer than the quickest it took on its way out.
     pub queue: i32,
     /// Since the last answer: its span, and the bytes that were sent and that got through.
@@ -21,6 +22,29 @@ pub(super) struct Reading {
     pub carried: i32,
     /// How much the queue has grown in that span.
     pub growth: i32,
+}
+
+impl Reading {
+    pub const NONE: Self =
+        Self { sent_at: 0, read_at: 0, queue: 0, span: 0, offered: 0, carried: 0, growth: 0 };
+
+    /// In percent.
+    pub fn loss(&self) -> i32 {
+        100 * (self.offered - self.carried) / self.offered.max(1)
+    }
+
+    pub fn offered_rate(&self) -> i32 {
+        self.offered * 1024 / self.span.max(1)
+    }
+
+    pub fn carried_rate(&self) -> i32 {
+        self.carried * 1024 / (self.span + self.growth.max(0)).max(1)
+    }
+
+    /// Such a queue needs no cut. The answers of a cabinet that was frozen look the same.
+    pub fn drains(&self) -> bool {
+        self.growth < -self.span / 12
+    }
 }
 
 /// When a probe was sent, and the counts of bytes then.
@@ -116,14 +140,14 @@ impl Gauge {
         let (before, said_before, queue_before) = self.last.replace((mark, said, queue))?;
         let span = i32::from(mark.at.wrapping_sub(before.at));
         let growth = queue - queue_before;
-        if before.to != from || !(1..2000).contains(&span) {
+        if before.to != from || span > 2000 {
             return None;
         }
         let offered = mark.to_all.wrapping_sub(before.to_all).min(1 << 20);
         let arrived = said.bytes.wrapping_sub(said_before.bytes) & COUNT_MASK;
         let lost = mark.to_it.wrapping_sub(before.to_it).saturating_sub(arrived).min(offered);
         let (offered, carried) = (offered as i32, (offered - lost) as i32);
-        Some(Reading { sent_at: mark.at, queue, span, offered, carried, growth })
+        Some(Reading { sent_at: mark.at, read_at: now, queue, span, offered, carried, growth })
     }
 
     /// The two clocks drift apart, and the other may start again, so the delay on the way out is

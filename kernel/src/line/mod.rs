@@ -5,13 +5,14 @@
 //! | `receive`, `transmit` | carry datagrams between the driver and the parts below |
 //! | `fragments`, `shelf` | datagrams that are too long, or have to wait |
 //! | `detours` | going round a broken link |
-//! | `gauge`, `rate`, `allowance` | measuring the line, choosing a rate, and keeping to it |
+//! | `gauge`, `losses`, `rate`, `allowance` | measuring the line, choosing a rate, and keeping to it |
 //! | `turns` | whose turn it is on what play leaves |
 
 mod allowance;
 mod detours;
 mod fragments;
 mod gauge;
+mod losses;
 mod medium;
 mod rate;
 mod receive;
@@ -24,7 +25,7 @@ pub use medium::Medium;
 use crate::driver::Driver;
 use crate::engine::App;
 use crate::node::Node;
-use crate::{CabinetSet, Destination, MAX_DATAGRAM};
+use crate::{Destination, MAX_DATAGRAM};
 use allowance::Allowance;
 use detours::Detours;
 use fragments::Outgoing;
@@ -104,10 +105,7 @@ struct LineState {
     turns: Turns,
     probing: transmit::Probing,
     pressure: Pressure,
-    /// Those who are still to get the present steady datagram.
-    steady: CabinetSet,
-    /// What the last steady datagrams to all members cost.
-    steady_cost: u16,
+    steady: transmit::SteadyRound,
 }
 
 impl LineState {
@@ -122,17 +120,29 @@ impl LineState {
             turns: Turns::NEW,
             probing: transmit::Probing::NEW,
             pressure: Pressure::None,
-            steady: CabinetSet::EMPTY,
-            steady_cost: 0,
+            steady: transmit::SteadyRound::NONE,
         }
     }
 
-    /// The rate at which play is never held back, though it leaves a third to the others.
+    /// What control messages and hellos need at least: a few a second for each other cabinet.
+    fn upkeep(&self) -> i32 {
+        300 * self.detours.near().len().max(1) as i32
+    }
+
+    /// The rate at which play is not held back.
     fn needed(&self, node: &Node<'_>) -> i32 {
-        /// For each other cabinet: a few hellos a second.
-        const UPKEEP: i32 = 300;
-        let play = if node.active().is_empty() { 0 } else { i32::from(self.steady_cost) };
-        play * node.ticks_per_second() * 3 / 2 + UPKEEP * self.detours.near().len().max(1) as i32
+        let play = if node.active().is_empty() { 0 } else { i32::from(self.steady.cost) };
+        play * node.ticks_per_second() * 9 / 8 + self.upkeep()
+    }
+
+    /// Until the first probes are answered the line may be the slowest. A handshake goes at once, but
+    /// repeating it would flood such a line.
+    fn limit(&self, node: &Node<'_>) -> Option<i32> {
+        let repeating = || self.upkeep() * 2 / 3..self.upkeep() * 2;
+        if !self.rate.is_measured() && repeating().contains(&self.probing.sent_blind.into()) {
+            return Some(self.needed(node) + self.upkeep());
+        }
+        self.rate.limit(|| self.needed(node))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Takes off a datagram what the sender's line has put on it: first fragments, then the address.
 
 use super::fragments::{Share, assemble};
-use super::rate::{LongerWay, Pressure};
+use super::rate::{Change, Pressure};
 use super::shelf::Shelf;
 use super::{LineState, cost};
 use crate::driver::Driver;
@@ -111,8 +111,10 @@ impl LineState {
             let concerns_play = node.active().is_empty() || node.active().contains(from);
             let pressure = core::mem::replace(&mut self.pressure, Pressure::None);
             let needed = self.needed(node);
-            if let Some(LongerWay) = self.rate.note(reading, concerns_play, needed, pressure) {
-                self.gauge.forget_delays();
+            match self.rate.note(reading, concerns_play, needed, pressure) {
+                Some(Change::Cut { backlog }) => self.allowance.spend(Share::Spare, backlog),
+                Some(Change::LongerWay) => self.gauge.forget_delays(),
+                None => {}
             }
             self.probing.note_reading(self.rate.is_calm(), node.slowest_round_trip());
         }

@@ -8,7 +8,7 @@ use crate::lent::Room;
 use crate::node::Node;
 use crate::pace::MILLISECOND;
 use crate::wire::line::{Address, LineKind, Probe};
-use crate::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
+use crate::{Cabinet, CabinetSet, Destination, Frame, MAX_DATAGRAM};
 
 type Buffer = [u8; MAX_DATAGRAM];
 type Written = Option<(Destination, usize)>;
@@ -20,6 +20,10 @@ const SLOW: i32 = 6000;
 /// When to probe. Steady play on a line that keeps up sends no probe.
 pub(super) struct Probing {
     last: u16,
+    /// How many are still to be sent without waiting.
+    early: u8,
+    /// Bytes beside play since the first probe. Only the first few hundred matter.
+    pub sent_blind: u16,
     /// Since the last probe, more than play has been sent, or a queue has been seen.
     wanted: bool,
     /// The members' round trip when there was last no queue, in microseconds.
@@ -27,7 +31,7 @@ pub(super) struct Probing {
 }
 
 impl Probing {
-    pub const NEW: Self = Self { last: u16::MAX / 2, wanted: false, calm_round_trip: 0 };
+    pub const NEW: Self = Self { last: 0, early: 2, sent_blind: 0, wanted: false, calm_round_trip: 0 };
 
     pub fn note_reading(&mut self, calm: bool, round_trip: i32) {
         self.wanted |= !calm;
@@ -47,6 +51,34 @@ impl Probing {
     }
 }
 
+/// The steady datagrams that were taken last.
+pub(super) struct SteadyRound {
+    /// Those who are still to get theirs.
+    left: CabinetSet,
+    pub cost: u16,
+    /// The last input that they carried, and when.
+    head: Frame,
+    at: u16,
+    count: u8,
+}
+
+impl SteadyRound {
+    pub const NONE: Self = Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
+
+    /// A line that is `limited` has no room for sending the same at every tick and twice, nor for
+    /// much to a newcomer that cannot read it yet.
+    fn begin(&mut self, node: &mut Node<'_>, limited: bool) {
+        let (mut to, head, now) = (node.take_all_steady(), node.head(), node.now().stamp());
+        if limited && head == self.head && now.wrapping_sub(self.at) < 30 {
+            return;
+        }
+        if limited && !self.count.is_multiple_of(4) {
+            to = to & node.regulars();
+        }
+        *self = Self { left: to, cost: 0, head, at: now, count: self.count.wrapping_add(1) };
+    }
+}
+
 impl LineState {
     pub(super) fn transmit(&mut self, driver: &mut Driver<'_>, out: &mut Buffer) -> Written {
         let node = driver.node_mut();
@@ -56,12 +88,17 @@ impl LineState {
         if self.detours.is_beat_due(node.now()) {
             self.beat(node);
         }
-        let rate = self.rate.is_limited().then(|| self.rate.limit(self.needed(node))).flatten();
-        self.allowance.pay(rate, node.now().stamp());
-        if self.probing.is_due(node.now().stamp(), rate) && self.allowance.may_send(Share::Spare) {
+        let (rate, now) = (self.limit(node), node.now().stamp());
+        self.allowance.pay(rate, self.upkeep(), now);
+        // The first two probes have a hello between them, so that a slow line parts them.
+        let is_first = self.probing.early > 0 && !(self.detours.near() - node.plain()).is_empty();
+        if is_first && (self.probing.early == 2 || self.probing.wanted) && self.outgoing.is_empty() {
+            self.probing.early -= 1;
+            self.probe(node);
+        } else if self.probing.is_due(now, rate) && self.allowance.may_send(Share::Spare) {
             self.probe(node);
         }
-        let (share, written) = match self.write_play(node, out) {
+        let (share, written) = match self.write_play(node, rate.is_some() && self.rate.is_measured(), out) {
             None => (Share::Spare, self.write_spare(driver, rate, out)),
             written => (Share::Play, written),
         };
@@ -74,6 +111,9 @@ impl LineState {
         };
         if rate.is_some() {
             self.allowance.spend(share, cost(len));
+        }
+        if share == Share::Spare && self.probing.early < 2 {
+            self.probing.sent_blind = self.probing.sent_blind.saturating_add(cost(len));
         }
         self.gauge.note_sent(self.hearers(to), cost(len));
         node.count_sent(len);
@@ -116,17 +156,16 @@ impl LineState {
         node.expect_foreign();
     }
 
-    fn write_play(&mut self, node: &mut Node<'_>, out: &mut Buffer) -> Written {
+    fn write_play(&mut self, node: &mut Node<'_>, limited: bool, out: &mut Buffer) -> Written {
         let longest = self.medium.max_datagram();
         loop {
             if let Some(popped) = self.outgoing.pop(Share::Play, &mut out[..longest]) {
                 return Some(popped);
             }
-            if self.steady.is_empty() && node.owes_steady() && self.allowance.may_send(Share::Play)
-            {
-                (self.steady, self.steady_cost) = (node.take_all_steady(), 0);
+            if self.steady.left.is_empty() && node.owes_steady() && self.allowance.may_send(Share::Play) {
+                self.steady.begin(node, limited);
             }
-            let (first, all) = (self.steady.first()?, self.steady - node.plain());
+            let (first, all) = (self.steady.left.first()?, self.steady.left - node.plain());
             // For one receiver the usual datagram is shorter, but would need an address.
             let (receivers, to, len) = match self.medium.is_shared() && !all.is_empty() {
                 true => (all, Destination::Everyone, node.write_broadcast(all, out)),
@@ -135,9 +174,9 @@ impl LineState {
                     (CabinetSet::of(first), Destination::Cabinet(first), len)
                 }
             };
-            self.steady = self.steady - receivers;
+            self.steady.left = self.steady.left - receivers;
             let Some(len) = len else { continue };
-            self.steady_cost += cost(len);
+            self.steady.cost += cost(len);
             if self.dispatch(node, (Share::Play, longest), (to, receivers), &out[..len]) {
                 return Some((to, len));
             }
@@ -153,10 +192,10 @@ impl LineState {
         if !self.allowance.may_send(Share::Spare) {
             return None;
         }
-        // Inputs wait behind a fragment, so it takes two ticks at most. And it has to fit the queue.
-        let brief = |rate: i32| if driver.node().active().is_empty() { 256 } else { rate / 32 };
+        // Inputs wait behind a fragment, so it takes little more than a tick. And it has to fit the queue.
+        let brief = |rate: i32| if driver.node().active().is_empty() { 256 } else { rate / 48 };
         let longest = self.medium.max_datagram();
-        let piece = rate.map_or(longest, |rate| longest.min(brief(rate).clamp(40, 256) as usize));
+        let piece = rate.filter(|_| !self.rate.is_lossy()).map_or(longest, |rate| longest.min(brief(rate).clamp(40, 256) as usize));
         let scarce = rate.is_some_and(|rate| rate < SLOW);
         let room = Room { len: self.medium.handy_len(), scarce };
         loop {
@@ -209,7 +248,7 @@ impl LineState {
         let spare_waits = self.turns.is_expecting() || !self.outgoing.is_empty();
         for (waits, share, pressure) in [
             (node.owes_steady(), Share::Play, Pressure::Play),
-            (spare_waits, Share::Spare, Pressure::Spare),
+            (spare_waits, Share::Spare, if node.active().is_empty() { Pressure::Spare } else { Pressure::Rivalry }),
         ] {
             if waits {
                 (self.pressure, self.probing.wanted) = (self.pressure.max(pressure), true);

@@ -5,7 +5,7 @@ use super::outbox::{Due, Outbox};
 use super::{Node, State};
 use crate::pace::Moment;
 use crate::wire::Reject;
-use crate::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
+use crate::{Cabinet, CabinetSet, Destination, Frame, MAX_DATAGRAM};
 
 type Buffer = [u8; MAX_DATAGRAM];
 
@@ -66,6 +66,11 @@ impl Node<'_> {
     pub fn transmit_by(&mut self, at: Moment) {
         self.core.pace.wake_by(at);
         self.expect_foreign();
+    }
+
+    /// The last frame for which it has its own input.
+    pub fn head(&self) -> Frame {
+        self.playing().map_or(Frame::ZERO, |playing| playing.head())
     }
 
     pub fn owes_steady(&self) -> bool {

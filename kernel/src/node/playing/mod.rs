@@ -177,6 +177,10 @@ impl Match {
         self.roster().active() - self.watch.silent() - self.watch.unheard()
     }
 
+    pub(super) fn head(&self) -> Frame {
+        self.sampler.head()
+    }
+
     /// The members who have begun to send.
     pub(super) fn regulars(&self) -> CabinetSet {
         self.roster().active() - self.watch.unheard()
