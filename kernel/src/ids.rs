@@ -192,3 +192,10 @@ pub enum Destination {
     /// To every cabinet that may be listening. Hearing one's own broadcast does no harm.
     Everyone,
 }
+
+impl CabinetSet {
+    /// The first whose number is not below `start`, or else the first of all: for taking turns.
+    pub(crate) fn first_from(self, start: u8) -> Option<Cabinet> {
+        (self & Self::from_bits(u16::MAX << (start % 16))).first().or(self.first())
+    }
+}

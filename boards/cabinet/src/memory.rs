@@ -1,7 +1,9 @@
 //! A cabinet's memory, sized for its game.
 
 use crate::screen;
-use tickstep::{Evidence, Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes};
+use tickstep::{
+    Evidence, Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes,
+};
 use tickstep_hal::Playable;
 
 pub(crate) const HISTORY: usize = 64;

@@ -1,10 +1,10 @@
 //! A member's side of a transfer. It only ever answers, so a follower cannot slow the match.
 
-use super::room::{Repeats, Room};
 use super::chunks::Upload;
 use super::compression::Compression;
 use super::feed::Feed;
 use super::journal::Pages;
+use super::room::{Repeats, Room};
 use crate::engine::App;
 use crate::membership::Applicant;
 use crate::node::Node;
@@ -155,8 +155,7 @@ impl Donor {
         }
         loop {
             // In turn, or on a slow line the lowest number would starve the others.
-            let later = self.waiting.iter().find(|&follower| follower > self.served);
-            let follower = later.or(self.waiting.first())?;
+            let follower = self.waiting.first_from(self.served.number() + 1)?;
             self.served = follower;
             let topic = match (&mut self.answers[follower.index()], self.image) {
                 (Answer::State(upload), Some(image)) => {

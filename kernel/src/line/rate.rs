@@ -160,7 +160,9 @@ impl Rate {
                 return Some(Change::LongerWay);
             }
             // A short queue drops nothing, so any loss is the line's own.
-            None if queue < LONG_QUEUE && reading.offered_rate() < Losses::LEAST_RATE => Reading { carried: reading.offered, ..reading }.carried_rate(),
+            None if queue < LONG_QUEUE && reading.offered_rate() < Losses::LEAST_RATE => {
+                Reading { carried: reading.offered, ..reading }.carried_rate()
+            }
             None => reading.carried_rate(),
         };
         let rate = self.limit(|| needed).map_or(carried, |limit| carried.clamp(limit / 2, limit));
@@ -181,7 +183,8 @@ impl Rate {
         let last = core::mem::replace(&mut self.last_growth, growth);
         let zigzag = if (last ^ growth) < 0 { last.abs().min(growth.abs()).min(50) } else { 0 };
         if self.cuts == 0 {
-            self.jitter += (zigzag * JITTER_UNIT - self.jitter) / if zigzag * JITTER_UNIT > self.jitter { 3 } else { 10 };
+            self.jitter += (zigzag * JITTER_UNIT - self.jitter)
+                / if zigzag * JITTER_UNIT > self.jitter { 3 } else { 10 };
         }
     }
 

@@ -23,6 +23,7 @@ impl LineState {
             return driver.node_mut().count_reject(Reject::Malformed);
         };
         let (kind, from) = LineKind::parse(first);
+        self.gauge.note_time(driver.node().now().stamp());
         if from != driver.node().settings().cabinet {
             self.detours.hear_directly(from);
             self.gauge.note_received(from, cost(datagram.len()));

@@ -31,7 +31,8 @@ pub(super) struct Probing {
 }
 
 impl Probing {
-    pub const NEW: Self = Self { last: 0, early: 2, sent_blind: 0, wanted: false, calm_round_trip: 0 };
+    pub const NEW: Self =
+        Self { last: 0, early: 2, sent_blind: 0, wanted: false, calm_round_trip: 0 };
 
     pub fn note_reading(&mut self, calm: bool, round_trip: i32) {
         self.wanted |= !calm;
@@ -63,7 +64,8 @@ pub(super) struct SteadyRound {
 }
 
 impl SteadyRound {
-    pub const NONE: Self = Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
+    pub const NONE: Self =
+        Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
 
     /// A line that is `limited` has no room for sending the same at every tick and twice, nor for
     /// much to a newcomer that cannot read it yet.
@@ -82,6 +84,7 @@ impl SteadyRound {
 impl LineState {
     pub(super) fn transmit(&mut self, driver: &mut Driver<'_>, out: &mut Buffer) -> Written {
         let node = driver.node_mut();
+        self.gauge.note_time(node.now().stamp());
         if node.take_expectation() {
             self.turns.expect();
         }
@@ -92,16 +95,18 @@ impl LineState {
         self.allowance.pay(rate, self.upkeep(), now);
         // The first two probes have a hello between them, so that a slow line parts them.
         let is_first = self.probing.early > 0 && !(self.detours.near() - node.plain()).is_empty();
-        if is_first && (self.probing.early == 2 || self.probing.wanted) && self.outgoing.is_empty() {
+        if is_first && (self.probing.early == 2 || self.probing.wanted) && self.outgoing.is_empty()
+        {
             self.probing.early -= 1;
             self.probe(node);
         } else if self.probing.is_due(now, rate) && self.allowance.may_send(Share::Spare) {
             self.probe(node);
         }
-        let (share, written) = match self.write_play(node, rate.is_some() && self.rate.is_measured(), out) {
-            None => (Share::Spare, self.write_spare(driver, rate, out)),
-            written => (Share::Play, written),
-        };
+        let (share, written) =
+            match self.write_play(node, rate.is_some() && self.rate.is_measured(), out) {
+                None => (Share::Spare, self.write_spare(driver, rate, out)),
+                written => (Share::Play, written),
+            };
         let node = driver.node_mut();
         let Some((to, len)) = written else {
             if let Some(rate) = rate {
@@ -162,10 +167,16 @@ impl LineState {
             if let Some(popped) = self.outgoing.pop(Share::Play, &mut out[..longest]) {
                 return Some(popped);
             }
-            if self.steady.left.is_empty() && node.owes_steady() && self.allowance.may_send(Share::Play) {
+            if self.steady.left.is_empty()
+                && node.owes_steady()
+                && self.allowance.may_send(Share::Play)
+            {
                 self.steady.begin(node, limited);
             }
-            let (first, all) = (self.steady.left.first()?, self.steady.left - node.plain());
+            let (first, all) = (
+                self.steady.left.first_from(self.steady.count % 8)?,
+                self.steady.left - node.plain(),
+            );
             // For one receiver the usual datagram is shorter, but would need an address.
             let (receivers, to, len) = match self.medium.is_shared() && !all.is_empty() {
                 true => (all, Destination::Everyone, node.write_broadcast(all, out)),
@@ -195,7 +206,9 @@ impl LineState {
         // Inputs wait behind a fragment, so it takes little more than a tick. And it has to fit the queue.
         let brief = |rate: i32| if driver.node().active().is_empty() { 256 } else { rate / 48 };
         let longest = self.medium.max_datagram();
-        let piece = rate.filter(|_| !self.rate.is_lossy()).map_or(longest, |rate| longest.min(brief(rate).clamp(40, 256) as usize));
+        let piece = rate
+            .filter(|_| !self.rate.is_lossy())
+            .map_or(longest, |rate| longest.min(brief(rate).clamp(40, 256) as usize));
         let scarce = rate.is_some_and(|rate| rate < SLOW);
         let room = Room { len: self.medium.handy_len(), scarce };
         loop {
@@ -248,7 +261,11 @@ impl LineState {
         let spare_waits = self.turns.is_expecting() || !self.outgoing.is_empty();
         for (waits, share, pressure) in [
             (node.owes_steady(), Share::Play, Pressure::Play),
-            (spare_waits, Share::Spare, if node.active().is_empty() { Pressure::Spare } else { Pressure::Rivalry }),
+            (
+                spare_waits,
+                Share::Spare,
+                if node.active().is_empty() { Pressure::Spare } else { Pressure::Rivalry },
+            ),
         ] {
             if waits {
                 (self.pressure, self.probing.wanted) = (self.pressure.max(pressure), true);

@@ -91,10 +91,19 @@ impl Outbox {
     }
 
     pub fn take(&mut self) -> Option<(Due, Cabinet)> {
+        self.take_by(CabinetSet::first)
+    }
+
+    /// Takes the first kind that is due, for whom `choose` picks of those who wait for it.
+    #[inline]
+    pub fn take_by(
+        &mut self,
+        choose: impl FnOnce(CabinetSet) -> Option<Cabinet>,
+    ) -> Option<(Due, Cabinet)> {
         self.waiting[Due::Steady as usize] = self.waiting[Due::Steady as usize] - RARE;
         let (due, waiting) =
             Due::ALL.into_iter().zip(&mut self.waiting).find(|it| !it.1.is_empty())?;
-        let to = waiting.first()?;
+        let to = choose(*waiting)?;
         *waiting = waiting.without(to);
         self.expect_rare();
         Some((due, to))

@@ -14,18 +14,25 @@ type Buffer = [u8; MAX_DATAGRAM];
 pub(crate) struct Round {
     kinds: &'static [Due],
     left: Outbox,
+    /// Each round begins with another cabinet, since a full queue drops the end of a burst.
+    start: u8,
 }
 
 impl Round {
     pub const CONTROL: Self = {
         use Due::*;
-        Self {
-            kinds: &[Founding, Farewell, Decided, Report, Relay, Checksums],
-            left: Outbox::EMPTY,
-        }
+        Self::of(&[Founding, Farewell, Decided, Report, Relay, Checksums])
     };
-    pub const HELLOS: Self =
-        Self { kinds: &[Due::Hello, Due::Beacon, Due::Refusal], left: Outbox::EMPTY };
+    pub const HELLOS: Self = Self::of(&[Due::Hello, Due::Beacon, Due::Refusal]);
+
+    const fn of(kinds: &'static [Due]) -> Self {
+        Self { kinds, left: Outbox::EMPTY, start: 0 }
+    }
+
+    #[inline(never)]
+    fn take(&mut self) -> Option<(Due, Cabinet)> {
+        self.left.take_by(|waiting| waiting.first_from(self.start))
+    }
 }
 
 impl Node<'_> {
@@ -106,9 +113,9 @@ impl Node<'_> {
         out: &mut Buffer,
     ) -> Option<(Destination, usize)> {
         loop {
-            let (due, to) = round.left.take().or_else(|| {
+            let (due, to) = round.take().or_else(|| {
                 round.left.take_over(&mut self.core.outbox, round.kinds);
-                round.left.take()
+                round.take().inspect(|&(_, to)| round.start = to.number() + 1)
             })?;
             if let Some(len) = self.write_rare(due, to, out) {
                 return Some((due.destination(to), len));
