@@ -94,7 +94,7 @@ compat:
 features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
 		cargo clippy -q --locked --profile suite -p $$crate --no-default-features -- -D warnings || exit; done
-	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash defmt) \
+	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash serial defmt) \
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl raid window); do \
 		cargo clippy -q --locked --profile suite -p $${feature%/*} --no-default-features --features $${feature#*/} \
 			-- -D warnings || exit; done

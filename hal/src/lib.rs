@@ -14,6 +14,8 @@ pub mod flash;
 mod link;
 mod picture;
 mod playable;
+#[cfg(feature = "serial")]
+mod serial;
 mod smoother;
 #[cfg(feature = "std")]
 mod udp;
@@ -27,6 +29,8 @@ pub use embassy::{EmbassyLink, Ethernet, LinkStorage, PolledLink};
 pub use link::{AsyncLink, Clock, Link};
 pub use picture::{Canvas, Flip, Palette, Plain, Sheet, Viewer};
 pub use playable::Playable;
+#[cfg(feature = "serial")]
+pub use serial::SerialLink;
 pub use smoother::Smoother;
 #[cfg(feature = "std")]
 pub use udp::UdpLink;

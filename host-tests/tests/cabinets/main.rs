@@ -8,5 +8,7 @@ mod emulated;
 mod hall;
 #[cfg(feature = "emulated")]
 mod pico;
+#[cfg(target_os = "linux")]
+mod serial;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

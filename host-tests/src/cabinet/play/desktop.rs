@@ -1,7 +1,9 @@
 //! A desktop as a board.
 
 use super::Args;
-use crate::cabinet::{image, places, typed_lines};
+use super::link::MatchLink;
+use super::serial::{self, Device};
+use crate::cabinet::{Places, image, places, typed_lines};
 use crate::files;
 use anyhow::{Context, Result};
 use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
@@ -20,7 +22,7 @@ use std::time::Instant;
 use tickstep::Cabinet;
 use tickstep_cabinet::desktop::{picture_size, run as run_cabinet, saved_settings};
 use tickstep_cabinet::service::LinkPage;
-use tickstep_cabinet::{Board, Flash, Memory, ServicePort, Settings, States, Switches};
+use tickstep_cabinet::{Board, Connection, Flash, Memory, ServicePort, Settings, States, Switches};
 use tickstep_hal::{LanAddress, Playable, UdpLink};
 use tickstep_rig::hardware::{RamFlash, SETTINGS_BYTES};
 
@@ -89,18 +91,23 @@ struct Desktop<'a> {
     args: &'a Args,
     shared: &'a Shared,
     assets: &'static [u8],
-    sockets: Option<(UdpLink, Service)>,
+    serial: Option<&'a Device>,
+    ports: Option<(MatchLink<'a>, Service)>,
     lines: Receiver<Vec<u8>>,
     typed: VecDeque<u8>,
     began: Instant,
 }
 
-impl Board for Desktop<'_> {
-    type Link = UdpLink;
+impl<'a> Board for Desktop<'a> {
+    type Link = MatchLink<'a>;
     type Service = Service;
 
-    async fn connect(&mut self, _: LanAddress) -> (UdpLink, Service) {
-        self.sockets.take().expect("the sockets are bound before each boot")
+    async fn connect(&mut self, _: LanAddress) -> (MatchLink<'a>, Service) {
+        self.ports.take().expect("the ports are opened before each boot")
+    }
+
+    fn connection(&mut self) -> Connection {
+        if self.serial.is_none_or(Device::is_present) { Connection::Up } else { Connection::Down }
     }
 
     fn switches(&mut self) -> Switches {
@@ -152,20 +159,46 @@ impl Board for Desktop<'_> {
     }
 }
 
-fn bind(places: &places::Places, own: Cabinet) -> Result<(UdpLink, Service)> {
-    let (mut game, mut service) = (places.game(own), places.service(own));
+/// Listens at `address`, which is one of cabinet `own`'s.
+fn listen<T>(
+    places: &Places,
+    own: Cabinet,
+    mut address: SocketAddr,
+    bind: impl FnOnce(SocketAddr) -> io::Result<T>,
+) -> Result<T> {
     // Only a socket on every interface hears other machines and their broadcasts.
     if places::everyone().any(|cabinet| !places.game(cabinet).ip().is_loopback()) {
-        game.set_ip(Ipv4Addr::UNSPECIFIED.into());
-        service.set_ip(Ipv4Addr::UNSPECIFIED.into());
+        address.set_ip(Ipv4Addr::UNSPECIFIED.into());
     }
-    let taken = |at| format!("cannot listen at {at}; is another cabinet {own} running here?");
-    let mut link = UdpLink::bind(game).with_context(|| taken(game))?;
-    let socket = UdpSocket::bind(service).with_context(|| taken(service))?;
-    socket.set_nonblocking(true)?;
+    bind(address).with_context(|| {
+        format!("cannot listen at {address}; is another cabinet {own} running here?")
+    })
+}
+
+fn udp_link(places: &Places, own: Cabinet) -> Result<UdpLink> {
+    let mut link = listen(places, own, places.game(own), UdpLink::bind)?;
     for cabinet in places::everyone().filter(|&cabinet| cabinet != own) {
         link.set_address(cabinet, places.game(cabinet));
     }
+    Ok(link)
+}
+
+fn open_ports<'a>(
+    args: &Args,
+    saved: Option<Settings>,
+    device: Option<&'a Device>,
+) -> Result<(MatchLink<'a>, Service)> {
+    let settings = saved.unwrap_or_else(|| args.settings());
+    let (places, own) = (&args.places, Cabinet::new(settings.number));
+    let link = match device {
+        Some(device) => {
+            serial::check(&settings, saved.is_some())?;
+            MatchLink::serial(device)
+        }
+        None => MatchLink::udp(udp_link(places, own)?),
+    };
+    let socket = listen(places, own, places.service(own), UdpSocket::bind)?;
+    socket.set_nonblocking(true)?;
     Ok((link, Service(socket)))
 }
 
@@ -180,8 +213,9 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
     let (file, mut image) = opened.map_or((None, image::blank()), |(file, it)| (Some(file), it));
     let (assets, lines) = (files::assets(&args.assets)?.leak(), typed_lines());
     let typed = if args.bot { b"bot on\n".to_vec().into() } else { VecDeque::new() };
-    let began = Instant::now();
-    let mut desktop = Desktop { args, shared, assets, sockets: None, lines, typed, began };
+    let device = args.serial.open()?;
+    let (serial, began) = (device.as_ref(), Instant::now());
+    let mut desktop = Desktop { args, shared, assets, serial, ports: None, lines, typed, began };
     let (mut states, mut bytes) = (States::<G>::new(), vec![0; Memory::<G>::BYTES]);
     let mut canvas = vec![0; Memory::<G>::canvas_len(u32::MAX)];
     let written = RefCell::new(Ok(()));
@@ -194,9 +228,7 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
         let (settings, files) = image.split_at_mut(SETTINGS_BYTES);
         let files = RamFlash::new(files, |at, bytes: &[u8]| keep(SETTINGS_BYTES + at, bytes));
         let mut flash = Flash { settings: RamFlash::new(settings, keep), files };
-        let saved = saved_settings(&mut flash.settings);
-        let own = saved.map_or(args.number, |settings| Cabinet::new(settings.number));
-        desktop.sockets = Some(bind(&args.places, own)?);
+        desktop.ports = Some(open_ports(args, saved_settings(&mut flash.settings), serial)?);
         let memory = Memory::new(&mut states, &mut bytes, &mut canvas);
         let cabinet = run_cabinet(&mut desktop, &mut shared, flash, memory);
         let page = futures_lite::future::block_on(cabinet)?;

@@ -1,6 +1,8 @@
 //! `tickstep play`: the cabinet's firmware in a desktop window.
 
 mod desktop;
+mod link;
+mod serial;
 #[cfg(feature = "window")]
 mod window;
 
@@ -39,6 +41,8 @@ pub(crate) struct Args {
     timeout: Timeout,
     #[command(flatten)]
     places: Places,
+    #[command(flatten)]
+    serial: serial::Options,
     /// Keeps settings, recordings and captures in this file; saved settings override the options
     #[arg(long, value_name = "FILE")]
     flash: Option<PathBuf>,
