@@ -34,3 +34,7 @@ pub use serial::SerialLink;
 pub use smoother::Smoother;
 #[cfg(feature = "std")]
 pub use udp::UdpLink;
+
+#[cfg(all(doctest, feature = "serial"))]
+#[doc = include_str!("../../docs/porting.md")]
+struct PortingExamples;
