@@ -77,22 +77,21 @@ fn a_device_that_vanishes_is_waited_for_and_opened_again() {
     await_more_frames(&hall, 30);
 }
 
-fn a_restarted_desktop_rejoins(hall: &Hall, options: &str) -> [Running; 2] {
-    let [first, second] = [0, 1].map(|number| start(hall, number, options));
+fn lose_power_and_rejoin(hall: &Hall, options: &str) {
+    let [_first, second] = [0, 1].map(|number| start(hall, number, options));
     await_more_frames(hall, 10);
     drop(second);
-    let second = start(hall, 1, options);
+    let _second = start(hall, 1, options);
     hall.await_equal_frames(30, "");
     let earliest = hall.shared_frames(1, "").iter().map(|(frame, _)| frame.number()).min();
     assert!(earliest > Some(10), "a new match began in place of the old one");
-    [first, second]
 }
 
 #[test]
 fn a_desktop_that_lost_its_power_rejoins() {
     let hall = Hall::new();
     let _cable = Cable::new(&hall.directory, FAST);
-    a_restarted_desktop_rejoins(&hall, "");
+    lose_power_and_rejoin(&hall, "");
 }
 
 #[test]
@@ -143,19 +142,23 @@ mod slow {
         await_more_equal_frames(&hall, 120);
     }
 
-    /// The terminals would hold kilobytes, so a cabinet that sent too much would soon be seconds late.
     #[test]
-    fn a_line_of_960_bytes_a_second_carries_a_match_and_a_rejoin() {
+    fn a_match_fits_itself_to_960_bytes_a_second() {
         let hall = Hall::new();
         let _cable = Cable::new(&hall.directory, 960);
-        let _both = a_restarted_desktop_rejoins(&hall, " --baud 9600");
-        let began = std::time::Instant::now();
-        await_more_frames(&hall, 1200);
+        let _both = [0, 1].map(|number| start(&hall, number, " --baud 9600"));
+        hall.await_equal_frames(900, "");
         let status = hall.await_match("");
-        println!("1200 frames in {:?}: {status}", began.elapsed());
+        // A full queue adds half a second each way.
         for cabinet in status["cabinets"].as_array().unwrap() {
-            assert!(cabinet["links"][0]["round_trip_ms"].as_f64().unwrap() < 400.0, "{status}");
+            assert!(cabinet["links"][0]["round_trip_ms"].as_f64().unwrap() < 250.0, "{status}");
         }
-        await_more_equal_frames(&hall, 120);
+    }
+
+    #[test]
+    fn a_desktop_rejoins_over_960_bytes_a_second() {
+        let hall = Hall::new();
+        let _cable = Cable::new(&hall.directory, 960);
+        lose_power_and_rejoin(&hall, " --baud 9600");
     }
 }
