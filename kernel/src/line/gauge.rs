@@ -6,7 +6,6 @@ use crate::{Cabinet, CabinetSet};
 
 /// Probes that can be under way.
 const MARKS: usize = 8;
-const LONGEST_GAP: u16 = 200;
 const COUNT_MASK: u32 = (1 << 24) - 1;
 
 /// What one answer has shown.
@@ -42,7 +41,7 @@ impl Reading {
         self.carried * 1024 / (self.span + self.growth.max(0)).max(1)
     }
 
-    /// Such a queue needs no cut. The answers of a cabinet that was frozen look the same.
+    /// Such a queue needs no cut.
     pub fn drains(&self) -> bool {
         self.growth < -self.span / 12
     }
@@ -74,7 +73,6 @@ pub(super) struct Gauge {
     /// Those who have ever answered.
     known: CabinetSet,
     sent: u32,
-    awake_at: u16,
     token: u16,
     marks: [Option<Mark>; MARKS],
     /// Of the last probe that was answered, with the queue that it met.
@@ -88,17 +86,9 @@ impl Gauge {
             paths: [path; Cabinet::COUNT],
             known: CabinetSet::EMPTY,
             sent: 0,
-            awake_at: 0,
             token: first_token,
             marks: [None; MARKS],
             last: None,
-        }
-    }
-
-    /// After a long gap this cabinet may have been frozen, and an answer may have waited for it.
-    pub fn note_time(&mut self, now: u16) {
-        if now.wrapping_sub(core::mem::replace(&mut self.awake_at, now)) > LONGEST_GAP {
-            (self.marks, self.last) = ([None; MARKS], None);
         }
     }
 

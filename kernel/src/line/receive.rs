@@ -23,7 +23,6 @@ impl LineState {
             return driver.node_mut().count_reject(Reject::Malformed);
         };
         let (kind, from) = LineKind::parse(first);
-        self.gauge.note_time(driver.node().now().stamp());
         if from != driver.node().settings().cabinet {
             self.detours.hear_directly(from);
             self.gauge.note_received(from, cost(datagram.len()));
@@ -103,6 +102,10 @@ impl LineState {
     ) -> Result<(), Reject> {
         let (Probe { token, receipt }, now) =
             (Probe::read(whole, &node.settings().tagger)?, node.now().stamp());
+        // It may have waited for this cabinet, which would look like a queue.
+        if node.has_overslept() {
+            return Ok(());
+        }
         let Some(receipt) = receipt else {
             let receipt = Some(self.gauge.receipt_for(from, now));
             self.queue_probe(node, from, Probe { token, receipt });

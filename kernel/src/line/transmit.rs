@@ -84,7 +84,6 @@ impl SteadyRound {
 impl LineState {
     pub(super) fn transmit(&mut self, driver: &mut Driver<'_>, out: &mut Buffer) -> Written {
         let node = driver.node_mut();
-        self.gauge.note_time(node.now().stamp());
         if node.take_expectation() {
             self.turns.expect();
         }

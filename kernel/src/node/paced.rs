@@ -65,6 +65,10 @@ impl Node<'_> {
         self.core.pace.period().duration(self.core.peers.slowest_round_trip(self.active()))
     }
 
+    pub fn has_overslept(&self) -> bool {
+        self.core.now().since(self.core.pace.due()) > 2 * self.core.pace.period().micros
+    }
+
     pub fn ticks_per_second(&self) -> i32 {
         self.core.pace.period().per_second()
     }

@@ -229,12 +229,12 @@ impl Match {
         Ok(())
     }
 
-    /// Until it has heard from all members, a cabinet may be in an epoch that they never reach.
+    /// Until it has heard from all members or shared in a decision, a cabinet may be in an epoch that they never reach.
     fn check_footing(&self, core: &mut Core<'_>, leaving: CabinetSet) -> Result<(), Exit> {
         let unheard = self.watch.unheard();
         let founder: CabinetSet = self.roster().members().first().into_iter().collect();
         match self.entry {
-            Entry::Joined if !unheard.is_empty() => {
+            Entry::Joined if !(unheard.is_empty() || self.membership.has_decided_anything()) => {
                 if let Some(joiner) = core.joiner_mut() {
                     joiner.attempts.note_setback(JoinFailure::NotAdmitted);
                 }
