@@ -41,6 +41,11 @@ impl Reading {
         self.carried * 1024 / (self.span + self.growth.max(0)).max(1)
     }
 
+    /// All arrives, and no later than before. A queue behind a lowered limit would drain.
+    pub fn is_level(&self) -> bool {
+        self.loss() < 10 && self.growth < self.span / 12
+    }
+
     /// Such a queue needs no cut.
     pub fn drains(&self) -> bool {
         self.growth < -self.span / 12

@@ -43,3 +43,26 @@ impl Losses {
         too_much.then_some(carried)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn loss_that_a_cut_does_not_end_is_no_overflow() {
+        let reading = |loss: i32| Reading {
+            span: 512,
+            offered: 10_000,
+            carried: 100 * (100 - loss),
+            ..Reading::NONE
+        };
+        let mut losses = Losses::NONE;
+        assert_eq!(
+            [30, 80].map(|loss| losses.note(reading(loss), false, false)),
+            [None, Some(4000)]
+        );
+        let overflows =
+            [20, 20, 20, 60].map(|loss| losses.note(reading(loss), true, true).is_some());
+        assert_eq!(overflows, [true, false, false, true]);
+    }
+}

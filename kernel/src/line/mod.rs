@@ -5,18 +5,22 @@
 //! | `receive`, `transmit` | carry datagrams between the driver and the parts below |
 //! | `fragments`, `shelf` | datagrams that are too long, or have to wait |
 //! | `detours` | going round a broken link |
-//! | `gauge`, `losses`, `rate`, `allowance` | measuring the line, choosing a rate, and keeping to it |
-//! | `turns` | whose turn it is on what play leaves |
+//! | `probing`, `gauge` | when to measure the line, and what is measured |
+//! | `delays`, `losses`, `rate` | what that says about its rate |
+//! | `allowance`, `steady`, `turns` | keeping to the rate, and whose turn it is |
 
 mod allowance;
+mod delays;
 mod detours;
 mod fragments;
 mod gauge;
 mod losses;
 mod medium;
+mod probing;
 mod rate;
 mod receive;
 mod shelf;
+mod steady;
 mod transmit;
 mod turns;
 
@@ -30,8 +34,10 @@ use allowance::Allowance;
 use detours::Detours;
 use fragments::Outgoing;
 use gauge::Gauge;
+use probing::Probing;
 use rate::{Pressure, Rate};
 use shelf::Shelf;
+use steady::SteadyRound;
 use turns::Turns;
 
 /// Memory for playing over a line that is not an endless Ethernet.
@@ -103,9 +109,9 @@ struct LineState {
     rate: Rate,
     allowance: Allowance,
     turns: Turns,
-    probing: transmit::Probing,
+    probing: Probing,
     pressure: Pressure,
-    steady: transmit::SteadyRound,
+    steady: SteadyRound,
 }
 
 impl LineState {
@@ -118,9 +124,9 @@ impl LineState {
             rate: Rate::UNKNOWN,
             allowance: Allowance::NEW,
             turns: Turns::NEW,
-            probing: transmit::Probing::NEW,
+            probing: Probing::NEW,
             pressure: Pressure::None,
-            steady: transmit::SteadyRound::NONE,
+            steady: SteadyRound::NONE,
         }
     }
 
@@ -131,7 +137,7 @@ impl LineState {
 
     /// The rate at which play is not held back.
     fn needed(&self, node: &Node<'_>) -> i32 {
-        let play = if node.active().is_empty() { 0 } else { i32::from(self.steady.cost) };
+        let play = if node.active().is_empty() { 0 } else { self.steady.cost() };
         play * node.ticks_per_second() * 9 / 8 + self.upkeep()
     }
 
@@ -139,7 +145,7 @@ impl LineState {
     /// repeating it would flood such a line.
     fn limit(&self, node: &Node<'_>) -> Option<i32> {
         let repeating = || self.upkeep() * 2 / 3..self.upkeep() * 2;
-        if !self.rate.is_measured() && repeating().contains(&self.probing.sent_blind.into()) {
+        if !self.rate.is_measured() && repeating().contains(&self.probing.spare_bytes()) {
             return Some(self.needed(node) + self.upkeep());
         }
         self.rate.limit(|| self.needed(node))

@@ -3,21 +3,16 @@
 //! There is no limit while probes find no queue, and a transfer mostly arrives. Otherwise the limit
 //! falls below what got through, and creeps up again while it holds anything back.
 
+use super::delays::{Delays, Queue};
 use super::gauge::Reading;
 use super::losses::Losses;
 
-/// In milliseconds, above the jitter. A short queue slows transfers and hellos, a long one play too.
-const SHORT_QUEUE: i32 = 30;
-const LONG_QUEUE: i32 = 70;
-/// A fast line may never hold that many milliseconds, but these bytes.
-const SHORT_QUEUE_BYTES: i32 = 160;
 /// Enough for a few inputs a second, and the probes.
 const LEAST: i32 = 320;
-/// Jitter is averaged in sixteenths.
-const JITTER_UNIT: i32 = 16;
-const UNEVEN: i32 = 12;
 /// From here on a limit is not worth keeping.
 const MOST: i32 = 1 << 19;
+/// Nor after so many calm readings, if no long queue was ever seen.
+const LONG_CALM: u8 = 40;
 
 /// What the limit has held back since the last reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,18 +33,22 @@ pub(super) enum Change {
     LongerWay,
 }
 
-/// How far a limit may hold play back. That takes one long queue, and then two in a row.
+/// The worst that has been seen, which says how far a limit may hold play back.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Thinning {
-    None,
-    Half,
-    Any,
+enum Seen {
+    LossOrShortQueue,
+    /// Perhaps before its own line, so play is still not held back.
+    LongQueueToBystander,
+    /// Play may be halved.
+    LongQueue,
+    /// Play has to fit.
+    LongQueueTwice,
 }
 
 #[derive(Clone, Copy)]
 struct Limit {
     rate: i32,
-    thinning: Thinning,
+    seen: Seen,
     /// It rests on more than one reading, which may have been chance.
     is_sure: bool,
 }
@@ -61,11 +60,9 @@ pub(super) struct Rate {
     before_cuts: Option<Limit>,
     cuts: u8,
     cut_at: Option<u16>,
-    /// Whether the last reading showed a queue, and how many have not since the last cut.
-    warned: bool,
+    /// Readings without a queue since the last cut.
     calm: u8,
-    last_growth: i32,
-    jitter: i32,
+    delays: Delays,
     losses: Losses,
 }
 
@@ -76,10 +73,8 @@ impl Rate {
         before_cuts: None,
         cuts: 0,
         cut_at: None,
-        warned: false,
         calm: 0,
-        last_growth: 0,
-        jitter: 0,
+        delays: Delays::NONE,
         losses: Losses::NONE,
     };
 
@@ -89,11 +84,11 @@ impl Rate {
 
     /// `needed` gives what a match takes when nothing holds it back.
     pub fn limit(&self, needed: impl FnOnce() -> i32) -> Option<i32> {
-        let Limit { rate, thinning, .. } = self.limit?;
-        Some(rate.max(match thinning {
-            Thinning::None => needed(),
-            Thinning::Half => needed() / 2,
-            Thinning::Any => 0,
+        let Limit { rate, seen, .. } = self.limit?;
+        Some(rate.max(match seen {
+            Seen::LongQueueTwice => 0,
+            Seen::LongQueue => needed() / 2,
+            _ => needed(),
         }))
     }
 
@@ -102,108 +97,179 @@ impl Rate {
     }
 
     pub fn is_calm(&self) -> bool {
-        !self.warned
+        !self.delays.is_queued()
     }
 
-    /// `concerns_play` is false if the probe went to a bystander, whose own line may be the slow one.
+    /// `to_player` is false if the probe went to a bystander.
     pub fn note(
         &mut self,
         reading: Reading,
-        concerns_play: bool,
+        to_player: bool,
         needed: i32,
         pressure: Pressure,
     ) -> Option<Change> {
-        let Reading { sent_at, read_at, span, growth, .. } = reading;
         self.is_measured = true;
-        self.note_jitter(growth);
-        let jitter = self.jitter / JITTER_UNIT;
-        // On a line as uneven as that, one reading means nothing.
-        self.limit.take_if(|limit| !limit.is_sure && jitter > UNEVEN);
-        let queue = reading.queue - 2 * jitter;
-        let short_queue = self.limit.map_or(SHORT_QUEUE, |limit| {
-            (SHORT_QUEUE_BYTES * 1024 / limit.rate).clamp(SHORT_QUEUE / 5, SHORT_QUEUE)
-        });
-        let was_warned = core::mem::replace(&mut self.warned, queue >= short_queue);
-        let thinning = match concerns_play && queue >= LONG_QUEUE && !reading.drains() {
-            true if was_warned => Thinning::Any,
-            true => Thinning::Half,
-            false => Thinning::None,
-        };
-        if let Some(limit) = &mut self.limit {
-            limit.thinning = limit.thinning.max(thinning);
-            limit.is_sure |= was_warned && self.warned;
-        }
-        if self.cut_at.is_some_and(|at| i32::from(sent_at.wrapping_sub(at) as i16) < span) {
+        let queue = self.delays.note(reading, self.limit.map(|limit| limit.rate), self.cuts > 0);
+        let seen = self.weigh(queue, to_player);
+        if self
+            .cut_at
+            .is_some_and(|at| i32::from(reading.sent_at.wrapping_sub(at) as i16) < reading.span)
+        {
             return None;
         }
         self.cut_at = None;
         let overflow = self.losses.note(reading, self.limit.is_some(), self.calm < 5);
-        // One reading is enough if it is plain, or if a transfer is about to delay play.
-        let is_urgent = match self.limit {
-            None => queue >= LONG_QUEUE || span == 0,
-            Some(_) => pressure == Pressure::Rivalry,
-        };
-        let carried = match overflow {
-            Some(carried) if self.warned => carried,
-            Some(carried) => carried.max(Losses::LEAST_RATE),
-            None if !self.warned => {
-                (self.cuts, self.calm) = (0, self.calm.saturating_add(1 + (span / 256) as u8));
-                self.creep(pressure, reading.offered_rate());
+        let carried = match (overflow, queue) {
+            (Some(carried), Some(_)) => carried,
+            (Some(carried), None) => carried.max(Losses::LEAST_RATE),
+            (None, None) => {
+                self.creep(reading, pressure);
                 return None;
             }
-            None if reading.drains() || !(was_warned || is_urgent) => {
+            (None, Some(queue)) if reading.drains() || !self.is_plain(queue, reading, pressure) => {
                 self.calm /= 2;
                 return None;
             }
-            None if self.cuts >= if reading.loss() < 10 && growth < span / 12 { 3 } else { 6 } => {
+            (None, Some(_)) if self.cuts >= if reading.is_level() { 3 } else { 6 } => {
                 (self.limit, self.cuts) = (self.before_cuts, 0);
                 return Some(Change::LongerWay);
             }
             // A short queue drops nothing, so any loss is the line's own.
-            None if queue < LONG_QUEUE && reading.offered_rate() < Losses::LEAST_RATE => {
+            (None, Some(queue))
+                if !queue.is_long && reading.offered_rate() < Losses::LEAST_RATE =>
+            {
                 Reading { carried: reading.offered, ..reading }.carried_rate()
             }
-            None => reading.carried_rate(),
+            (None, Some(_)) => reading.carried_rate(),
         };
+        let rate = self.cut(carried, needed, seen);
+        self.cut_at = Some(reading.read_at);
+        let millis = queue.map_or(0, |queue| queue.millis.min(200));
+        Some(Change::Cut { backlog: (rate * millis / 1024).min(512) as u16 })
+    }
+
+    /// Adds a reading to what speaks for the limit, and lifts one for which too little does.
+    fn weigh(&mut self, queue: Option<Queue>, to_player: bool) -> Seen {
+        let seen = match queue.filter(|queue| queue.is_long) {
+            None => Seen::LossOrShortQueue,
+            Some(_) if !to_player => Seen::LongQueueToBystander,
+            Some(queue) if queue.is_repeated => Seen::LongQueueTwice,
+            Some(_) => Seen::LongQueue,
+        };
+        self.limit.take_if(|limit| {
+            let is_idle = self.calm > LONG_CALM || limit.is_sure && self.losses.usual() >= 25;
+            !limit.is_sure && self.delays.is_uneven()
+                || limit.seen == Seen::LossOrShortQueue && is_idle
+        });
+        if let Some(limit) = &mut self.limit {
+            limit.seen = limit.seen.max(seen);
+            limit.is_sure |= queue.is_some_and(|queue| queue.is_repeated);
+        }
+        seen
+    }
+
+    /// One reading is enough if it parted the first two probes, or a transfer is about to delay play.
+    fn is_plain(&self, queue: Queue, reading: Reading, pressure: Pressure) -> bool {
+        queue.is_repeated
+            || match self.limit {
+                None => queue.is_long || reading.span == 0,
+                Some(_) => pressure == Pressure::Rivalry,
+            }
+    }
+
+    fn cut(&mut self, carried: i32, needed: i32, seen: Seen) -> i32 {
         let rate = self.limit(|| needed).map_or(carried, |limit| carried.clamp(limit / 2, limit));
-        let rate = (rate - rate / 6).max(LEAST);
+        let rate = (rate - rate / 6).clamp(LEAST, MOST);
         let before = self.limit.replace(match self.limit {
             Some(limit) => Limit { rate, is_sure: true, ..limit },
-            None => Limit { rate, thinning, is_sure: false },
+            None => Limit { rate, seen, is_sure: false },
         });
         if self.cuts == 0 {
             self.before_cuts = before;
         }
-        (self.cuts, self.cut_at, self.calm) = (self.cuts.saturating_add(1), Some(read_at), 0);
-        Some(Change::Cut { backlog: (rate * queue.clamp(0, 200) / 1024).min(512) as u16 })
-    }
-
-    /// A queue grows or drains for a while. What turns back at once is jitter.
-    fn note_jitter(&mut self, growth: i32) {
-        let last = core::mem::replace(&mut self.last_growth, growth);
-        let zigzag = if (last ^ growth) < 0 { last.abs().min(growth.abs()).min(50) } else { 0 };
-        if self.cuts == 0 {
-            self.jitter += (zigzag * JITTER_UNIT - self.jitter)
-                / if zigzag * JITTER_UNIT > self.jitter { 3 } else { 10 };
-        }
+        (self.cuts, self.calm) = (self.cuts.saturating_add(1), 0);
+        rate
     }
 
     /// The longer all is well, the larger the steps. Play that is thinned out loses a frame of
     /// delay at most, and a queue would cost it more, so for that they are small.
-    fn creep(&mut self, pressure: Pressure, offered: i32) {
-        let Some(limit) = &mut self.limit else { return };
-        let step = limit.rate * i32::from(self.calm);
-        limit.rate += match pressure {
-            _ if offered < limit.rate / 6 * 5 => 0,
-            Pressure::None => 0,
-            _ if !limit.is_sure => (step / 24).min(limit.rate / 6),
-            Pressure::Play => step / 8192,
-            // Back to what got through, and then with care.
-            _ if self.calm <= 4 => limit.rate / 32,
-            _ => step / 512,
-        };
-        if limit.rate > MOST {
-            self.limit = None;
+    fn creep(&mut self, reading: Reading, pressure: Pressure) {
+        (self.cuts, self.calm) = (0, self.calm.saturating_add(1 + (reading.span / 256) as u8));
+        self.limit.take_if(|limit| {
+            let step = limit.rate * i32::from(self.calm);
+            limit.rate += match pressure {
+                _ if reading.offered_rate() < limit.rate / 6 * 5 => 0,
+                Pressure::None => 0,
+                _ if !limit.is_sure => (step / 24).min(limit.rate / 6),
+                Pressure::Play => step / 8192,
+                // Back to what got through, and then with care.
+                _ if self.calm <= 4 => limit.rate / 32,
+                _ => step / 512,
+            };
+            limit.rate > MOST
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NEEDED: i32 = 1400;
+
+    /// The limit after each of `N` readings, 200 ms apart, of a sender that has `demand` bytes a
+    /// second for a line of `capacity`. From the third on, the way is `longer`.
+    fn limits<const N: usize>(
+        demand: i32,
+        capacity: i32,
+        longer: i32,
+        to_player: bool,
+    ) -> [Option<i32>; N] {
+        let (mut rate, mut backlog, mut last, mut base) = (Rate::UNKNOWN, 0, 0, 0);
+        core::array::from_fn(|step| {
+            let offered = rate.limit(|| NEEDED).map_or(demand, |limit| limit.min(demand)) / 5;
+            let lost = (backlog + offered - capacity / 5 - 512).max(0);
+            backlog = (backlog + offered - lost - capacity / 5).max(0);
+            let queue = backlog * 1024 / capacity + if step < 2 { 0 } else { longer } - base;
+            let (at, growth) = (step as u16 * 205, queue - core::mem::replace(&mut last, queue));
+            let reading = Reading {
+                sent_at: at,
+                read_at: at,
+                queue,
+                span: 205,
+                offered,
+                carried: offered - lost,
+                growth,
+            };
+            if rate.note(reading, to_player, NEEDED, Pressure::Spare) == Some(Change::LongerWay) {
+                (base, last) = (queue, 0);
+            }
+            rate.limit(|| NEEDED)
+        })
+    }
+
+    #[test]
+    fn a_limit_stays_near_what_the_line_carries_and_a_line_that_keeps_up_has_none() {
+        for capacity in [960, 4000, 20_000] {
+            let limits = limits::<200>(100_000, capacity, 0, true).map(Option::unwrap);
+            let mean = limits[20..].iter().sum::<i32>() / 180;
+            assert!(
+                (capacity * 85 / 100..capacity * 110 / 100).contains(&mean),
+                "{capacity}: {mean}"
+            );
         }
+        assert_eq!(limits::<50>(3000, 4000, 0, true), [None; 50]);
+    }
+
+    #[test]
+    fn a_slow_bystander_does_not_hold_play_back() {
+        assert!(limits::<6>(5000, 900, 0, false).iter().all(|&limit| limit >= Some(NEEDED)));
+        assert!(limits::<6>(5000, 900, 0, true)[5] < Some(900));
+    }
+
+    #[test]
+    fn a_way_that_has_become_longer_is_no_queue_for_long() {
+        let limits = limits::<20>(3000, 1_000_000, 150, true);
+        assert!(limits[3].is_some() && limits[8..] == [None; 12], "{limits:?}");
     }
 }

@@ -112,10 +112,10 @@ impl LineState {
             return Ok(());
         };
         if let Some(reading) = self.gauge.read(from, token, receipt, now) {
-            let concerns_play = node.active().is_empty() || node.active().contains(from);
+            let to_player = node.active().is_empty() || node.active().contains(from);
             let pressure = core::mem::replace(&mut self.pressure, Pressure::None);
             let needed = self.needed(node);
-            match self.rate.note(reading, concerns_play, needed, pressure) {
+            match self.rate.note(reading, to_player, needed, pressure) {
                 Some(Change::Cut { backlog }) => self.allowance.spend(Share::Spare, backlog),
                 Some(Change::LongerWay) => self.gauge.forget_delays(),
                 None => {}

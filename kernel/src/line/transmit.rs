@@ -6,79 +6,19 @@ use super::{LineState, cost};
 use crate::driver::Driver;
 use crate::lent::Room;
 use crate::node::Node;
-use crate::pace::MILLISECOND;
 use crate::wire::line::{Address, LineKind, Probe};
-use crate::{Cabinet, CabinetSet, Destination, Frame, MAX_DATAGRAM};
+use crate::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
 
 type Buffer = [u8; MAX_DATAGRAM];
 type Written = Option<(Destination, usize)>;
 
 const ALL: CabinetSet = CabinetSet::from_bits(u16::MAX);
+/// Half of a usual queue, so that a fragment finds room behind another.
+const LONGEST_PIECE: i32 = 256;
+
 /// Below this rate even probes and repeated frames are a burden.
-const SLOW: i32 = 6000;
-
-/// When to probe. Steady play on a line that keeps up sends no probe.
-pub(super) struct Probing {
-    last: u16,
-    /// How many are still to be sent without waiting.
-    early: u8,
-    /// Bytes beside play since the first probe. Only the first few hundred matter.
-    pub sent_blind: u16,
-    /// Since the last probe, more than play has been sent, or a queue has been seen.
-    wanted: bool,
-    /// The members' round trip when there was last no queue, in microseconds.
-    calm_round_trip: i32,
-}
-
-impl Probing {
-    pub const NEW: Self =
-        Self { last: 0, early: 2, sent_blind: 0, wanted: false, calm_round_trip: 0 };
-
-    pub fn note_reading(&mut self, calm: bool, round_trip: i32) {
-        self.wanted |= !calm;
-        if calm {
-            self.calm_round_trip = round_trip;
-        }
-    }
-
-    fn note_round_trip(&mut self, round_trip: i32) {
-        self.wanted |= round_trip > self.calm_round_trip + 40 * MILLISECOND;
-        self.calm_round_trip = self.calm_round_trip.min(round_trip);
-    }
-
-    fn is_due(&self, now: u16, rate: Option<i32>) -> bool {
-        let interval = if rate.is_some_and(|rate| rate < SLOW) { 190 } else { 90 };
-        self.wanted && now.wrapping_sub(self.last) >= interval
-    }
-}
-
-/// The steady datagrams that were taken last.
-pub(super) struct SteadyRound {
-    /// Those who are still to get theirs.
-    left: CabinetSet,
-    pub cost: u16,
-    /// The last input that they carried, and when.
-    head: Frame,
-    at: u16,
-    count: u8,
-}
-
-impl SteadyRound {
-    pub const NONE: Self =
-        Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
-
-    /// A line that is `limited` has no room for sending the same at every tick and twice, nor for
-    /// much to a newcomer that cannot read it yet.
-    fn begin(&mut self, node: &mut Node<'_>, limited: bool) {
-        let (mut to, head, now) = (node.take_all_steady(), node.head(), node.now().stamp());
-        if limited && head == self.head && now.wrapping_sub(self.at) < 30 {
-            return;
-        }
-        if limited && !self.count.is_multiple_of(4) {
-            to = to & node.regulars();
-        }
-        *self = Self { left: to, cost: 0, head, at: now, count: self.count.wrapping_add(1) };
-    }
+fn is_scarce(rate: Option<i32>) -> bool {
+    rate.is_some_and(|rate| rate < 6000)
 }
 
 impl LineState {
@@ -92,13 +32,9 @@ impl LineState {
         }
         let (rate, now) = (self.limit(node), node.now().stamp());
         self.allowance.pay(rate, self.upkeep(), now);
-        // The first two probes have a hello between them, so that a slow line parts them.
-        let is_first = self.probing.early > 0 && !(self.detours.near() - node.plain()).is_empty();
-        if is_first && (self.probing.early == 2 || self.probing.wanted) && self.outgoing.is_empty()
+        if self.probing.is_early_one_due() && self.outgoing.is_empty()
+            || self.probing.is_due(now, is_scarce(rate)) && self.allowance.may_send(Share::Spare)
         {
-            self.probing.early -= 1;
-            self.probe(node);
-        } else if self.probing.is_due(now, rate) && self.allowance.may_send(Share::Spare) {
             self.probe(node);
         }
         let (share, written) =
@@ -116,8 +52,8 @@ impl LineState {
         if rate.is_some() {
             self.allowance.spend(share, cost(len));
         }
-        if share == Share::Spare && self.probing.early < 2 {
-            self.probing.sent_blind = self.probing.sent_blind.saturating_add(cost(len));
+        if share == Share::Spare {
+            self.probing.note_spare(cost(len));
         }
         self.gauge.note_sent(self.hearers(to), cost(len));
         node.count_sent(len);
@@ -145,8 +81,8 @@ impl LineState {
 
     fn probe(&mut self, node: &mut Node<'_>) {
         let now = node.now().stamp();
-        (self.probing.last, self.probing.wanted) = (now, false);
         if let Some((to, token)) = self.gauge.probe(self.detours.near() - node.plain(), now) {
+            self.probing.note_probe(now);
             self.queue_probe(node, to, Probe { token, receipt: None });
         }
     }
@@ -166,17 +102,13 @@ impl LineState {
             if let Some(popped) = self.outgoing.pop(Share::Play, &mut out[..longest]) {
                 return Some(popped);
             }
-            if self.steady.left.is_empty()
+            if self.steady.left().is_empty()
                 && node.owes_steady()
                 && self.allowance.may_send(Share::Play)
             {
                 self.steady.begin(node, limited);
             }
-            let (first, all) = (
-                self.steady.left.first_from(self.steady.count % 8)?,
-                self.steady.left - node.plain(),
-            );
-            // For one receiver the usual datagram is shorter, but would need an address.
+            let (first, all) = (self.steady.next()?, self.steady.left() - node.plain());
             let (receivers, to, len) = match self.medium.is_shared() && !all.is_empty() {
                 true => (all, Destination::Everyone, node.write_broadcast(all, out)),
                 false => {
@@ -184,9 +116,8 @@ impl LineState {
                     (CabinetSet::of(first), Destination::Cabinet(first), len)
                 }
             };
-            self.steady.left = self.steady.left - receivers;
+            self.steady.note_served(receivers, len.map_or(0, cost));
             let Some(len) = len else { continue };
-            self.steady.cost += cost(len);
             if self.dispatch(node, (Share::Play, longest), (to, receivers), &out[..len]) {
                 return Some((to, len));
             }
@@ -202,14 +133,9 @@ impl LineState {
         if !self.allowance.may_send(Share::Spare) {
             return None;
         }
-        // Inputs wait behind a fragment, so it takes little more than a tick. And it has to fit the queue.
-        let brief = |rate: i32| if driver.node().active().is_empty() { 256 } else { rate / 48 };
         let longest = self.medium.max_datagram();
-        let piece = rate
-            .filter(|_| !self.rate.is_lossy())
-            .map_or(longest, |rate| longest.min(brief(rate).clamp(40, 256) as usize));
-        let scarce = rate.is_some_and(|rate| rate < SLOW);
-        let room = Room { len: self.medium.handy_len(), scarce };
+        let piece = self.piece_len(driver.node(), rate).min(longest);
+        let room = Room { len: self.medium.handy_len(), scarce: is_scarce(rate) };
         loop {
             if let Some(popped) = self.outgoing.pop(Share::Spare, &mut out[..piece]) {
                 return Some(popped);
@@ -217,16 +143,26 @@ impl LineState {
             if !self.turns.is_expecting() {
                 return None;
             }
-            let (to, len) = self.turns.write(driver, room, out)?;
-            let (node, receivers) = match to {
-                Destination::Cabinet(cabinet) => (driver.node(), CabinetSet::of(cabinet)),
-                Destination::Everyone => (driver.node(), ALL),
-            };
-            self.probing.wanted |= to != Destination::Everyone;
+            let (to, len) = self.turns.write(driver, (room, rate.is_some()), out)?;
+            let (node, mut receivers) = (driver.node(), ALL);
+            if let Destination::Cabinet(cabinet) = to {
+                receivers = CabinetSet::of(cabinet);
+                self.probing.want();
+            }
             let piece = if (receivers & node.plain()).is_empty() { piece } else { longest };
             if self.dispatch(node, (Share::Spare, piece), (to, receivers), &out[..len]) {
                 return Some((to, len));
             }
+        }
+    }
+
+    /// Inputs wait behind a fragment, so on a limited line one takes little more than a tick. But
+    /// each is another chance to lose the whole.
+    fn piece_len(&self, node: &Node<'_>, rate: Option<i32>) -> usize {
+        match rate.filter(|_| !self.rate.is_lossy()) {
+            None => MAX_DATAGRAM,
+            Some(_) if node.active().is_empty() => LONGEST_PIECE as usize,
+            Some(rate) => (rate / 48).clamp(40, LONGEST_PIECE) as usize,
         }
     }
 
@@ -258,16 +194,13 @@ impl LineState {
     /// Has the cabinet wake when what is held back may go.
     fn plan_wake(&mut self, node: &mut Node<'_>, rate: i32) {
         let spare_waits = self.turns.is_expecting() || !self.outgoing.is_empty();
-        for (waits, share, pressure) in [
-            (node.owes_steady(), Share::Play, Pressure::Play),
-            (
-                spare_waits,
-                Share::Spare,
-                if node.active().is_empty() { Pressure::Spare } else { Pressure::Rivalry },
-            ),
-        ] {
+        let spare = if node.active().is_empty() { Pressure::Spare } else { Pressure::Rivalry };
+        for (waits, share, pressure) in
+            [(node.owes_steady(), Share::Play, Pressure::Play), (spare_waits, Share::Spare, spare)]
+        {
             if waits {
-                (self.pressure, self.probing.wanted) = (self.pressure.max(pressure), true);
+                self.pressure = self.pressure.max(pressure);
+                self.probing.want();
                 node.transmit_by(node.now().plus(self.allowance.wait(share, rate) << 10));
             }
         }

@@ -5,8 +5,8 @@ use crate::lent::Room;
 use crate::node::Round;
 use crate::{Destination, MAX_DATAGRAM};
 
-/// What a byte counts for each of the three. Hellos are long, and a few a second will do.
-const PRICES: [i32; 3] = [1, 4, 1];
+/// What a byte counts for hellos and a follower's requests, of which a few a second will do.
+const DEAR: i32 = 4;
 
 pub(super) struct Turns {
     control: Round,
@@ -33,7 +33,7 @@ impl Turns {
     pub fn write(
         &mut self,
         driver: &mut Driver<'_>,
-        room: Room,
+        (room, is_limited): (Room, bool),
         out: &mut [u8; MAX_DATAGRAM],
     ) -> Option<(Destination, usize)> {
         let mut untried = [true; 3];
@@ -47,7 +47,9 @@ impl Turns {
             if let Some((_, len)) = written {
                 let level = self.leads[next];
                 self.leads = self.leads.map(|lead| (lead - level).max(0));
-                self.leads[next] = if room.scarce { len as i32 * PRICES[next] } else { 0 };
+                let is_dear = next == 1 || next == 2 && !driver.node().is_playing();
+                let price = if is_dear { DEAR } else { 1 };
+                self.leads[next] = if is_limited { len as i32 * price } else { 0 };
                 return written;
             }
         }

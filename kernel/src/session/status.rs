@@ -61,7 +61,7 @@ pub struct LinkStats {
     pub connected: bool,
     /// The smoothed round trip; zero until it is known.
     pub round_trip: Duration,
-    /// The share of its recent ticks' datagrams that were lost or overtaken.
+    /// The share of its recent ticks' datagrams that were lost, overtaken, or left out for a slow line.
     pub loss_percent: u8,
     /// Why the two refuse each other, if they have done so in the last two seconds.
     pub mismatch: Option<Mismatch>,

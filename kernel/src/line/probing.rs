@@ -1,0 +1,59 @@
+//! When to probe. Steady play on a line that keeps up sends no probe.
+
+use crate::pace::MILLISECOND;
+
+pub(super) struct Probing {
+    last: u16,
+    /// How many have been sent, up to two. Those have a hello between them and wait for nothing,
+    /// so that a slow line parts them.
+    early: u8,
+    /// Since the last probe, more than play has been sent or held back, or a queue has been seen.
+    wanted: bool,
+    /// Bytes beside play since the first probe. Only the first few hundred matter.
+    spare_bytes: u16,
+    /// The members' round trip when there was last no queue, in microseconds.
+    calm_round_trip: i32,
+}
+
+impl Probing {
+    pub const NEW: Self =
+        Self { last: 0, early: 0, wanted: false, spare_bytes: 0, calm_round_trip: 0 };
+
+    pub fn want(&mut self) {
+        self.wanted = true;
+    }
+
+    pub fn note_spare(&mut self, bytes: u16) {
+        if self.early > 0 {
+            self.spare_bytes = self.spare_bytes.saturating_add(bytes);
+        }
+    }
+
+    pub fn spare_bytes(&self) -> i32 {
+        self.spare_bytes.into()
+    }
+
+    pub fn note_reading(&mut self, calm: bool, round_trip: i32) {
+        self.wanted |= !calm;
+        if calm {
+            self.calm_round_trip = round_trip;
+        }
+    }
+
+    pub fn note_round_trip(&mut self, round_trip: i32) {
+        self.wanted |= round_trip > self.calm_round_trip + 40 * MILLISECOND;
+        self.calm_round_trip = self.calm_round_trip.min(round_trip);
+    }
+
+    pub fn is_early_one_due(&self) -> bool {
+        self.early == 0 || self.early == 1 && self.wanted
+    }
+
+    pub fn is_due(&self, now: u16, scarce: bool) -> bool {
+        self.wanted && now.wrapping_sub(self.last) >= if scarce { 190 } else { 90 }
+    }
+
+    pub fn note_probe(&mut self, now: u16) {
+        (self.last, self.wanted, self.early) = (now, false, (self.early + 1).min(2));
+    }
+}

@@ -1,0 +1,54 @@
+//! Whose steady datagram is next.
+
+use crate::node::Node;
+use crate::{Cabinet, CabinetSet, Frame};
+
+/// Just under two ticks at 60 a second, in stamps.
+const REPEAT_TIME: u16 = 30;
+
+/// The steady datagrams that were due together.
+pub(super) struct SteadyRound {
+    /// Those who are still to get theirs.
+    left: CabinetSet,
+    cost: u16,
+    /// The last input that they carry, and when they were due.
+    head: Frame,
+    at: u16,
+    count: u8,
+}
+
+impl SteadyRound {
+    pub const NONE: Self =
+        Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
+
+    pub fn left(&self) -> CabinetSet {
+        self.left
+    }
+
+    /// What the last round has taken of the line.
+    pub fn cost(&self) -> i32 {
+        self.cost.into()
+    }
+
+    /// A line that is `limited` has no room for sending the same again at once, nor for much to a
+    /// newcomer that cannot read it yet.
+    pub fn begin(&mut self, node: &mut Node<'_>, limited: bool) {
+        let (mut to, head, now) = (node.take_all_steady(), node.head(), node.now().stamp());
+        if limited && head == self.head && now.wrapping_sub(self.at) < REPEAT_TIME {
+            return;
+        }
+        if limited && !self.count.is_multiple_of(4) {
+            to = to & node.regulars();
+        }
+        *self = Self { left: to, cost: 0, head, at: now, count: self.count.wrapping_add(1) };
+    }
+
+    /// Each round begins with another cabinet, since a full queue drops the end of a burst.
+    pub fn next(&self) -> Option<Cabinet> {
+        self.left.first_from(self.count % 8)
+    }
+
+    pub fn note_served(&mut self, receivers: CabinetSet, cost: u16) {
+        (self.left, self.cost) = (self.left - receivers, self.cost + cost);
+    }
+}
