@@ -75,8 +75,10 @@ struct Path {
 
 pub(super) struct Gauge {
     paths: [Path; Cabinet::COUNT],
-    /// Those who have ever answered.
+    /// Those who have ever been probed, and who have ever answered.
+    probed: CabinetSet,
     known: CabinetSet,
+    target: Option<Cabinet>,
     sent: u32,
     token: u16,
     marks: [Option<Mark>; MARKS],
@@ -89,7 +91,9 @@ impl Gauge {
         let path = Path { sent: 0, received: 0, lately: 0, least_round_trip: 0, least_offset: 0 };
         Self {
             paths: [path; Cabinet::COUNT],
+            probed: CabinetSet::EMPTY,
             known: CabinetSet::EMPTY,
+            target: None,
             sent: 0,
             token: first_token,
             marks: [None; MARKS],
@@ -115,14 +119,20 @@ impl Gauge {
         Receipt { stamp: now, bytes: self.paths[prober.index()].received & COUNT_MASK }
     }
 
-    /// Begins a probe of whichever candidate is sent the most. The last one stays unless another
-    /// gets twice as much, since it takes two answers to give a rate.
+    /// Whether any of these has yet to be probed. That must come before a queue has built up.
+    pub fn lacks_any(&self, candidates: CabinetSet) -> bool {
+        !(candidates - self.probed).is_empty()
+    }
+
+    /// Begins a probe of a new candidate, or else of whichever is sent the most. The last one stays
+    /// unless another gets twice as much, since it takes two answers to give a rate.
     pub fn probe(&mut self, candidates: CabinetSet, now: u16) -> Option<(Cabinet, u16)> {
-        let last = self.last.map(|(mark, ..)| mark.to);
         let weight = |&cabinet: &Cabinet| {
-            u32::from(self.paths[cabinet.index()].lately) << u32::from(last == Some(cabinet))
+            (u32::from(self.paths[cabinet.index()].lately) + 80)
+                << u32::from(self.target == Some(cabinet))
         };
-        let to = candidates.iter().max_by_key(weight)?;
+        let to = (candidates - self.probed).first().or(candidates.iter().max_by_key(weight))?;
+        (self.probed, self.target) = (self.probed.with(to), Some(to));
         self.paths.iter_mut().for_each(|path| path.lately = 0);
         self.token = self.token.wrapping_add(1);
         let (token, to_it) = (self.token, self.paths[to.index()].sent);

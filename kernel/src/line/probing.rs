@@ -4,8 +4,8 @@ use crate::pace::MILLISECOND;
 
 pub(super) struct Probing {
     last: u16,
-    /// How many have been sent, up to two. Those have a hello between them and wait for nothing,
-    /// so that a slow line parts them.
+    /// How many have been sent to the newest cabinet, up to two. Those have a hello between them and
+    /// wait for nothing, so that a slow line parts them.
     early: u8,
     /// Since the last probe, more than play has been sent or held back, or a queue has been seen.
     wanted: bool,
@@ -45,15 +45,15 @@ impl Probing {
         self.calm_round_trip = self.calm_round_trip.min(round_trip);
     }
 
-    pub fn is_early_one_due(&self) -> bool {
-        self.early == 0 || self.early == 1 && self.wanted
+    pub fn is_second_due(&self) -> bool {
+        self.early == 1 && self.wanted
     }
 
     pub fn is_due(&self, now: u16, scarce: bool) -> bool {
         self.wanted && now.wrapping_sub(self.last) >= if scarce { 190 } else { 90 }
     }
 
-    pub fn note_probe(&mut self, now: u16) {
-        (self.last, self.wanted, self.early) = (now, false, (self.early + 1).min(2));
+    pub fn note_probe(&mut self, now: u16, is_first_to_it: bool) {
+        (self.last, self.wanted, self.early) = (now, false, if is_first_to_it { 1 } else { 2 });
     }
 }

@@ -121,6 +121,7 @@ impl Rate {
         let overflow = self.losses.note(reading, self.limit.is_some(), self.calm < 5);
         let carried = match (overflow, queue) {
             (Some(carried), Some(_)) => carried,
+            (Some(carried), None) if reading.loss() > 90 => carried.max(needed),
             (Some(carried), None) => carried.max(Losses::LEAST_RATE),
             (None, None) => {
                 self.creep(reading, pressure);
@@ -173,7 +174,7 @@ impl Rate {
         queue.is_repeated
             || match self.limit {
                 None => queue.is_long || reading.span == 0,
-                Some(_) => pressure == Pressure::Rivalry,
+                Some(_) => pressure == Pressure::Rivalry && queue.millis > 20,
             }
     }
 

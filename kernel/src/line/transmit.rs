@@ -32,10 +32,13 @@ impl LineState {
         }
         let (rate, now) = (self.limit(node), node.now().stamp());
         self.allowance.pay(rate, self.upkeep(), now);
-        if self.probing.is_early_one_due() && self.outgoing.is_empty()
-            || self.probing.is_due(now, is_scarce(rate)) && self.allowance.may_send(Share::Spare)
-        {
-            self.probe(node);
+        let candidates = self.detours.near() - node.plain();
+        let is_first = self.gauge.lacks_any(candidates);
+        let is_due = (is_first || self.probing.is_second_due()) && self.outgoing.is_empty()
+            || self.probing.is_due(now, is_scarce(rate)) && self.allowance.may_send(Share::Spare);
+        if is_due && let Some((to, token)) = self.gauge.probe(candidates, now) {
+            self.probing.note_probe(now, is_first);
+            self.queue_probe(node, to, Probe { token, receipt: None });
         }
         let (share, written) =
             match self.write_play(node, rate.is_some() && self.rate.is_measured(), out) {
@@ -77,14 +80,6 @@ impl LineState {
             self.outgoing.push(own, Share::Play, Destination::Cabinet(via), parts);
         }
         self.probing.note_round_trip(node.slowest_round_trip());
-    }
-
-    fn probe(&mut self, node: &mut Node<'_>) {
-        let now = node.now().stamp();
-        if let Some((to, token)) = self.gauge.probe(self.detours.near() - node.plain(), now) {
-            self.probing.note_probe(now);
-            self.queue_probe(node, to, Probe { token, receipt: None });
-        }
     }
 
     pub(super) fn queue_probe(&mut self, node: &mut Node<'_>, to: Cabinet, probe: Probe) {
