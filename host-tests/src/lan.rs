@@ -129,7 +129,12 @@ impl Lan {
         self.switch.network.cut(from, to);
     }
 
-    /// Undoes [`cut`](Self::cut).
+    /// Loses so many more of them, in percent.
+    pub fn lose(&mut self, from: Cabinet, to: Cabinet, percent: f64) {
+        self.switch.network.lose(from, to, percent);
+    }
+
+    /// Undoes [`cut`](Self::cut) and [`lose`](Self::lose).
     pub fn heal(&mut self, from: Cabinet, to: Cabinet) {
         self.switch.network.heal(from, to);
     }

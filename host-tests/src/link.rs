@@ -78,12 +78,17 @@ impl<T: Clone + AsMut<[u8]>> Network<T> {
 
     /// Loses all that `from` sends to `to` from now on. Packets under way still arrive.
     pub fn cut(&mut self, from: Cabinet, to: Cabinet) {
-        self.path(from, to).cut = true;
+        self.lose(from, to, 100.0);
     }
 
-    /// Undoes [`cut`](Self::cut).
+    /// Loses so many percent of it, before the model's own loss.
+    pub fn lose(&mut self, from: Cabinet, to: Cabinet, percent: f64) {
+        self.path(from, to).loss = percent;
+    }
+
+    /// Undoes [`cut`](Self::cut) and [`lose`](Self::lose).
     pub fn heal(&mut self, from: Cabinet, to: Cabinet) {
-        self.path(from, to).cut = false;
+        self.lose(from, to, 0.0);
     }
 
     /// Loses all that is sent by or to `cabinet` while its cable is out.
@@ -144,13 +149,13 @@ impl<T: Clone + AsMut<[u8]>> Network<T> {
 #[derive(Clone, Debug)]
 struct Path {
     rng: Rng,
-    cut: bool,
+    loss: f64,
     outage_end: Instant,
 }
 
 impl Path {
     fn new(rng: Rng) -> Self {
-        Self { rng, cut: false, outage_end: Instant::default() }
+        Self { rng, loss: 0.0, outage_end: Instant::default() }
     }
 
     fn happens(&mut self, percent: f64) -> bool {
@@ -159,7 +164,7 @@ impl Path {
     }
 
     fn loses(&mut self, model: &LinkModel, now: Instant) -> bool {
-        if self.cut || now < self.outage_end {
+        if self.loss >= 100.0 || now < self.outage_end || self.happens(self.loss) {
             return true;
         }
         if self.happens(model.burst) {

@@ -13,3 +13,7 @@ pub mod files;
 pub mod machine;
 #[path = "either/session.rs"]
 pub mod session;
+
+fn lend_later_parts<G: kernel::Game, T>(_: &mut kernel::Session<'_, G>, transfer: T, _: u64) -> T {
+    transfer
+}

@@ -7,7 +7,7 @@ pub mod product;
 
 pub(crate) use mps2::firmware;
 
-use crate::scenario::{Options, Scenario};
+use crate::scenario::{LineOptions, Options, Scenario};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use tickstep::Game;
@@ -43,6 +43,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let Args { board, firmware, screen, profile, options } = args;
+    let LineOptions { mtu, rate, shared, no_line } = options.line;
+    ensure!(
+        mtu.is_none() && rate.is_none() && !shared && !no_line,
+        "a board has its own line: --mtu, --rate, --shared and --no-line work in `sim` only"
+    );
     let scenario = Scenario::new(options)?;
     match board {
         Board::Mps2 => {

@@ -226,6 +226,7 @@ impl<G: Game> Room<'_, G> {
         let powered = self.lan.powered();
         match act {
             Act::Cut(from, to) => self.lan.cut(from, to),
+            Act::Lose(from, to, percent) => self.lan.lose(from, to, percent),
             Act::Heal(from, to) => self.lan.heal(from, to),
             Act::Link(model) => self.lan.set_model(model),
             Act::Cable(cabinet, plugged) => self.lan.set_cable(cabinet, plugged),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tickstep::{Cabinet, CabinetSet, Delay};
 use tickstep_rig::{Command, Plan};
 
-const FORMS: [&str; 19] = [
+const FORMS: [&str; 20] = [
     "off N",
     "on N",
     "leave N",
@@ -17,6 +17,7 @@ const FORMS: [&str; 19] = [
     "unpause N",
     "kick N M",
     "cut A B",
+    "lose A B PCT",
     "heal A B",
     "unplug N",
     "plug N",
@@ -41,6 +42,8 @@ pub(crate) struct Action {
 pub(crate) enum Act {
     Cabinet(Cabinet, Order),
     Cut(Cabinet, Cabinet),
+    /// So many percent more in one direction.
+    Lose(Cabinet, Cabinet, f64),
     Heal(Cabinet, Cabinet),
     /// Whether it is plugged in.
     Cable(Cabinet, bool),
@@ -102,7 +105,9 @@ impl Action {
         match self.act {
             Act::Cabinet(by, Order::Kick(cabinet)) => CabinetSet::EMPTY.with(by).with(cabinet),
             Act::Cabinet(cabinet, _) | Act::Cable(cabinet, _) => CabinetSet::EMPTY.with(cabinet),
-            Act::Cut(from, to) | Act::Heal(from, to) => CabinetSet::EMPTY.with(from).with(to),
+            Act::Cut(from, to) | Act::Lose(from, to, _) | Act::Heal(from, to) => {
+                CabinetSet::EMPTY.with(from).with(to)
+            }
             Act::Link(_) => CabinetSet::EMPTY,
         }
     }
@@ -138,8 +143,13 @@ fn cabinet(text: &str) -> Result<Cabinet, String> {
 
 fn act(verb: &str, arguments: &[&str]) -> Result<Act, String> {
     let order = match (verb, arguments) {
-        ("cut" | "heal", [from, to]) if from == to => return Err("A and B must differ".into()),
+        ("cut" | "lose" | "heal", [from, to, ..]) if from == to => {
+            return Err("A and B must differ".into());
+        }
         ("cut", [from, to]) => return Ok(Act::Cut(cabinet(from)?, cabinet(to)?)),
+        ("lose", [from, to, share]) => {
+            return Ok(Act::Lose(cabinet(from)?, cabinet(to)?, percent(share)?));
+        }
         ("heal", [from, to]) => return Ok(Act::Heal(cabinet(from)?, cabinet(to)?)),
         ("plug" | "unplug", [which]) => return Ok(Act::Cable(cabinet(which)?, verb == "plug")),
         ("link", [rtt, jitter, loss]) => {

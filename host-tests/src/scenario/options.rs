@@ -76,8 +76,8 @@ pub(crate) struct Options {
     #[arg(long, requires = "record")]
     pub record_view: bool,
     /// Repeatable. Actions: off N, on N, leave N, restart N, pause N, unpause N, kick N M, cut A B,
-    /// heal A B, unplug N, plug N, freeze N MS, idle N MS, clock N PPM, delay N D, flip N [lasting],
-    /// link RTT JITTER LOSS, and for the next boot window N W and display N HZ
+    /// lose A B PCT, heal A B, unplug N, plug N, freeze N MS, idle N MS, clock N PPM, delay N D,
+    /// flip N [lasting], link RTT JITTER LOSS, and for the next boot window N W and display N HZ
     #[arg(long, value_name = "SECONDS ACTION")]
     pub at: Vec<Action>,
 

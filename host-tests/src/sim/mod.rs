@@ -157,6 +157,7 @@ impl<'s, G: Playable> Simulation<'s, G> {
         match act {
             Act::Cabinet(cabinet, order) => self.order(cabinet, order, watcher)?,
             Act::Cut(from, to) => self.network.cut(from, to),
+            Act::Lose(from, to, percent) => self.network.lose(from, to, percent),
             Act::Heal(from, to) => self.network.heal(from, to),
             Act::Cable(cabinet, plugged) => self.network.set_cable(cabinet, plugged),
             Act::Link(model) => self.network.set_model(model),

@@ -208,7 +208,7 @@ impl Cook {
             2..=5 => {}
             _ => {
                 self.maybe(2, "mtu", |rng| [32, 32, 64, 250][rng.usize(..4)]);
-                // The least is twice what a keyed match with wide inputs and a spectator takes.
+                // The least is nearly twice what keyed play takes.
                 self.maybe(2, "rate", |rng| others * [2500, 4000, 10_000][rng.usize(..3)]);
                 if self.one_in(2) {
                     self.ingredients.push(vec!["--shared".into()]);
@@ -246,7 +246,11 @@ impl Cook {
     fn fault(&mut self, kind: Fault, time: u32, length: u32) -> Ingredient {
         let (one, other) = (self.rng.u8(..self.everyone), self.rng.u8(..self.everyone));
         let spell = |begin: String, end: String| [at(time, begin), at(time + length, end)].concat();
-        let cut = |a: u8, b: u8| spell(format!("cut {a} {b}"), format!("heal {a} {b}"));
+        let harm = |a: u8, b: u8| match length % 4 {
+            0 => format!("lose {a} {b} 85"),
+            _ => format!("cut {a} {b}"),
+        };
+        let cut = |a: u8, b: u8| spell(harm(a, b), format!("heal {a} {b}"));
         match kind {
             Fault::PowerCut => spell(format!("off {one}"), format!("on {one}")),
             Fault::Leave => spell(format!("leave {one}"), format!("on {one}")),

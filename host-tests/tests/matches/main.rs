@@ -12,6 +12,7 @@ mod games;
 mod hall;
 mod holding;
 mod hostages;
+mod lines;
 mod nonsense;
 mod pacing;
 mod promptly;

@@ -22,7 +22,7 @@ struct Player {
     outputs: Vec<Output>,
 }
 
-fn leak<T>(value: T) -> &'static mut T {
+pub fn leak<T>(value: T) -> &'static mut T {
     Box::leak(Box::new(value))
 }
 
@@ -44,6 +44,7 @@ pub fn boot(setup: &Setup, nonce: u64) -> Box<dyn Cabinet> {
     if setup.lends {
         let transfer = Transfer::new(vec![0; transfer_bytes::<Stir>(SEATS)]);
         let evidence = Evidence::new(vec![0; evidence_bytes::<Stir>(SEATS, HISTORY)]);
+        let transfer = super::lend_later_parts(&mut session, transfer, nonce);
         session.lend_transfer(leak(transfer)).unwrap();
         session.lend_evidence(leak(evidence)).unwrap();
     }

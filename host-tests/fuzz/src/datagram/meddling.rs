@@ -1,10 +1,12 @@
 //! What an input does to a match.
 
-/// Datagrams fall into classes: the 13 control topics, then these.
-pub const STEADY: u8 = 13;
-const HELLO: u8 = 14;
-const REFUSAL: u8 = 15;
-pub const CLASSES: u8 = 16;
+/// Datagrams fall into classes: the 16 control topics, then these.
+pub const STEADY: u8 = 16;
+pub const HELLO: u8 = 17;
+pub const REFUSAL: u8 = 18;
+/// The first of the four that lines exchange.
+pub const FRAGMENT: u8 = 19;
+pub const CLASSES: u8 = FRAGMENT + 4;
 
 /// The class of a datagram that a session wrote.
 pub fn class_of(datagram: &[u8]) -> u8 {
@@ -12,6 +14,7 @@ pub fn class_of(datagram: &[u8]) -> u8 {
         1 => HELLO,
         3 => REFUSAL,
         5 | 7 => datagram[5],
+        kind @ (9 | 11 | 13 | 15) => FRAGMENT + (kind - 9) / 2,
         _ => STEADY,
     }
 }

@@ -6,7 +6,7 @@
 mod meddling;
 
 use crate::game::{Churn, HERTZ};
-use meddling::{CLASSES, Deed, Meddling, class_of};
+use meddling::{CLASSES, Deed, FRAGMENT, HELLO, Meddling, REFUSAL, class_of};
 use std::sync::LazyLock;
 use std::time::Duration;
 use tickstep::*;
@@ -17,16 +17,22 @@ const LAST_TICK: u8 = 100;
 /// The frames that one call may run, in histories: evidence is re-run from a checkpoint.
 const MOST_STEPS: u32 = 5;
 /// The datagrams that one cabinet may send in one tick.
-const MOST_DATAGRAMS: usize = 64;
+const MOST_DATAGRAMS: usize = 256;
 
 /// The last datagram of each class.
 type Samples = [Vec<u8>; CLASSES as usize];
 
 /// Lets a class be inserted before the story has come to it.
 static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
-    let mut samples = run::<1>([0; 2], Vec::new(), Samples::default());
-    let [.., hello, refusal] = &mut samples;
-    *refusal = [&[3], &hello[1..]].concat();
+    let stories = [0xc0, 0x80, 0x40, 0].map(|options| [0, options]).into_iter();
+    let mut samples =
+        stories.fold(Samples::default(), |all, setup| run::<1>(setup, Vec::new(), all));
+    // No story has a refusal, frames for release 0.1, or a state that is too large.
+    samples[usize::from(REFUSAL)] = [&[3], &samples[usize::from(HELLO)][1..]].concat();
+    for topic in [9, 13] {
+        samples[topic] = samples[15].clone();
+        samples[topic][5] = topic as u8;
+    }
     let missing = samples.iter().position(Vec::is_empty);
     assert_eq!(missing, None, "the story has to reach every class of datagram");
     samples
@@ -51,15 +57,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
         seeds.push(seed);
     };
     for class in 0..CLASSES {
+        let line = if class == 14 || class >= FRAGMENT { 0xc0 } else { 0 };
         for (index, tick) in (0..).zip([0, 2, 8, 16, 22, 30, 34, 38, 44, 56, 62, 70]) {
             let from = (index + class) % 3;
-            sow([index * 21 + class, index + class], &[tick, 0, class, from, 0xf, 2]);
+            sow([index * 21 + class, line | (index + class)], &[tick, 0, class, from, 0xf, 2]);
         }
         for (at, from) in (6..30).flat_map(|at| [(at, 0), (at, 1), (at, 2)]) {
             for (how, value) in [(5, 100), (6, 1), (7, 0)] {
                 // A report's last fields are there only during the join.
                 let tick = if at < 22 { 20 } else { 31 };
-                sow([at % 4, 0], &[tick, 1, class, from, 0xf, 63, how, at, value]);
+                sow([at % 4, line], &[tick, 1, class, from, 0xf, 63, how, at, value]);
             }
         }
     }
@@ -119,15 +126,23 @@ fn config(cabinet: u8, [capacities, options]: [u8; 2]) -> Config<'static> {
 }
 
 fn run<const MIN: u8>(setup: [u8; 2], meddlings: Vec<Meddling>, samples: Samples) -> Samples {
+    let (wide, shared) = (Medium::new(), Medium::new().shared());
+    let media = [None, Some(wide), Some(shared), Some(shared.with_max_datagram(32))];
+    let medium = media[usize::from(setup[1] >> 6)];
     let mut memory = [(); CABINETS].map(|()| {
         let transfer = Transfer::new(vec![0; transfer_bytes::<Churn<MIN>>(SEATS)]);
+        let transfer = if medium.is_some() { transfer.compressed() } else { transfer };
+        let line: Option<Line> = medium.map(Line::new);
         let evidence = Evidence::new(vec![0; evidence_bytes::<Churn<MIN>>(SEATS, 128)]);
-        (Storage::<Churn<MIN>, SEATS, 8, 128, CABINETS>::new(), transfer, evidence)
+        (Storage::<Churn<MIN>, SEATS, 8, 128, CABINETS>::new(), transfer, evidence, line)
     });
-    let sessions = (0..).zip(&mut memory).map(|(cabinet, (storage, transfer, evidence))| {
+    let sessions = (0..).zip(&mut memory).map(|(cabinet, (storage, transfer, evidence, line))| {
         let mut session = Session::new(storage, &config(cabinet, setup)).unwrap();
         session.lend_transfer(transfer).unwrap();
         session.lend_evidence(evidence).unwrap();
+        if let Some(line) = line {
+            session.lend_line(line);
+        }
         session
     });
     let (sessions, (players, in_flight)) = (sessions.collect(), Default::default());

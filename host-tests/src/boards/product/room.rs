@@ -102,6 +102,7 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
     fn act(&mut self, act: Act) {
         match act {
             Act::Cut(from, to) => self.switch.network.cut(from, to),
+            Act::Lose(from, to, percent) => self.switch.network.lose(from, to, percent),
             Act::Heal(from, to) => self.switch.network.heal(from, to),
             Act::Link(model) => self.switch.network.set_model(model),
             Act::Cable(cabinet, plugged) => self.booths[cabinet.index()].set_cable(plugged),

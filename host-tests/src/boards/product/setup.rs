@@ -37,12 +37,15 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
                         | Flip { lasting: false }
                 )
             }
-            act => matches!(act, Act::Cut(..) | Act::Heal(..) | Act::Cable(..) | Act::Link(_)),
+            act => matches!(
+                act,
+                Act::Cut(..) | Act::Lose(..) | Act::Heal(..) | Act::Cable(..) | Act::Link(_)
+            ),
         };
         ensure!(
             possible,
             "--at \"{action}\": a cabinet's own image cannot be made to do that; there are off, on, \
-             restart, pause, unpause, kick, freeze, flip, unplug, plug, cut, heal and link"
+             restart, pause, unpause, kick, freeze, flip, unplug, plug, cut, lose, heal and link"
         );
     }
     let mut settings = Settings::default();

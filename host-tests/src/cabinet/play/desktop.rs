@@ -229,7 +229,7 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
         let files = RamFlash::new(files, |at, bytes: &[u8]| keep(SETTINGS_BYTES + at, bytes));
         let mut flash = Flash { settings: RamFlash::new(settings, keep), files };
         desktop.ports = Some(open_ports(args, saved_settings(&mut flash.settings), serial)?);
-        let memory = Memory::new(&mut states, &mut bytes, &mut canvas);
+        let memory = Memory::new(&mut states, &mut bytes, &mut canvas).compressed();
         let cabinet = run_cabinet(&mut desktop, &mut shared, flash, memory);
         let page = futures_lite::future::block_on(cabinet)?;
         written.replace(Ok(())).context("cannot write to the flash file")?;
