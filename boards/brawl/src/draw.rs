@@ -116,8 +116,8 @@ pub(crate) fn picture<D: DrawTarget<Color = Rgb565>>(game: &Brawl, screen: &mut 
     for (_, fighter) in present() {
         screen.block([project(fighter.position).x - 13, FLOOR + 1, 26, 3], rgb(0x30_24_3c))?;
     }
-    for (seat, fighter) in present() {
-        figure::draw(fighter, colour(seat), screen)?;
+    for figure in game.figures() {
+        figure::draw(&figure, colour(figure.seat), screen)?;
     }
     for (seat, ball) in all_seats().zip(&game.fireballs) {
         if let Some(ball) = ball {

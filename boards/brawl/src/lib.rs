@@ -49,6 +49,9 @@ mod guess;
 mod moves;
 mod pad;
 mod round;
+#[doc(hidden)]
+pub mod scene;
+mod stance;
 #[cfg(test)]
 mod tests;
 
