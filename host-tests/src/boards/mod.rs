@@ -1,5 +1,6 @@
 //! `tickstep boards`: matches between emulated boards.
 
+mod gba;
 mod mps2;
 pub mod nucleo;
 pub mod pico;
@@ -20,6 +21,8 @@ enum Board {
     Pico,
     /// The Nucleo-F767ZI's own image, in Renode
     Nucleo,
+    /// The Game Boy Advance's ROM, on a link cable in mGBA and in virtual time
+    Gba,
 }
 
 #[derive(clap::Args)]
@@ -27,11 +30,11 @@ pub(crate) struct Args {
     /// Which image to build and run
     #[arg(long, value_enum, default_value_t = Board::Mps2, ignore_case = true)]
     board: Board,
-    /// Your own image, or the directory of its crate [default: ./firmware, ./pico or ./nucleo, or the
-    /// checkout's for a reference game]
+    /// Your own image, or the directory of its crate [default: ./firmware, ./pico, ./nucleo or ./gba,
+    /// or the checkout's for a reference game]
     #[arg(long, value_name = "ELF")]
     firmware: Option<PathBuf>,
-    /// Writes cabinet-N.gif, what reached that cabinet's display
+    /// Writes cabinet-N.gif, what reached that cabinet's display, and for the gba cabinet-N.wav
     #[arg(long, value_name = "DIR")]
     screen: Option<PathBuf>,
     /// Reports where a Pico's cycles go, and times each call of the functions whose names begin so
@@ -53,7 +56,7 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
         Board::Mps2 => {
             ensure!(
                 screen.is_none(),
-                "the mps2 has no display: --screen needs --board pico or nucleo"
+                "the mps2 has no display: --screen needs --board pico, nucleo or gba"
             );
             ensure!(profile.is_none(), "--profile needs --board pico");
             mps2::run::<G>(&scenario, firmware.as_deref(), json)
@@ -62,6 +65,10 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
             ensure!(profile.is_none(), "--profile needs --board pico");
             let extras = product::Extras { screen, profile };
             nucleo::run::<G>(&scenario, firmware.as_deref(), extras, json)
+        }
+        Board::Gba => {
+            ensure!(profile.is_none(), "--profile needs --board pico");
+            gba::run::<G>(&scenario, firmware.as_deref(), screen.as_deref(), json)
         }
         Board::Pico => {
             pico::run::<G>(&scenario, firmware.as_deref(), pico::Extras { screen, profile }, json)

@@ -30,6 +30,17 @@ impl fmt::Display for TimedEvent {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.summarise(f, "")
+    }
+}
+
+impl Outcome {
+    /// With a board's own `figures` before the verdict.
+    pub(crate) fn summarise(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        figures: impl fmt::Display,
+    ) -> fmt::Result {
         let own = |cabinet: &'_ CabinetOutcome| {
             cabinet.events.clone().into_iter().zip(std::iter::repeat(cabinet.id))
         };
@@ -56,12 +67,10 @@ impl fmt::Display for Outcome {
                 "{id:7}  {status:10}  {confirmed_frames:9}  {checksum}  {stalled:6.1}%  {rollbacks:9}  {delay:5}  {size:12.1}"
             )?;
         }
-        writeln!(f)?;
+        write!(f, "\n{figures}")?;
         self.conclude(f)
     }
-}
 
-impl Outcome {
     fn conclude(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for planted in &self.planted {
             writeln!(

@@ -17,8 +17,12 @@ use std::fmt;
 use std::path::Path;
 use tickstep::Game;
 
-const TARGET: Target =
-    Target { name: "nucleo-f767zi", rust_target: "thumbv7em-none-eabihf", own_directory: "nucleo" };
+const TARGET: Target = Target {
+    name: "nucleo-f767zi",
+    rust_target: "thumbv7em-none-eabihf",
+    own_directory: "nucleo",
+    games: &["brawl", "raid"],
+};
 
 /// A match between Nucleos.
 pub type Room<'s, G> = product::Room<'s, G, Nucleo>;

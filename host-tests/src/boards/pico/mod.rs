@@ -25,8 +25,12 @@ use tickstep_pico_emulator::{Image, Pico};
 /// The beginning of the names of `tickstep_hal::poll` and `poll_promptly` in an image.
 pub const POLL: &str = "tickstep_hal::drive::poll";
 
-const TARGET: Target =
-    Target { name: "w5500-evb-pico", rust_target: "thumbv6m-none-eabi", own_directory: "pico" };
+const TARGET: Target = Target {
+    name: "w5500-evb-pico",
+    rust_target: "thumbv6m-none-eabi",
+    own_directory: "pico",
+    games: &["brawl", "raid"],
+};
 
 /// A Pico's image, with the strings of its defmt log if it has any.
 #[derive(Clone)]

@@ -15,24 +15,41 @@ use tickstep_pico_emulator::Picture;
 const PICTURES_PER_SECOND: u32 = 30;
 /// After so long without a whole picture, the display is filmed as it is.
 const PATIENCE: Duration = Duration::from_millis(250);
-const WIDTH: usize = Picture::WIDTH;
 
-pub(crate) struct Film {
+/// A picture of a display.
+pub(crate) trait Still: Clone {
+    const WIDTH: usize;
+    const HEIGHT: usize;
+
+    /// RGB565, row by row.
+    fn pixels(&self) -> &[u16];
+}
+
+impl Still for Picture {
+    const WIDTH: usize = Picture::WIDTH;
+    const HEIGHT: usize = Picture::HEIGHT;
+
+    fn pixels(&self) -> &[u16] {
+        Picture::pixels(self)
+    }
+}
+
+pub(crate) struct Film<P = Picture> {
     path: PathBuf,
     encoder: Encoder<BufWriter<File>>,
     /// The last whole picture, and when it came.
-    whole: Option<(Duration, Picture)>,
+    whole: Option<(Duration, P)>,
     exposures: u32,
-    filmed: Option<Picture>,
+    filmed: Option<P>,
     /// The last frame and when it began, in hundredths. It is written once its length is known.
     pending: Option<(Frame<'static>, u32)>,
 }
 
-impl Film {
+impl<P: Still> Film<P> {
     pub fn create(path: PathBuf) -> Result<Self> {
         let begin = || -> Result<_> {
             let file = BufWriter::new(File::create(&path)?);
-            let mut encoder = Encoder::new(file, WIDTH as u16, Picture::HEIGHT as u16, &[])?;
+            let mut encoder = Encoder::new(file, P::WIDTH as u16, P::HEIGHT as u16, &[])?;
             encoder.set_repeat(Repeat::Infinite)?;
             Ok(encoder)
         };
@@ -40,7 +57,7 @@ impl Film {
         Ok(Self { path, encoder, whole: None, exposures: 0, filmed: None, pending: None })
     }
 
-    pub fn note_whole(&mut self, time: Duration, picture: Picture) {
+    pub fn note_whole(&mut self, time: Duration, picture: P) {
         self.whole = Some((time, picture));
     }
 
@@ -49,14 +66,18 @@ impl Film {
         self.whole = None;
     }
 
+    pub fn is_due(&self, now: Duration) -> bool {
+        now >= Duration::from_secs(self.exposures.into()) / PICTURES_PER_SECOND
+    }
+
     /// Films the last whole picture, or else the `screen`, if it is time to.
-    pub fn expose(&mut self, now: Duration, screen: impl FnOnce() -> Picture) -> Result<()> {
-        if now < Duration::from_secs(self.exposures.into()) / PICTURES_PER_SECOND {
+    pub fn expose(&mut self, now: Duration, screen: impl FnOnce() -> P) -> Result<()> {
+        if !self.is_due(now) {
             return Ok(());
         }
         let recent = self.whole.as_ref().filter(|(time, _)| now < *time + PATIENCE);
         let picture = recent.map_or_else(screen, |(_, picture)| picture.clone());
-        if let Some(frame) = changes(self.filmed.as_ref().map(Picture::pixels), picture.pixels()) {
+        if let Some(frame) = changes(self.filmed.as_ref(), &picture) {
             self.write_pending()?;
             (self.pending, self.filmed) = (Some((frame, self.hundredths())), Some(picture));
         }
@@ -84,15 +105,16 @@ impl Film {
 }
 
 /// The rows that differ, with the pixels that do not as transparent. `None` if none differs.
-fn changes(before: Option<&[u16]>, after: &[u16]) -> Option<Frame<'static>> {
-    let span = |rows: Range<usize>| rows.start * WIDTH..rows.end * WIDTH;
+fn changes<P: Still>(before: Option<&P>, after: &P) -> Option<Frame<'static>> {
+    let (before, after) = (before.map(P::pixels), after.pixels());
+    let span = |rows: Range<usize>| rows.start * P::WIDTH..rows.end * P::WIDTH;
     let differs =
         |&row: &usize| before.is_none_or(|it| it[span(row..row + 1)] != after[span(row..row + 1)]);
-    let rows = (0..Picture::HEIGHT).find(differs)?..(0..Picture::HEIGHT).rfind(differs)? + 1;
+    let rows = (0..P::HEIGHT).find(differs)?..(0..P::HEIGHT).rfind(differs)? + 1;
     let pixels = span(rows.clone()).map(|index| {
         Some(after[index]).filter(|&it| before.is_none_or(|before| before[index] != it))
     });
-    let (width, height) = (WIDTH as u16, rows.len() as u16);
+    let (width, height) = (P::WIDTH as u16, rows.len() as u16);
     let mut frame = match exact_palette(pixels.clone()) {
         Some((indices, palette)) => {
             Frame::from_palette_pixels(width, height, indices, palette, Some(0))

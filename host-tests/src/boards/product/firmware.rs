@@ -5,9 +5,6 @@ use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 use tickstep::Game;
 
-/// A checkout has these games' firmware in each board's own crate, as the program `GAME-BOARD`.
-const REFERENCE: [&str; 2] = ["brawl", "raid"];
-
 /// A real board.
 pub(crate) struct Target {
     /// As in the names of its crate and programs.
@@ -15,6 +12,8 @@ pub(crate) struct Target {
     pub rust_target: &'static str,
     /// Where a game that was copied from the template has its firmware.
     pub own_directory: &'static str,
+    /// A checkout has these games' firmware in the board's own crate, as the program `GAME-BOARD`.
+    pub games: &'static [&'static str],
 }
 
 impl Target {
@@ -29,7 +28,7 @@ impl Target {
 
     fn build_usual(&self, game: &str) -> Result<PathBuf> {
         let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards").join(self.name);
-        if REFERENCE.contains(&game) && directory.is_dir() {
+        if self.games.contains(&game) && directory.is_dir() {
             return self.build(&directory, game, &["--bin", &format!("{game}-{}", self.name)]);
         }
         let own = Path::new(self.own_directory);

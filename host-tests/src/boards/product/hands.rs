@@ -3,9 +3,10 @@
 use crate::scenario::Trace;
 use std::time::Duration;
 use tickstep::{Frame, SeatSet};
+use tickstep_hal::Controls;
 
 /// Like people, they keep their own time: a line of the trace lasts one tick, stalls or not.
-pub(super) struct Hands {
+pub(crate) struct Hands {
     /// For each line of the trace, the switches in the order of the Pico's shift registers.
     lines: Vec<u32>,
     tick: Duration,
@@ -40,5 +41,11 @@ impl Hands {
         let (began, first) = self.began?;
         let line = first + now.saturating_sub(began).div_duration_f64(self.tick) as usize;
         Some(self.lines[line.checked_rem(self.lines.len())?])
+    }
+
+    /// The same, as the first seat's buttons.
+    pub fn first_seat(&self, now: Duration) -> Option<Controls> {
+        let [low, _, high, _] = self.switches(now)?.to_le_bytes();
+        Some(Controls::from_bits(u16::from_le_bytes([low, high & 7])))
     }
 }

@@ -22,8 +22,9 @@ pub(crate) use attendant::Attendant;
 pub(crate) use check::{Evidence, judge};
 pub(crate) use chronicle::{Chronicle, is_in_match};
 pub use emulator::{Emulator, Sign};
-pub(crate) use film::Film;
+pub(crate) use film::{Film, Still};
 pub(crate) use firmware::Target;
+pub(crate) use hands::Hands;
 pub use report::{CabinetReport, Report};
 pub use room::{Room, Watcher};
 pub use shelf::Shelf;
@@ -72,7 +73,7 @@ impl Watcher for Log {
 }
 
 /// Done before a match, so that a bad directory costs no time.
-fn make_directory(path: &Path) -> Result<()> {
+pub(crate) fn make_directory(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path)
         .with_context(|| format!("cannot make the directory {}", path.display()))
 }

@@ -1,0 +1,83 @@
+//! The link cable.
+
+mod framing;
+mod port;
+mod queue;
+
+use framing::Decoder;
+use gba::interrupts::IrqBits;
+use tickstep::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
+use tickstep_hal::Link;
+
+/// A [`Link`] between two to four consoles. Whatever one sends, all the others hear.
+///
+/// It takes the serial port and timer 3. Interrupts must never be held off, as by a long DMA, for
+/// more than about 1,000 cycles: the datagrams that are under way would be lost.
+pub struct Cable {
+    decoders: [Decoder; port::CONSOLES],
+}
+
+impl Cable {
+    /// Sets the port up and enables its interrupts. Make only one. Nothing moves until `IME` is on
+    /// and [`interrupt`](Self::interrupt) is called.
+    pub fn start() -> Self {
+        port::start();
+        Self { decoders: [Decoder::NEW; _] }
+    }
+
+    /// Put this into `gba::RUST_IRQ_HANDLER`, or call it first in your own handler.
+    #[unsafe(link_section = ".iwram.cable")]
+    #[inline(never)]
+    pub extern "C" fn interrupt(causes: IrqBits) {
+        port::interrupt(causes);
+    }
+
+    /// This console's place on the cable, to be used as its number. `None` without a cable, and while
+    /// a console before this one is off.
+    pub fn position(&self) -> Option<Cabinet> {
+        port::position().map(Cabinet::new)
+    }
+
+    /// The places of the other consoles that answer now.
+    pub fn others(&self) -> CabinetSet {
+        CabinetSet::from_bits(port::others().into())
+    }
+
+    /// Decodes what has come, up to the end of a datagram.
+    fn ready(&mut self) -> Option<&mut Decoder> {
+        for (decoder, queue) in self.decoders.iter_mut().zip(&port::INCOMING) {
+            while !decoder.is_ready() {
+                let Some(word) = queue.pop() else { break };
+                decoder.push(word);
+            }
+            if decoder.is_ready() {
+                return Some(decoder);
+            }
+        }
+        None
+    }
+}
+
+impl Link for Cable {
+    fn send(&mut self, _: Destination, datagram: &[u8]) {
+        if port::others() == 0 || datagram.len() > MAX_DATAGRAM {
+            return;
+        }
+        let mut words = 0;
+        framing::encode(datagram, |_| words += 1);
+        if words <= port::OUTGOING.room() {
+            framing::encode(datagram, |word| port::OUTGOING.push(word));
+        }
+    }
+
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
+        let datagram = self.ready()?.take()?;
+        let len = datagram.len().min(buffer.len());
+        buffer[..len].copy_from_slice(&datagram[..len]);
+        Some(len)
+    }
+
+    fn may_receive(&mut self) -> bool {
+        self.ready().is_some()
+    }
+}
