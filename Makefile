@@ -1,7 +1,7 @@
 # Every target installs what it needs and says so. docs/testing.md describes the checks.
 
 # What `test-all` adds to `test`. Each can be run alone.
-SLOW_CHECKS := slow-tests swarm compat semver features uf2 consoles newcomer
+SLOW_CHECKS := slow-tests swarm compat semver features uf2 cartridge consoles newcomer
 CHECKS := test test-all pico-figures lint lint-format lint-host lint-firmware $(SLOW_CHECKS)
 .PHONY: demo setup setup-test firmware format $(CHECKS)
 
@@ -62,6 +62,7 @@ lint-firmware: setup-test
 	cd boards/w5500-evb-pico && $(LINT_FIRMWARE) -p tickstep-w5500-evb-pico -p tickstep-parts
 	cd boards/nucleo-f767zi && $(LINT_FIRMWARE)
 	.ci/firmware --no-uf2
+	cd boards/gba && LINT_ONLY=1 $(LINT_FIRMWARE)
 	cd boards/mps2 && $(LINT_FIRMWARE) --lib --bins --examples \
 		-p tickstep-mps2 -p tickstep -p tickstep-hal -p tickstep-cabinet -p tickstep-rig
 	cd boards/mps2/raid && LINT_ONLY=1 $(LINT_FIRMWARE)
@@ -76,6 +77,7 @@ lint-firmware: setup-test
 slow-tests: lint-host
 	.ci/setup browser
 	.ci/setup renode
+	.ci/setup gba
 	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
 
 # Commits to the emulated Pico's present figures.
@@ -102,6 +104,11 @@ features:
 
 uf2: lint-firmware
 	.ci/firmware
+
+# The ROM as it goes onto a cartridge, header and all.
+cartridge: uf2 lint-host
+	.ci/setup gba
+	$(CARGO_TARGET_DIR)/suite/tickstep boards --board gba --firmware target/firmware/brawl.gba
 
 semver consoles newcomer:
 	.ci/$@

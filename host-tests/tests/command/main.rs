@@ -1,5 +1,7 @@
 //! The `tickstep` command as scripts use it: exit status, JSON and error messages.
 
+#[cfg(unix)]
+mod gba;
 #[cfg(all(unix, feature = "slow"))]
 mod nucleo;
 #[cfg(feature = "raid")]

@@ -15,6 +15,12 @@ const ESCAPE: u16 = 0xfffd;
 /// With a length added. All words from here up are reserved.
 const HEADER: u16 = 0xfc00;
 
+/// A datagram ends in such a word, and the next word is never one.
+#[inline(always)]
+pub fn is_data(word: u16) -> bool {
+    word < HEADER
+}
+
 /// Gives `put` the words for a datagram of up to [`MAX_DATAGRAM`] bytes.
 pub fn encode(datagram: &[u8], mut put: impl FnMut(u16)) {
     put(HEADER + datagram.len() as u16);
@@ -47,10 +53,12 @@ impl Decoder {
     pub const NEW: Self = Self { pairs: [[0; 2]; _], len: 0, filled: 0, escaped: false };
 
     /// A whole datagram waits to be taken. The next header would replace it.
+    #[inline(always)]
     pub fn is_ready(&self) -> bool {
         self.len > 0 && 2 * self.filled >= self.len
     }
 
+    #[inline(always)]
     pub fn push(&mut self, word: u16) {
         match word {
             ABSENT | IDLE => {}

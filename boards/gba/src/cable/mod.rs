@@ -44,8 +44,11 @@ impl Cable {
     }
 
     /// Decodes what has come, up to the end of a datagram.
+    #[unsafe(link_section = ".iwram.decode")]
+    #[inline(never)]
     fn ready(&mut self) -> Option<&mut Decoder> {
-        for (decoder, queue) in self.decoders.iter_mut().zip(&port::INCOMING) {
+        for (sender, decoder) in self.decoders.iter_mut().enumerate() {
+            let queue = &port::INCOMING[sender];
             while !decoder.is_ready() {
                 let Some(word) = queue.pop() else { break };
                 decoder.push(word);
@@ -71,13 +74,17 @@ impl Link for Cable {
     }
 
     fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
+        port::NEWS.write(false);
         let datagram = self.ready()?.take()?;
+        // There may be more behind it.
+        port::NEWS.write(true);
         let len = datagram.len().min(buffer.len());
         buffer[..len].copy_from_slice(&datagram[..len]);
         Some(len)
     }
 
+    #[inline(always)]
     fn may_receive(&mut self) -> bool {
-        self.ready().is_some()
+        port::NEWS.read()
     }
 }

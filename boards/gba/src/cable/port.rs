@@ -3,7 +3,7 @@
 //! Each transfer gives every console one word from each. Only the parent, on the cable's small plug,
 //! can start one. It does so without end, as it cannot know when a child has something to say.
 
-use super::framing::{ABSENT, IDLE};
+use super::framing::{ABSENT, IDLE, is_data};
 use super::queue::Queue;
 use gba::prelude::*;
 
@@ -28,6 +28,10 @@ pub static OUTGOING: Queue = Queue::new();
 pub static INCOMING: [Queue; CONSOLES] = [const { Queue::new() }; _];
 /// A bit for each other console that answered in the last transfer.
 static OTHERS: GbaCell<u8> = GbaCell::new(0);
+/// A bit for each whose word was data.
+static TALKING: GbaCell<u8> = GbaCell::new(0);
+/// A datagram may have ended. It spares the main loop from looking after every word.
+pub static NEWS: GbaCell<bool> = GbaCell::new(false);
 static POSITION: GbaCell<u8> = GbaCell::new(0);
 /// In how many transfers running that was the position, up to `SETTLING`.
 static STREAK: GbaCell<u8> = GbaCell::new(0);
@@ -103,22 +107,35 @@ fn end_transfer() {
     let streak = if own == POSITION.read() { STREAK.read() } else { 0 };
     STREAK.write(streak + u8::from(streak < SETTLING));
     POSITION.write(own);
-    let others = hear::<0>(&words, own)
-        | hear::<1>(&words, own)
-        | hear::<2>(&words, own)
-        | hear::<3>(&words, own);
-    OTHERS.write(others);
+    let mut heard = Heard { answering: 0, talking: 0 };
+    heard.note::<0>(&words, own);
+    heard.note::<1>(&words, own);
+    heard.note::<2>(&words, own);
+    heard.note::<3>(&words, own);
+    OTHERS.write(heard.answering);
+    if TALKING.read() & !heard.talking != 0 {
+        NEWS.write(true);
+    }
+    TALKING.write(heard.talking);
 }
 
-/// Returns the sender's bit, if it is another console and answered.
-#[inline(always)]
-fn hear<const SENDER: usize>(words: &[u16; CONSOLES], own: u8) -> u8 {
-    let word = words[SENDER];
-    if word == ABSENT || SENDER == usize::from(own) {
-        return 0;
+/// What the other consoles did in one transfer, with a bit for each.
+struct Heard {
+    answering: u8,
+    talking: u8,
+}
+
+impl Heard {
+    #[inline(always)]
+    fn note<const SENDER: usize>(&mut self, words: &[u16; CONSOLES], own: u8) {
+        let word = words[SENDER];
+        if word == ABSENT || SENDER == usize::from(own) {
+            return;
+        }
+        self.answering |= 1 << SENDER;
+        if word != IDLE {
+            INCOMING[SENDER].push(word);
+            self.talking |= u8::from(is_data(word)) << SENDER;
+        }
     }
-    if word != IDLE {
-        INCOMING[SENDER].push(word);
-    }
-    1 << SENDER
 }

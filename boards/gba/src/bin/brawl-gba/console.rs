@@ -8,6 +8,7 @@ use crate::{arena, lobby, sound};
 use brawl::Brawl;
 use core::time::Duration;
 use gba::prelude::*;
+use static_cell::ConstStaticCell;
 use tickstep::{
     Cabinet, Config, Layout, OnDesync, Session, Status, Storage, Transfer, transfer_bytes,
 };
@@ -16,6 +17,16 @@ use tickstep_hal::{Clock as _, Link};
 
 pub const SEATS: usize = 4;
 const LAYOUT: Layout = Layout::uniform(SEATS as u8, 1).unwrap();
+
+/// What a session is lent.
+struct Loans {
+    transfer: Transfer<[u8; transfer_bytes::<Brawl>(SEATS)]>,
+}
+
+/// In the slow RAM, since the fast one has only 32 KiB.
+#[unsafe(link_section = ".ewram.loans")]
+static LOANS: ConstStaticCell<Loans> =
+    ConstStaticCell::new(Loans { transfer: Transfer::new([0; _]) });
 
 /// A refresh has begun that the loop has not yet seen.
 static REFRESHED: GbaCell<bool> = GbaCell::new(false);
@@ -34,6 +45,17 @@ fn take_refresh() -> bool {
         REFRESHED.write(false);
     }
     refreshed
+}
+
+/// Until the next interrupt.
+fn sleep() {
+    // Else a refresh could begin between the look and the halt. An interrupt ends the halt anyway.
+    IME.write(false);
+    if !REFRESHED.read() {
+        // SAFETY: this is the BIOS's Halt, which only waits.
+        unsafe { core::arch::asm!("swi #0x02", clobber_abi("C")) };
+    }
+    IME.write(true);
 }
 
 pub struct Console {
@@ -79,13 +101,20 @@ impl Console {
         config
     }
 
+    pub fn play(&mut self, mut nonce: u64) -> ! {
+        let loans = LOANS.take();
+        loop {
+            self.play_session(loans, nonce);
+            nonce += 1;
+        }
+    }
+
     /// Plays until the cable gives this console another number.
-    pub fn play(&mut self, nonce: u64) {
+    fn play_session(&mut self, loans: &mut Loans, nonce: u64) {
         let mut storage = Storage::<Brawl, SEATS>::new();
-        let mut transfer = Transfer::new([0; transfer_bytes::<Brawl>(SEATS)]);
         let mut session =
             Session::new(&mut storage, &self.config(nonce)).expect("the settings fit");
-        session.lend_transfer(&mut transfer).expect("the buffer has the size asked for");
+        session.lend_transfer(&mut loans.transfer).expect("the buffer has the size asked for");
         let mut player = Logged::new(Player::default());
         let mut composed = None;
         while self.cable.position().is_none_or(|place| place == session.cabinet()) {
@@ -93,7 +122,7 @@ impl Console {
                 if self.cable.may_receive() {
                     self.poll(&mut session, &mut player);
                 } else {
-                    IntrWait(false, IrqBits::VBLANK.with_serial(true));
+                    sleep();
                 }
             }
             if self.display.show(&self.picture) {

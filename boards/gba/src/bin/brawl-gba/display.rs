@@ -43,6 +43,8 @@ impl Display {
         let display = Self { figures, stances: [None; _], sprites: OBJ_ATTR0.len() };
         let layer = |map: usize| BackgroundControl::new().with_screenblock(map as u16);
         BG0CNT.write(layer(TEXT_MAP).with_charblock(2));
+        // One line down, to keep the health bars off the edge.
+        BG0VOFS.write(511);
         BG1CNT.write(layer(SCENERY_MAP).with_priority(2));
         BLDCNT.write(BlendControl::new().with_target1_bg1(true).with_mode(ColorEffectMode::Darken));
         display
@@ -71,7 +73,7 @@ impl Display {
             OBJ_ATTR0.index(index).write(ObjAttr0::new().with_style(ObjDisplayStyle::NotDisplayed));
         }
         self.sprites = picture.sprites().len();
-        BLDY.write(if picture.is_dark() { 5 } else { 0 });
+        BLDY.write(if picture.is_dark() { 7 } else { 0 });
         let layers = DisplayControl::new().with_show_bg0(true).with_show_bg1(true);
         DISPCNT.write(layers.with_show_obj(true).with_obj_vram_1d(true));
         true

@@ -6,13 +6,24 @@ use crate::roll::{Presence, Roll};
 use brawl::scene::Stance;
 use tickstep::{Instant, Status};
 
+/// Each with the column and row of its meaning.
+const KEYS: [(usize, usize, &[u8], &[u8]); 6] = [
+    (6, 3, b"A", b"HIT"),
+    (6, 4, b"B", b"JUMP"),
+    (6, 5, b"L", b"FIRE"),
+    (21, 3, b"R", b"GUARD"),
+    (21, 4, b"R+A", b"THROW"),
+    (21, 5, b"SELECT", b"COIN"),
+];
+
 /// `status` is `None` until Start has been pressed.
 pub fn compose(picture: &mut Picture, roll: &Roll, status: Option<Status>, now: Instant) {
     picture.clear();
     picture.darken();
-    picture.headline(6, b"BRAWL", Palette::GOLD);
-    for (row, keys) in (4..).zip([b"A HIT   B JUMP    L FIRE", b"R GUARD   R+A THROW     "]) {
-        picture.centred(row, keys.trim_ascii_end(), Palette::WHITE);
+    picture.headline(4, b"BRAWL", Palette::GOLD);
+    for (column, row, key, meaning) in KEYS {
+        picture.text(column - key.len() - 1, row, key, Palette::GOLD);
+        picture.text(column, row, meaning, Palette::WHITE);
     }
     let prompt: &[u8] = match status {
         // It is off for a quarter of each second or so.
@@ -23,17 +34,17 @@ pub fn compose(picture: &mut Picture, roll: &Roll, status: Option<Status>, now: 
         Some(Status::Halted) => b"OUT OF STEP: PRESS START",
         Some(_) => b"GET READY...",
     };
-    picture.centred(7, prompt, Palette::GOLD);
+    picture.centred(8, prompt, Palette::WHITE);
     for (seat, presence) in roll.places() {
         let (column, palette) = (4 + 7 * seat.index(), presence.palette(seat));
         let (x, absent) = (8 * column as i32 + 4, presence == Presence::Absent);
         let stance = if absent { Stance::CROUCH } else { Stance::STAND };
         picture.fighter(seat, (x, FLOOR), stance, seat.index() >= 2, palette);
         picture.prop(Prop::Shadow, (x, FLOOR + 1), false, palette);
-        picture.text(column - 1, 10, &name(seat), palette);
+        picture.text(column - 1, 11, &name(seat), palette);
         let word: &[u8] = match presence {
             Presence::Own => b" YOU",
-            Presence::Absent => b" FREE",
+            Presence::Absent => b" EMPTY",
             _ => b"LINKED",
         };
         picture.text(column - 3, FOOTER_ROW, word, palette);

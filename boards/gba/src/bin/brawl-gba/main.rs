@@ -20,11 +20,8 @@ use gba::prelude::*;
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
     let mut console = Console::start();
-    let mut nonce = console.wait_for_start();
-    loop {
-        console.play(nonce);
-        nonce += 1;
-    }
+    let nonce = console.wait_for_start();
+    console.play(nonce)
 }
 
 #[panic_handler]
