@@ -6,7 +6,7 @@ mod queue;
 
 use framing::Decoder;
 use gba::interrupts::IrqBits;
-use tickstep::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM};
+use tickstep::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM, Medium};
 use tickstep_hal::Link;
 
 /// A [`Link`] between two to four consoles. Whatever one sends, all the others hear.
@@ -18,6 +18,10 @@ pub struct Cable {
 }
 
 impl Cable {
+    /// For the [`Line`](tickstep::Line) that the session must be lent. Short datagrams keep a tick's
+    /// input from waiting long behind another message.
+    pub const MEDIUM: Medium = Medium::new().shared().with_max_datagram(64);
+
     /// Sets the port up and enables its interrupts. Make only one. Nothing moves until `IME` is on
     /// and [`interrupt`](Self::interrupt) is called.
     pub fn start() -> Self {

@@ -17,6 +17,8 @@ pub(super) fn check(scenario: &Scenario) -> Result<()> {
         ("--burst", link.burst != clean.burst),
         ("--burst-length", link.burst_length != clean.burst_length),
         ("--damage", link.damage != clean.damage),
+        ("--mtu", ours.line.mtu.is_some()),
+        ("--rate", ours.line.rate.is_some()),
     ];
     if let Some((option, _)) = of_the_cable.iter().find(|(_, given)| *given) {
         bail!("the link cable is emulated as it is, so {option} does not apply; use `sim`");
@@ -29,6 +31,7 @@ pub(super) fn check(scenario: &Scenario) -> Result<()> {
         ("--window", ours.window.is_some()),
         ("--timeout", ours.timeout != usual.timeout),
         ("--key", ours.key.is_some()),
+        ("--no-line", ours.line.no_line),
         ("--record", ours.record.is_some()),
     ];
     if let Some((option, _)) = of_the_rom.iter().find(|(_, given)| *given) {
@@ -40,5 +43,8 @@ pub(super) fn check(scenario: &Scenario) -> Result<()> {
             "--at \"{action}\": a Game Boy Advance can only be switched off and on"
         );
     }
-    setup::check(scenario)
+    // A cable is shared in any case.
+    let mut rest = scenario.clone();
+    rest.options.line.shared = false;
+    setup::check(&rest)
 }

@@ -10,7 +10,7 @@ use core::time::Duration;
 use gba::prelude::*;
 use static_cell::ConstStaticCell;
 use tickstep::{
-    Cabinet, Config, Layout, OnDesync, Session, Status, Storage, Transfer, transfer_bytes,
+    Cabinet, Config, Layout, Line, OnDesync, Session, Status, Storage, Transfer, transfer_bytes,
 };
 use tickstep_gba::{Cable, Clock, Logged};
 use tickstep_hal::{Clock as _, Link};
@@ -20,13 +20,14 @@ const LAYOUT: Layout = Layout::uniform(SEATS as u8, 1).unwrap();
 
 /// What a session is lent.
 struct Loans {
+    line: Line,
     transfer: Transfer<[u8; transfer_bytes::<Brawl>(SEATS)]>,
 }
 
 /// In the slow RAM, since the fast one has only 32 KiB.
 #[unsafe(link_section = ".ewram.loans")]
 static LOANS: ConstStaticCell<Loans> =
-    ConstStaticCell::new(Loans { transfer: Transfer::new([0; _]) });
+    ConstStaticCell::new(Loans { line: Line::new(Cable::MEDIUM), transfer: Transfer::new([0; _]) });
 
 /// A refresh has begun that the loop has not yet seen.
 static REFRESHED: GbaCell<bool> = GbaCell::new(false);
@@ -115,6 +116,7 @@ impl Console {
         let mut session =
             Session::new(&mut storage, &self.config(nonce)).expect("the settings fit");
         session.lend_transfer(&mut loans.transfer).expect("the buffer has the size asked for");
+        session.lend_line(&mut loans.line);
         let mut player = Logged::new(Player::default());
         let mut composed = None;
         while self.cable.position().is_none_or(|place| place == session.cabinet()) {
