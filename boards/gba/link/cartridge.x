@@ -12,7 +12,12 @@ ENTRY(__start)
 SECTIONS {
     .header : { KEEP(*(.text.gba_rom_header)) } > ROM
 
-    .iwram : ALIGN(4) { *(.iwram .iwram.* .data .data.*) . = ALIGN(4); } > FAST_RAM AT > ROM
+    .iwram : ALIGN(4) {
+        *(.iwram .iwram.* .data .data.*)
+        /* Copying and clearing would take a tenth of the time from the cartridge. */
+        *(.text.__aeabi_memclr* .text.__aeabi_memcpy* .text.*compiler_builtins*mem*memcpy*)
+        . = ALIGN(4);
+    } > FAST_RAM AT > ROM
     .ewram : ALIGN(4) { *(.ewram .ewram.*) . = ALIGN(4); } > SLOW_RAM AT > ROM
 
     .text : ALIGN(4) { *(.text .text.*) } > ROM

@@ -48,15 +48,10 @@ fn take_refresh() -> bool {
     refreshed
 }
 
-/// Until the next interrupt.
+/// Until the next interrupt. If one has just been missed, the cable's timer soon brings another.
 fn sleep() {
-    // Else a refresh could begin between the look and the halt. An interrupt ends the halt anyway.
-    IME.write(false);
-    if !REFRESHED.read() {
-        // SAFETY: this is the BIOS's Halt, which only waits.
-        unsafe { core::arch::asm!("swi #0x02", clobber_abi("C")) };
-    }
-    IME.write(true);
+    // SAFETY: this is the BIOS's Halt, which only waits.
+    unsafe { core::arch::asm!("swi #0x02", clobber_abi("C")) };
 }
 
 pub struct Console {
@@ -121,7 +116,7 @@ impl Console {
         let mut composed = None;
         while self.cable.position().is_none_or(|place| place == session.cabinet()) {
             while !take_refresh() {
-                if self.cable.may_receive() {
+                if self.cable.may_receive() || self.clock.now() >= session.deadline() {
                     self.poll(&mut session, &mut player);
                 } else {
                     sleep();
