@@ -2,8 +2,8 @@
 
 MEMORY {
     SLOW_RAM : ORIGIN = 0x02000000, LENGTH = 256K
-    /* The stack has the rest of the 32 KiB, less the BIOS's last 256 bytes. */
-    FAST_RAM : ORIGIN = 0x03000000, LENGTH = 16K
+    /* The stack has the rest of the 32 KiB, less the BIOS's last 256 bytes. Brawl uses 15 KiB of it. */
+    FAST_RAM : ORIGIN = 0x03000000, LENGTH = 12K
     ROM : ORIGIN = 0x08000000, LENGTH = 32M
 }
 
