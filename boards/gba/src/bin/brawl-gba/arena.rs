@@ -47,7 +47,7 @@ pub fn compose(picture: &mut Picture, game: &Brawl, frame: Frame, roll: &Roll) {
     footer(picture, roll);
     if roll.is_waiting() {
         picture.darken();
-        picture.centred(9, b"WAITING FOR THE LINK", Palette::WHITE);
+        picture.centred(4, b"WAITING FOR THE LINK", Palette::WHITE);
     } else if game.seconds_left().is_some()
         && figures.iter().any(|it| it.can_refill && it.seat == roll.own_seat())
     {

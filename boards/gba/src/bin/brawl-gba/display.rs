@@ -43,8 +43,6 @@ impl Display {
         let display = Self { figures, stances: [None; _], sprites: OBJ_ATTR0.len() };
         let layer = |map: usize| BackgroundControl::new().with_screenblock(map as u16);
         BG0CNT.write(layer(TEXT_MAP).with_charblock(2));
-        // One line down, to keep the health bars off the edge.
-        BG0VOFS.write(511);
         BG1CNT.write(layer(SCENERY_MAP).with_priority(2));
         BLDCNT.write(BlendControl::new().with_target1_bg1(true).with_mode(ColorEffectMode::Darken));
         display
