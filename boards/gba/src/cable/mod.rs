@@ -19,8 +19,8 @@ pub struct Cable {
 
 impl Cable {
     /// For the [`Line`](tickstep::Line) that the session must be lent. Short datagrams keep a tick's
-    /// input from waiting long behind another message.
-    pub const MEDIUM: Medium = Medium::new().shared().with_max_datagram(64);
+    /// input from waiting long behind another message. A hello still fits in one.
+    pub const MEDIUM: Medium = Medium::new().shared().with_max_datagram(96);
 
     /// Sets the port up and enables its interrupts. Make only one. Nothing moves until `IME` is on
     /// and [`interrupt`](Self::interrupt) is called.

@@ -90,6 +90,8 @@ impl Console {
         let cabinet = self.cable.position().unwrap_or(Cabinet::new(0));
         let mut config = Config::new(cabinet, LAYOUT, nonce);
         config.display_locked = true;
+        // The most that the history allows: hellos can hold a full cable up for a fifth of a second.
+        config.window = 14;
         config.on_desync = OnDesync::Recover;
         if self.cable.others().is_empty() {
             config.countdown = Duration::ZERO;
