@@ -88,7 +88,7 @@ mod tests {
             assert_eq!(compress(&mut buffer[..LEN + 1], LEN), None);
             let len = compress(&mut buffer, LEN).unwrap();
             assert!(len < (noisy_blocks & 31).count_ones() as usize * BLOCK + 200);
-            assert_eq!(decompress(&mut buffer.clone()[..LEN - 1], len), None);
+            assert_eq!(decompress(&mut { buffer }[..LEN - 1], len), None);
             assert_eq!(decompress(&mut buffer, len), Some(LEN));
             assert!(buffer[..LEN] == image);
         }
