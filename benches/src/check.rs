@@ -24,7 +24,11 @@ fn measure() -> Result<Figures> {
     }
     for row in mcu::measure(&pads)? {
         let mut note = |name: &str, count| figures.insert(format!("{}: {name}", row.cpu), count);
-        for (name, it) in [("plain", &row.plain), ("everything on", &row.everything_on)] {
+        for (name, it) in [
+            ("plain", &row.plain),
+            ("everything on", &row.everything_on),
+            ("with a line", &row.with_line),
+        ] {
             note(&format!("{name}, mean tick"), it.costs.instructions_per_tick);
             note(&format!("{name}, worst tick"), it.costs.worst_tick_instructions);
             note(&format!("{name}, flash"), it.flash_bytes);

@@ -68,6 +68,10 @@ impl<'p, G: Game> Ours<'p, G> {
         Ok(self.session.lend_evidence(leak(Evidence::new(vec![0; evidence_bytes::<G>(8, 32)])))?)
     }
 
+    pub fn lend_line(&mut self) {
+        self.session.lend_line(leak(<tickstep::Line>::new(tickstep::Medium::new())));
+    }
+
     fn turn(&mut self, now: Instant, arrival: Option<Vec<u8>>, outbox: &mut Outbox) {
         let send = |to, datagram: &[u8]| meter::aside(|| outbox.push((to, datagram.to_vec())));
         let Self { session, hands, buffer, .. } = self;

@@ -113,8 +113,13 @@ impl Report {
         let plain = self.mcu.iter().map(|row| footprint(row.cpu.to_string(), &row.plain));
         let full = (self.mcu.iter())
             .map(|row| footprint(format!("{}, everything on", row.cpu), &row.everything_on));
+        let lined = self
+            .mcu
+            .iter()
+            .map(|row| footprint(format!("{}, with a line", row.cpu), &row.with_line));
         let head = "processor|mean tick|worst tick|mean with the game|flash|RAM|stack";
-        let kernel = Table::new("The kernel on 2C, under QEMU", head, plain.chain(full));
+        let kernel =
+            Table::new("The kernel on 2C, under QEMU", head, plain.chain(full).chain(lined));
         let rows = self.mcu.iter().map(|mcu::Row { cpu, brawl, .. }| {
             let ticks = [brawl.instructions_per_tick, brawl.worst_tick_instructions];
             let rest = [brawl.longest_rollback, brawl.state_bytes, brawl.stack_bytes];

@@ -26,6 +26,8 @@ pub struct Row {
     pub plain: Footprint,
     /// With a key, joining, evidence and recording. Its RAM includes the buffers lent for those.
     pub everything_on: Footprint,
+    /// The plain cabinet with a `Line`.
+    pub with_line: Footprint,
     /// On the harsh link, where rollbacks reach the whole window.
     pub brawl: BrawlCosts,
     pub operations: Vec<OperationCost>,
@@ -57,9 +59,10 @@ pub struct OperationCost {
 pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
     let plain = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::None, pads)?;
     let full = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::Everything, pads)?;
+    let lined = Script::record::<Crowd<Unmetered>>(Case::TYPICAL, WINDOW, Extras::Line, pads)?;
     let fight = Script::record::<Brawl>(Case::HARSH, WINDOW, Extras::None, pads)?;
-    let images = Image::build(CPUS, ["floor", "pair", "full", "brawl", "operations"])?;
-    let row = |(cpu, [floor, pair, everything, brawl, operations]): (Cpu, [Image; 5])| {
+    let images = Image::build(CPUS, ["floor", "pair", "full", "line", "brawl", "operations"])?;
+    let row = |(cpu, [floor, pair, everything, line, brawl, operations]): (Cpu, [Image; 6])| {
         let footprint = |script: &Script, image: &Image| -> Result<_> {
             let flash_bytes = image.flash_bytes()? - floor.flash_bytes()?;
             Ok(Footprint { costs: script.run(image)?, flash_bytes })
@@ -71,6 +74,7 @@ pub fn measure(pads: &Pads) -> Result<Vec<Row>> {
             cpu,
             plain: footprint(&plain, &pair)?,
             everything_on: footprint(&full, &everything)?,
+            with_line: footprint(&lined, &line)?,
             brawl: BrawlCosts {
                 instructions_per_tick: brawl.instructions_per_tick_with_game,
                 worst_tick_instructions: brawl.worst_tick_instructions_with_game,

@@ -21,6 +21,7 @@ const EPILOGUE: Duration = Duration::from_secs(3);
 pub enum Extras {
     None,
     Everything,
+    Line,
 }
 
 pub struct Script {
@@ -61,8 +62,10 @@ impl Script {
             let mut config = workload::config(number, case.cabinets, snapshots);
             config.key = (extras == Extras::Everything).then_some(workload::KEY);
             let mut player = Ours::<G>::boot(&config, pads, now)?;
-            if extras == Extras::Everything {
-                player.lend_everything()?;
+            match extras {
+                Extras::None => {}
+                Extras::Everything => player.lend_everything()?,
+                Extras::Line => player.lend_line(),
             }
             player.log = (number == 0).then(Vec::new);
             Ok(player)
