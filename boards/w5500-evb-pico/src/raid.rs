@@ -11,5 +11,5 @@ fn main() -> ! {
     // The picture scrolls, so all of it is sent every time.
     options.display_hz = 62_500_000;
     // Half the usual snapshots leave room for its code in RAM.
-    board::main(board::memory!(raid::Raid, rows = 114, snapshots = 4), options)
+    board::main(board::memory!(raid::Raid, rows = 112, snapshots = 4), options)
 }

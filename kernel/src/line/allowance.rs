@@ -4,6 +4,8 @@ use super::fragments::Share;
 
 /// Balances are in 1/1,024 bytes, so that a rate times a number of stamps is one.
 const BYTE: i32 = 1024;
+/// Play that is not held back would otherwise run up any.
+const MOST_DEBT: i32 = 640;
 /// For so many stamps an unused allowance is saved up, since a cabinet does not wake at will.
 const SAVED: i32 = 8;
 
@@ -35,7 +37,7 @@ impl Allowance {
 
     pub fn spend(&mut self, share: Share, bytes: u16) {
         let balance = if share == Share::Play { &mut self.play } else { &mut self.spare };
-        *balance = (*balance - i32::from(bytes) * BYTE).max(-1024 * BYTE);
+        *balance = (*balance - i32::from(bytes) * BYTE).max(-MOST_DEBT * BYTE);
     }
 
     /// The stamps until a share that is in debt may send, or a few more.

@@ -40,11 +40,10 @@ impl LineState {
             self.probing.note_probe(now, is_first);
             self.queue_probe(node, to, Probe { token, receipt: None });
         }
-        let (share, written) =
-            match self.write_play(node, rate.is_some() && self.rate.is_measured(), out) {
-                None => (Share::Spare, self.write_spare(driver, rate, out)),
-                written => (Share::Play, written),
-            };
+        let (share, written) = match self.write_play(node, out) {
+            None => (Share::Spare, self.write_spare(driver, rate, out)),
+            written => (Share::Play, written),
+        };
         let node = driver.node_mut();
         let Some((to, len)) = written else {
             if let Some(rate) = rate {
@@ -91,15 +90,15 @@ impl LineState {
         node.expect_foreign();
     }
 
-    fn write_play(&mut self, node: &mut Node<'_>, limited: bool, out: &mut Buffer) -> Written {
-        let longest = self.medium.max_datagram();
+    fn write_play(&mut self, node: &mut Node<'_>, out: &mut Buffer) -> Written {
+        let (longest, limited) = (self.medium.max_datagram(), self.rate.holds_play_back());
         loop {
             if let Some(popped) = self.outgoing.pop(Share::Play, &mut out[..longest]) {
                 return Some(popped);
             }
             if self.steady.left().is_empty()
                 && node.owes_steady()
-                && self.allowance.may_send(Share::Play)
+                && (!limited || self.allowance.may_send(Share::Play))
             {
                 self.steady.begin(node, limited);
             }
