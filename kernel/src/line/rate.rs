@@ -94,7 +94,7 @@ impl Rate {
 
     /// Whether play has to keep to its share, and do without repeats.
     pub fn holds_play_back(&self) -> bool {
-        self.limit.is_some_and(|limit| limit.seen > Seen::LossOrShortQueue)
+        self.limit.is_some_and(|limit| limit.is_sure || limit.seen > Seen::LossOrShortQueue)
     }
 
     pub fn is_lossy(&self) -> bool {
