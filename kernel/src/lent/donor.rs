@@ -40,6 +40,8 @@ pub(super) struct Donor {
     waiting: CabinetSet,
     served: Cabinet,
     admission_due: bool,
+    /// Frames reach a follower little faster than they are made.
+    is_scarce: bool,
     admissions: Repeats,
 }
 
@@ -50,6 +52,7 @@ impl Donor {
         waiting: CabinetSet::EMPTY,
         served: Cabinet::new(0),
         admission_due: false,
+        is_scarce: false,
         admissions: Repeats::NONE,
     };
 
@@ -130,7 +133,11 @@ impl Donor {
             // Else it might come to be the only one with inputs that it cannot pass on.
             let is_shared = origin.0.is_none_or(|origin| node.is_verified(origin));
             if is_shared && behind <= 2 * node.round_trip_frames(follower) + 16 {
-                node.sponsor(app, applicant);
+                node.sponsor(
+                    app,
+                    applicant,
+                    if self.is_scarce { (2 * behind).clamp(0, 32) as u32 } else { 0 },
+                );
             }
             self.admission_due |=
                 node.admission().is_some_and(|(admitted, _)| admitted == applicant);
@@ -146,6 +153,7 @@ impl Donor {
         room: Room,
         body: &mut Writer<'_>,
     ) -> Option<(Cabinet, u8)> {
+        self.is_scarce = room.scarce;
         if core::mem::take(&mut self.admission_due)
             && let Some((applicant, admission)) = node.admission()
             && self.admissions.allow(room, node.now(), 250 * MILLISECOND)

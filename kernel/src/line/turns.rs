@@ -48,7 +48,13 @@ impl Turns {
                 let level = self.leads[next];
                 self.leads = self.leads.map(|lead| (lead - level).max(0));
                 let is_dear = next == 1 || next == 2 && !driver.node().is_playing();
-                let price = if is_dear { DEAR } else { 1 };
+                let price = if is_dear {
+                    DEAR
+                } else if next == 0 {
+                    2
+                } else {
+                    1
+                };
                 self.leads[next] = if is_limited { len as i32 * price } else { 0 };
                 return written;
             }

@@ -104,9 +104,9 @@ impl Node<'_> {
     }
 
     /// Proposes to let `applicant` in, if nothing else is under way.
-    pub fn sponsor(&mut self, app: &mut dyn App, applicant: Applicant) {
+    pub fn sponsor(&mut self, app: &mut dyn App, applicant: Applicant, patience: u32) {
         if let State::Playing(playing) = &mut self.state {
-            playing.sponsor(&mut self.core, app, applicant);
+            playing.sponsor(&mut self.core, app, applicant, patience);
         }
     }
 

@@ -105,7 +105,7 @@ fn receive_report(
         return Ok(());
     }
     if let Some(join) = theirs.join {
-        playing.propose_join(core, join);
+        playing.propose_join(core, join, 0);
     }
     if let Some(cabinet) = playing.membership.lacking_in(theirs).filter(|_| message.newest) {
         core.peers.get_mut(from).relay = Relay { cabinet, base: theirs.end(cabinet) };

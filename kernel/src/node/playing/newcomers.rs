@@ -18,18 +18,20 @@ impl Match {
         core: &mut Core<'_>,
         app: &mut dyn App,
         applicant: Applicant,
+        patience: u32,
     ) {
         if !(self.membership.is_agreeing() || self.is_paused()) {
-            self.propose_join(core, Join { applicant, frame: core.engine.confirmed() });
+            self.propose_join(core, Join { applicant, frame: core.engine.confirmed() }, patience);
             self.decide_if_agreed(core, app);
         }
     }
 
-    pub(super) fn propose_join(&mut self, core: &mut Core<'_>, join: Join) {
+    /// An applicant that is still catching up gets so many frames of `patience`.
+    pub(super) fn propose_join(&mut self, core: &mut Core<'_>, join: Join, patience: u32) {
         // Time to agree, to tell the applicant and to get its input, so that nobody stalls.
         let applicant = CabinetSet::of(self.membership.preferred(join.applicant).cabinet);
         let involved = self.roster().active() | (applicant & core.settings.seated);
-        let ahead = (2 * core.peers.slowest_round_trip(involved) / FRAME) as u32 + 8;
+        let ahead = (2 * core.peers.slowest_round_trip(involved) / FRAME) as u32 + 8 + patience;
         let fresh = self.sampler.head() + ahead.min(100);
         if self.membership.propose_join(join, core.engine.confirmed(), fresh, &core.settings) {
             self.report_news(core);
