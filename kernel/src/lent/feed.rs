@@ -8,6 +8,7 @@ use super::journal::{INPUTS_AT, MAX_ENTRY_LEN, Pages, Shape, checksum_in};
 use crate::pace::{MILLISECOND, Moment};
 use crate::wire::body::Writer;
 use crate::wire::control::topic;
+use crate::wire::line::Address;
 use crate::wire::tag::Tagger;
 use crate::wire::transfer::Frames;
 use crate::{Frame, MAX_DATAGRAM};
@@ -68,16 +69,13 @@ impl Feed {
             return None;
         }
         body.put(next);
-        let len = (if room.scarce { room.len.min(SCARCE_LEN) } else { room.len }) - Tagger::MAX_LEN;
-        let (first, mut last) = (next.after, [0; MAX_ENTRY_LEN]);
+        let len = room.len.min(if room.scarce { SCARCE_LEN } else { MAX_DATAGRAM - Address::LEN });
+        let (first, mut last, end) = (next.after, None, len - Tagger::MAX_LEN);
         while let Some(entry) = journal.entry(next.after + 1).filter(|_| !next.gone) {
-            let is_first = next.after == first;
-            let written = (is_first || body.len() + entry.len() < len)
-                && if legacy {
-                    body.raw(entry)
-                } else {
-                    write_change(journal.shape(), is_first, &mut last, entry, body)
-                };
+            let written = match legacy {
+                true => body.len() + entry.len() <= end && body.raw(entry),
+                false => write_change(journal.shape(), last.replace(entry), entry, end, body),
+            };
             if !written {
                 break;
             }
@@ -87,34 +85,32 @@ impl Feed {
         self.budget = if next.after == first {
             0
         } else {
-            self.budget.saturating_sub(len.max(200) as u16 + 16)
+            self.budget.saturating_sub(len.max(200) as u16 + 2)
         };
         Some(if legacy { topic::FRAMES } else { topic::CHANGES })
     }
 }
 
-/// False if other seats are present than in the `last` entry, which takes another datagram.
+/// False if it would go beyond `end`, or other seats are present than in the `last` entry.
 fn write_change(
     shape: Shape,
-    is_first: bool,
-    last: &mut [u8; MAX_ENTRY_LEN],
+    last: Option<&[u8]>,
     entry: &[u8],
+    end: usize,
     body: &mut Writer<'_>,
 ) -> bool {
-    let present = entry[INPUTS_AT - 1];
-    if is_first {
+    let (present, before) = (entry[INPUTS_AT - 1], last.unwrap_or(&[0; MAX_ENTRY_LEN]));
+    let pairs = shape.inputs(entry).zip(shape.inputs(before)).enumerate();
+    let seats = pairs.fold(0_u8, |seats, (seat, (new, old))| seats | u8::from(new != old) << seat);
+    let len = INPUTS_AT + seats.count_ones() as usize * shape.input_len();
+    if last.is_none() {
         body.byte(present);
-    } else if present != last[INPUTS_AT - 1] {
+    } else if present != before[INPUTS_AT - 1] || body.len() + len > end {
         return false;
     }
-    let pairs = || {
-        shape.inputs(entry).zip(shape.inputs(last)).enumerate().filter(|(_, (new, old))| new != old)
-    };
     body.raw(&entry[..INPUTS_AT - 1]);
-    body.byte(pairs().fold(0, |seats, (seat, _)| seats | 1 << seat));
-    pairs().for_each(|(_, (new, _))| _ = body.raw(new));
-    last[..entry.len()].copy_from_slice(entry);
-    true
+    body.byte(seats);
+    shape.inputs(entry).enumerate().all(|(seat, input)| seats >> seat & 1 == 0 || body.raw(input))
 }
 
 /// The journal entries in the bytes after a [`Frames`].
@@ -156,7 +152,7 @@ mod tests {
 
     #[test]
     fn changes_have_fixed_bytes_and_end_where_the_seats_change() {
-        let (shape, mut bytes, mut last) = (Shape::new(2, 12), [0; 64], [0; MAX_ENTRY_LEN]);
+        let (shape, mut bytes, mut last) = (Shape::new(2, 12), [0; 64], None);
         let entries = [
             [1, 1, 1, 1, 3, 0, 0, 8, 9],
             [2, 2, 2, 2, 3, 0, 0, 8, 9],
@@ -164,8 +160,9 @@ mod tests {
             [4, 4, 4, 4, 1, 7, 0, 0, 0],
         ];
         let mut body = Writer::new(&mut bytes, 0);
-        let written =
-            [0, 1, 2, 3].map(|at| write_change(shape, at == 0, &mut last, &entries[at], &mut body));
+        let written = entries
+            .each_ref()
+            .map(|entry| write_change(shape, last.replace(&entry[..]), entry, 64, &mut body));
         assert_eq!((written, body.len()), ([true, true, true, false], 22));
         assert_eq!(bytes[..22], [3, 1, 1, 1, 1, 2, 8, 9, 2, 2, 2, 2, 0, 3, 3, 3, 3, 3, 7, 0, 0, 0]);
         let mut read = Entries::new(shape, topic::CHANGES, &bytes[..25]);

@@ -6,6 +6,9 @@ use crate::{Cabinet, CabinetSet};
 
 /// Probes that can be under way.
 const MARKS: usize = 8;
+/// After so many readings the quickest delay may rise by so much.
+const AGEING: u8 = 24;
+const MOST_AGEING: u16 = 25;
 const COUNT_MASK: u32 = (1 << 24) - 1;
 
 /// What one answer has shown.
@@ -71,6 +74,9 @@ struct Path {
     least_round_trip: u16,
     /// Its clock less this one's, for the quickest probe.
     least_offset: u16,
+    /// The shortest queue in the last few readings, and their number.
+    least_queue: u16,
+    readings: u8,
 }
 
 pub(super) struct Gauge {
@@ -88,7 +94,15 @@ pub(super) struct Gauge {
 
 impl Gauge {
     pub const fn new(first_token: u16) -> Self {
-        let path = Path { sent: 0, received: 0, lately: 0, least_round_trip: 0, least_offset: 0 };
+        let path = Path {
+            sent: 0,
+            received: 0,
+            lately: 0,
+            least_round_trip: 0,
+            least_offset: 0,
+            least_queue: 0,
+            readings: 0,
+        };
         Self {
             paths: [path; Cabinet::COUNT],
             probed: CabinetSet::EMPTY,
@@ -177,6 +191,12 @@ impl Gauge {
         let most = i32::from(round_trip - path.least_round_trip);
         let queue = i32::from(offset.wrapping_sub(path.least_offset) as i16).clamp(0, most);
         path.least_offset = offset.wrapping_sub(queue as u16);
+        // A queue that this cabinet keeps short is empty now and then. What never goes is the way.
+        (path.least_queue, path.readings) = (path.least_queue.min(queue as u16), path.readings + 1);
+        if path.readings == AGEING {
+            path.least_offset = path.least_offset.wrapping_add(path.least_queue.min(MOST_AGEING));
+            (path.least_queue, path.readings) = (u16::MAX, 0);
+        }
         queue
     }
 
