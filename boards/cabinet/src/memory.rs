@@ -1,9 +1,7 @@
 //! A cabinet's memory, sized for its game.
 
 use crate::screen;
-use tickstep::{
-    Evidence, Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes,
-};
+use tickstep::{Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes};
 use tickstep_hal::Playable;
 
 pub(crate) const HISTORY: usize = 64;
@@ -45,8 +43,10 @@ pub struct Memory<'a, G: Game, const SNAPSHOTS: usize = 8> {
 pub struct MatchMemory<'a, G: Game, const SNAPSHOTS: usize> {
     pub(crate) storage: &'a mut Storage<G, { Seat::COUNT }, SNAPSHOTS, HISTORY>,
     pub(crate) line: &'a mut Line<LINE>,
-    pub(crate) transfer: Transfer<&'a mut [u8]>,
-    pub(crate) evidence: Evidence<&'a mut [u8]>,
+    /// These two are made where they stay, since each move of them would cost stack.
+    pub(crate) transfer: &'a mut [u8],
+    pub(crate) evidence: &'a mut [u8],
+    pub(crate) make_transfer: fn(&'a mut [u8]) -> Transfer<&'a mut [u8]>,
     pub(crate) scratch: &'a mut [u8],
     pub(crate) backlog: &'a mut [u8],
 }
@@ -78,16 +78,17 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
         let (transfer, bytes) = bytes.split_at_mut(Self::TRANSFER);
         let (evidence, bytes) = bytes.split_at_mut(Self::EVIDENCE);
         let (scratch, backlog) = bytes.split_at_mut(G::MAX_STATE_BYTES);
-        let (transfer, evidence) = (Transfer::new(transfer), Evidence::new(evidence));
+        let make_transfer = Transfer::new;
         let States { storage, line, shown } = states;
-        let for_match = MatchMemory { storage, line, transfer, evidence, scratch, backlog };
+        let for_match =
+            MatchMemory { storage, line, transfer, evidence, make_transfer, scratch, backlog };
         Self { for_match, shown, canvas }
     }
 
     /// Compresses the states that it sends and takes, as [`Transfer::compressed`] describes.
     #[must_use]
     pub fn compressed(mut self) -> Self {
-        self.for_match.transfer = self.for_match.transfer.compressed();
+        self.for_match.make_transfer = |bytes| Transfer::new(bytes).compressed();
         self
     }
 }

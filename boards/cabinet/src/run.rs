@@ -19,7 +19,7 @@ use core::time::Duration;
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::DrawTarget;
 use embedded_storage::nor_flash::NorFlash;
-use tickstep::{Instant, MAX_DATAGRAM, Session};
+use tickstep::{Evidence, Instant, MAX_DATAGRAM, Session};
 use tickstep_hal::{AsyncLink, Bot, Clock, LanAddress, Link, Playable};
 
 /// Long enough for word of leaving to get through, and for the console's last words.
@@ -85,7 +85,7 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     board: &mut impl Board,
     presenter: &mut impl Presenter<G>,
     mut flash: Flash<impl NorFlash, impl NorFlash>,
-    mut memory: MatchMemory<'_, G, SNAPSHOTS>,
+    memory: MatchMemory<'_, G, SNAPSHOTS>,
 ) -> Result<LinkPage, SettingsError> {
     let saved = stored::load(&mut flash.settings);
     let settings = saved.unwrap_or_else(|| board.factory_settings());
@@ -94,6 +94,8 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     let archive = Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets);
     let demo_seed = board.entropy();
     let (link, port) = board.connect(LanAddress::new(settings.group, config.cabinet)).await;
+    let mut transfer = (memory.make_transfer)(memory.transfer);
+    let mut evidence = Evidence::new(memory.evidence);
     let mut cabinet = Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
         watch: Watch::new(link.now()),
@@ -112,8 +114,8 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
         draft: settings,
         parting: None,
     };
-    cabinet.session.lend_transfer(&mut memory.transfer).expect(SIZED);
-    cabinet.session.lend_evidence(&mut memory.evidence).expect(SIZED);
+    cabinet.session.lend_transfer(&mut transfer).expect(SIZED);
+    cabinet.session.lend_evidence(&mut evidence).expect(SIZED);
     cabinet.session.lend_line(memory.line);
     cabinet.greet(saved.is_some());
     cabinet.watch_network();
