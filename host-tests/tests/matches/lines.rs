@@ -123,6 +123,12 @@ fn a_rebooted_cabinet_rejoins_round_a_broken_link() {
     assert_together(&cabinets, &[0, 1, 2]);
 }
 
+#[test]
+fn a_state_goes_round_a_link_that_breaks_while_it_travels() {
+    let line = "--cabinets 3 --shared --rtt 200 --seconds 12; 4 on 2; 4.6 cut 0 2";
+    assert_together(&play_as::<Heavy<4096>>(line), &[0, 1, 2]);
+}
+
 /// What cabinet 0 sends to cabinet 1 in the ten seconds after `from`.
 fn lengths(line: &str, from: f64) -> Vec<usize> {
     let (scenario, mut lengths) = (scenario(line), Lengths::default());

@@ -253,6 +253,7 @@ impl Collector {
     fn transmit(
         &mut self,
         bytes: &mut [u8],
+        node: &Node<'_>,
         room: Room,
         body: &mut Writer<'_>,
     ) -> Option<Envelope> {
@@ -265,7 +266,7 @@ impl Collector {
         }) = &mut self.case
             && core::mem::take(request_due)
         {
-            let (chunks, appetite) = download.want(room);
+            let (chunks, appetite) = download.want(room.for_chunks_from(*opponent, node));
             body.put(&WantDump { chunks, appetite });
             return Some(envelope(*opponent, topic::WANT_DUMP));
         }
@@ -325,8 +326,8 @@ impl<B: AsMut<[u8]>> Service for Evidence<B> {
         self.collector.receive(self.buffer.as_mut(), node.now(), message)
     }
 
-    fn transmit(&mut self, _: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
-        self.collector.transmit(self.buffer.as_mut(), room, body)
+    fn transmit(&mut self, node: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
+        self.collector.transmit(self.buffer.as_mut(), node, room, body)
     }
 
     fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {

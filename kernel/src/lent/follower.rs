@@ -236,8 +236,10 @@ impl Follower {
         }
         if let Some(download) = &mut self.download {
             let desync = node.desyncs().last().map(|verdict| verdict.frame);
-            let ((chunks, appetite), decompresses) =
-                (download.want(room), Later(Some(decompresses)));
+            let ((chunks, appetite), decompresses) = (
+                download.want(room.for_chunks_from(node.donor()?, node)),
+                Later(Some(decompresses)),
+            );
             body.put(&WantState { chunks, desync, appetite, decompresses });
             return Some(topic::WANT_STATE);
         }

@@ -1,7 +1,8 @@
 //! What a service has to know of the line.
 
-use crate::MAX_DATAGRAM;
+use crate::node::Node;
 use crate::pace::Moment;
+use crate::{Cabinet, MAX_DATAGRAM};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Room {
@@ -13,6 +14,11 @@ pub(crate) struct Room {
 
 impl Room {
     pub const AMPLE: Self = Self { len: MAX_DATAGRAM, scarce: false };
+
+    /// For chunks from `sender`. Release 0.1 knows one length only.
+    pub fn for_chunks_from(self, sender: Cabinet, node: &Node<'_>) -> Self {
+        if node.is_legacy(sender) { Self::AMPLE } else { self }
+    }
 }
 
 /// Spaces out, where room is scarce, a message that is otherwise sent at every tick.

@@ -85,6 +85,7 @@ pub(super) struct Gauge {
     probed: CabinetSet,
     known: CabinetSet,
     target: Option<Cabinet>,
+    unanswered: u8,
     sent: u32,
     token: u16,
     marks: [Option<Mark>; MARKS],
@@ -108,6 +109,7 @@ impl Gauge {
             probed: CabinetSet::EMPTY,
             known: CabinetSet::EMPTY,
             target: None,
+            unanswered: 0,
             sent: 0,
             token: first_token,
             marks: [None; MARKS],
@@ -145,7 +147,12 @@ impl Gauge {
             (u32::from(self.paths[cabinet.index()].lately) + 80)
                 << u32::from(self.target == Some(cabinet))
         };
-        let to = (candidates - self.probed).first().or(candidates.iter().max_by_key(weight))?;
+        // One that is heard may yet hear nothing.
+        let deaf = self.target.filter(|_| self.unanswered >= MARKS as u8 && candidates.len() > 1);
+        let others = candidates.iter().filter(|&cabinet| Some(cabinet) != deaf);
+        let to = (candidates - self.probed).first().or(others.max_by_key(weight))?;
+        self.unanswered =
+            if self.target == Some(to) { self.unanswered.saturating_add(1) } else { 0 };
         (self.probed, self.target) = (self.probed.with(to), Some(to));
         self.paths.iter_mut().for_each(|path| path.lately = 0);
         self.token = self.token.wrapping_add(1);
@@ -159,6 +166,7 @@ impl Gauge {
     pub fn read(&mut self, from: Cabinet, token: u16, said: Receipt, now: u16) -> Option<Reading> {
         let mark = self.marks[usize::from(token) % MARKS]
             .take_if(|mark| (mark.token, mark.to) == (token, from))?;
+        self.unanswered = 0;
         let queue = self.queue(from, now.wrapping_sub(mark.at), said.stamp.wrapping_sub(mark.at));
         if self
             .last

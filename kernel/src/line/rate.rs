@@ -116,10 +116,10 @@ impl Rate {
         self.is_measured = true;
         let queue = self.delays.note(reading, self.limit.map(|limit| limit.rate), self.cuts > 0);
         let seen = self.weigh(queue, to_player);
-        if self
-            .cut_at
-            .is_some_and(|at| i32::from(reading.sent_at.wrapping_sub(at) as i16) < reading.span)
-        {
+        let predates = |cut_at: u16| {
+            (-4000..reading.span).contains(&(reading.sent_at.wrapping_sub(cut_at) as i16).into())
+        };
+        if self.cut_at.is_some_and(predates) {
             return None;
         }
         self.cut_at = None;

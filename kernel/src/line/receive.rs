@@ -81,14 +81,15 @@ impl LineState {
         }
         if to != own {
             // Passing on only what comes from its origin keeps anything from going in circles.
-            if origin == from && (self.detours.near() - node.plain()).contains(to) {
+            let known = self.detours.near() & node.lined();
+            if origin == from && known.contains(from) && known.contains(to) {
                 let address = Address { to, via: to }.to_bytes(own);
                 self.outgoing.push(own, Share::Play, Destination::Cabinet(to), [&address, inner]);
                 node.expect_foreign();
             }
         } else if inner.len() > 1 {
             return Ok(Some(inner));
-        } else if origin != own && origin != from {
+        } else if origin != own && origin != from && node.lined().contains(from) {
             self.detours.hear_plea(origin, from);
         }
         Ok(None)

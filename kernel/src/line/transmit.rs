@@ -32,7 +32,7 @@ impl LineState {
         }
         let (rate, now) = (self.limit(node), node.now().stamp());
         self.allowance.pay(rate, self.upkeep(), now);
-        let candidates = self.detours.near() - node.plain();
+        let candidates = self.detours.near() & node.lined();
         let is_first = self.gauge.lacks_any(candidates);
         let is_due = (is_first || self.probing.is_second_due()) && self.outgoing.is_empty()
             || self.probing.is_due(now, is_scarce(rate)) && self.allowance.may_send(Share::Spare);
@@ -73,7 +73,7 @@ impl LineState {
     fn beat(&mut self, node: &Node<'_>) {
         let (own, plain) = (node.settings().cabinet, node.plain());
         self.detours.beat(node.now(), node.acquaintances() - plain, node.regulars());
-        while let Some((to, via)) = self.detours.take_plea(ALL - plain) {
+        while let Some((to, via)) = self.detours.take_plea(node.lined()) {
             let (address, plea) = (Address { to, via }, [LineKind::Addressed.first_byte(own)]);
             let parts = [&address.to_bytes(own)[..], &plea];
             self.outgoing.push(own, Share::Play, Destination::Cabinet(via), parts);
@@ -170,19 +170,21 @@ impl LineState {
         datagram: &[u8],
     ) -> bool {
         let own = node.settings().cabinet;
-        for (to, via) in self.detours.copies(receivers) {
-            let address = Address { to, via }.to_bytes(own);
-            self.outgoing.push(own, share, Destination::Cabinet(via), [&address, datagram]);
-        }
+        let mut goes_as_it_is = false;
         match to {
             Destination::Cabinet(it) if self.medium.is_shared() && !node.plain().contains(it) => {
                 let address = Address { to: it, via: it }.to_bytes(own);
                 self.outgoing.push(own, share, to, [&address, datagram]);
             }
             _ if datagram.len() > longest => self.outgoing.push(own, share, to, [&[], datagram]),
-            _ => return true,
+            _ => goes_as_it_is = true,
         }
-        false
+        // Last, since the queue may have room for one only, and a copy is the one that arrives.
+        for (to, via) in self.detours.copies(receivers) {
+            let address = Address { to, via }.to_bytes(own);
+            self.outgoing.push(own, share, Destination::Cabinet(via), [&address, datagram]);
+        }
+        goes_as_it_is
     }
 
     /// Has the cabinet wake when what is held back may go.

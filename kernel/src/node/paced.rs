@@ -47,6 +47,11 @@ impl Node<'_> {
         self.core.links.plain()
     }
 
+    /// Those who have a line, and are fellow members or have been greeted.
+    pub fn lined(&self) -> CabinetSet {
+        (self.core.links.heard() | self.active()) - self.plain()
+    }
+
     /// The members of the matches that it is in or has a link to, without itself.
     pub fn acquaintances(&self) -> CabinetSet {
         let links = &self.core.links;

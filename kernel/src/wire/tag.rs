@@ -6,7 +6,8 @@ use crate::sip;
 use core::fmt;
 
 /// An operator's secret. With it every datagram carries a 64-bit SipHash-2-4 MAC, so that forged
-/// ones are dropped. Nothing is encrypted.
+/// ones are dropped. Nothing is encrypted, and what a [`Line`](crate::Line) puts around a datagram
+/// is not covered.
 #[derive(Clone, Copy)]
 pub struct SharedKey {
     bytes: [u8; 16],
