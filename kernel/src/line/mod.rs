@@ -144,8 +144,8 @@ impl LineState {
     /// Until the first probes are answered the line may be the slowest. A handshake goes at once, but
     /// repeating it would flood such a line.
     fn limit(&self, node: &Node<'_>) -> Option<i32> {
-        let repeating = || self.upkeep() * 2 / 3..self.upkeep() * 2;
-        if !self.rate.is_measured() && repeating().contains(&self.probing.spare_bytes()) {
+        let (now, handshake) = (node.now().stamp(), || self.upkeep() * 2 / 3);
+        if !self.rate.is_measured() && self.probing.has_sent_blind(handshake(), now) {
             return Some(self.needed(node) + self.upkeep());
         }
         self.rate.limit(|| self.needed(node))

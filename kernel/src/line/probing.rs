@@ -2,7 +2,11 @@
 
 use crate::pace::MILLISECOND;
 
+/// In so many stamps even a serial line has answered two probes, unless it has lost them.
+const FIRST_ANSWERS: u16 = 400;
+
 pub(super) struct Probing {
+    first: Option<u16>,
     last: u16,
     /// How many have been sent to the newest cabinet, up to two. Those have a hello between them and
     /// wait for nothing, so that a slow line parts them.
@@ -17,20 +21,22 @@ pub(super) struct Probing {
 
 impl Probing {
     pub const NEW: Self =
-        Self { last: 0, early: 0, wanted: false, spare_bytes: 0, calm_round_trip: 0 };
+        Self { first: None, last: 0, early: 0, wanted: false, spare_bytes: 0, calm_round_trip: 0 };
 
     pub fn want(&mut self) {
         self.wanted = true;
     }
 
     pub fn note_spare(&mut self, bytes: u16) {
-        if self.early > 0 {
+        if self.first.is_some() {
             self.spare_bytes = self.spare_bytes.saturating_add(bytes);
         }
     }
 
-    pub fn spare_bytes(&self) -> i32 {
-        self.spare_bytes.into()
+    /// Whether more than `bytes` have been sent while the first answers may still be on their way.
+    pub fn has_sent_blind(&self, bytes: i32, now: u16) -> bool {
+        let is_early = self.first.is_some_and(|first| now.wrapping_sub(first) < FIRST_ANSWERS);
+        is_early && i32::from(self.spare_bytes) > bytes
     }
 
     pub fn note_reading(&mut self, calm: bool, round_trip: i32) {
@@ -54,6 +60,7 @@ impl Probing {
     }
 
     pub fn note_probe(&mut self, now: u16, is_first_to_it: bool) {
+        self.first.get_or_insert(now);
         (self.last, self.wanted, self.early) = (now, false, if is_first_to_it { 1 } else { 2 });
     }
 }

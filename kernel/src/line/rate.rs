@@ -163,9 +163,11 @@ impl Rate {
             Some(_) => Seen::LongQueue,
         };
         self.limit.take_if(|limit| {
+            // A line that is really so slow would have shown a long queue.
+            let is_noise =
+                self.delays.is_uneven() && (!limit.is_sure || limit.rate < Losses::LEAST_RATE);
             let is_idle = self.calm > LONG_CALM || limit.is_sure && self.losses.usual() >= 25;
-            !limit.is_sure && self.delays.is_uneven()
-                || limit.seen == Seen::LossOrShortQueue && is_idle
+            limit.seen.max(seen) == Seen::LossOrShortQueue && (is_noise || is_idle)
         });
         if let Some(limit) = &mut self.limit {
             limit.seen = limit.seen.max(seen);

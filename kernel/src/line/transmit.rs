@@ -72,7 +72,10 @@ impl LineState {
 
     fn beat(&mut self, node: &Node<'_>) {
         let (own, plain) = (node.settings().cabinet, node.plain());
-        self.detours.beat(node.now(), node.acquaintances() - plain, node.regulars());
+        // On a full line a short silence is the queue's, and copies would only lengthen it.
+        let regulars =
+            if self.rate.holds_play_back() { CabinetSet::EMPTY } else { node.regulars() };
+        self.detours.beat(node.now(), node.acquaintances() - plain, regulars);
         while let Some((to, via)) = self.detours.take_plea(node.lined()) {
             let (address, plea) = (Address { to, via }, [LineKind::Addressed.first_byte(own)]);
             let parts = [&address.to_bytes(own)[..], &plea];

@@ -21,9 +21,10 @@ pub(crate) struct Round {
 impl Round {
     pub const CONTROL: Self = {
         use Due::*;
-        Self::of(&[Founding, Farewell, Decided, Report, Relay, Checksums])
+        Self::of(&[Founding, Farewell, Decided, Report, Relay, Checksums, Beacon, Refusal])
     };
-    pub const HELLOS: Self = Self::of(&[Due::Hello, Due::Beacon, Due::Refusal]);
+    /// A beacon is not among them, as after a hello to each it might always find the queue full.
+    pub const HELLOS: Self = Self::of(&[Due::Hello]);
 
     const fn of(kinds: &'static [Due]) -> Self {
         Self { kinds, left: Outbox::EMPTY, start: 0 }
