@@ -32,6 +32,8 @@ SECTIONS
     *(.text.*tickstep*journal*catch_up* .text.*tickstep*journal*push_from*)
     *(.text.*tickstep*lent*7observe*)
     *(.text.*tickstep*lent*Service*4tick* .text.*tickstep*hello_round* .text.*SeatSet3len*)
+    *(.text.*tickstep*Line*Carrier* .text.*tickstep4line*13receive_whole* .text.*tickstep4line*4beat*)
+    *(.text.*tickstep*Gauge*note_sent* .text.*tickstep*Peers*4most*)
     *(.text.*tickstep*late_for* .text.*tickstep*Timing7publish*)
     *(.text.*tickstep*Angle3sin* .text.*tickstep*lent*Service*collector*)
     INCLUDE game.x

@@ -68,8 +68,9 @@ fn frames_far_in_the_past_or_the_future_are_counted_and_dropped() {
     let scenario = scenario("--rtt 40 --seconds 20");
     let (mut simulation, mut old) = (Simulation::<Mixer>::new(&scenario).unwrap(), Tap::default());
     simulation.run_until(seconds(1.0), &mut old).unwrap();
+    let steady = old.datagrams[10..].iter().filter(|datagram| datagram[0] & 1 == 0);
     // The low bits of these frame numbers come round every 256 frames.
-    for (index, datagram) in old.datagrams[10..].iter().cycle().take(900).enumerate() {
+    for (index, datagram) in steady.cycle().take(900).enumerate() {
         simulation.run_until(seconds(4.0 + index as f64 / 60.0), &mut ()).unwrap();
         simulation.inject(Cabinet::new(0), datagram);
     }

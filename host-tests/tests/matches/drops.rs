@@ -55,11 +55,11 @@ fn each_side_of_a_partition_plays_on() {
 }
 
 #[test]
-fn of_two_that_cannot_hear_each_other_the_higher_number_leaves() {
+fn without_lines_of_two_that_cannot_hear_each_other_the_higher_number_leaves() {
     for (low, high) in [(0, 1), (0, 2), (1, 2)] {
         let (up, down) = (across(2.0, "cut", &[low], &[high]), across(2.0, "cut", &[high], &[low]));
         for cuts in [format!("{up}{down}"), up, down] {
-            let cabinets = play(&format!("--cabinets 3 {LINK_C}{cuts}"));
+            let cabinets = play(&format!("--cabinets 3 --no-line {LINK_C}{cuts}"));
             assert_together(&cabinets, &[low, 3 - low - high]);
             assert_together(&cabinets, &[high]);
             assert_eq!(dropped(&cabinets[usize::from(low)]), [high]);

@@ -69,7 +69,8 @@ fn the_reference_tells_two_lives_with_the_same_nonce_apart() {
 #[test]
 fn the_reference_feeds_a_late_spectator_what_the_players_confirmed() {
     let options = "--seed 27136 --spectators 1 --history 32 --window 7 --delay auto --same-nonce";
-    let line = format!("{options} --rtt 300 --timeout 992 --eager; 0.551 leave 1; 0.643 on 1");
+    let line =
+        format!("{options} --no-line --rtt 300 --timeout 992 --eager; 0.551 leave 1; 0.643 on 1");
     let cabinets = play_as::<brawl::Brawl>(&line);
     assert_eq!(named(&cabinets[2], "started")[0], (2, 9));
     assert!(cabinets[2].matches_reference);

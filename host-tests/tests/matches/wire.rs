@@ -16,6 +16,7 @@ impl Watcher<Mixer> for Samples {
         let name = match datagram[0] & 0xf {
             1 => "hello".into(),
             5 | 7 => format!("topic-{:02}", datagram[5]),
+            kind @ (9 | 11 | 13 | 15) => format!("kind-{}", kind / 2),
             _ if datagram.len() < 22 => format!("steady-{}", datagram.len()),
             _ => return,
         };
@@ -28,8 +29,9 @@ fn every_message_has_its_golden_bytes() {
     let mut text = String::new();
     let faults = "1 cut 2 1; 1.1 off 2; 1.2 heal 2 1; 4 on 2; 6 flip 1";
     for (title, options) in [
-        ("plain", format!("--cabinets 3 --rtt 60; {faults}")),
-        ("keyed", "--key 1 --seats 2".into()),
+        ("plain", format!("--cabinets 3 --no-line --rtt 60; {faults}")),
+        ("keyed", "--key 1 --no-line --seats 2".into()),
+        ("line", "--cabinets 3 --shared --mtu 32".into()),
     ] {
         let (scenario, mut samples) = (scenario(&options), Samples::default());
         Simulation::new(&scenario).unwrap().finish(&mut samples).unwrap();
@@ -38,6 +40,7 @@ fn every_message_has_its_golden_bytes() {
             writeln!(text, "{title} {name} {hex}").unwrap();
         }
     }
-    assert_eq!(text.matches("plain topic").count(), 13, "every topic is in the sample");
+    assert_eq!(text.matches("plain topic").count(), 13, "all but the release's own and a refusal");
+    assert_eq!(text.matches("line kind").count(), 4);
     assert!(text == include_str!("wire.txt"), "the datagrams are now:\n{text}");
 }

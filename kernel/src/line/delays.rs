@@ -39,6 +39,12 @@ impl Delays {
         self.jitter > UNEVEN * UNIT
     }
 
+    /// Two probes in a row came so many milliseconds apart. The slowest line parts them by 20.
+    pub fn note_gap(&mut self, gap: i32) {
+        let jitter = if gap < 0 { UNEVEN / 2 - gap } else { gap - 20 };
+        self.jitter = self.jitter.max(jitter.min(40) * UNIT);
+    }
+
     /// `limit` is the present one. Just after it was cut, a queue turns back without any jitter.
     pub fn note(
         &mut self,

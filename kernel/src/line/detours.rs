@@ -70,6 +70,10 @@ impl Detours {
         }
     }
 
+    pub fn has_pleaders(&self) -> bool {
+        !self.pleaders.is_empty()
+    }
+
     /// Those of `receivers` who need a copy, each with the cabinet to send it through.
     pub fn copies(&self, receivers: CabinetSet) -> impl Iterator<Item = (Cabinet, Cabinet)> {
         (receivers & self.pleaders).iter().map(|to| (to, self.paths[to.index()].via))

@@ -31,6 +31,11 @@ impl Reading {
     pub const NONE: Self =
         Self { sent_at: 0, read_at: 0, queue: 0, span: 0, offered: 0, carried: 0, growth: 0 };
 
+    /// Whether it is of two probes with nothing between them, or of one that was overtaken.
+    pub fn shows_only_jitter(&self) -> bool {
+        self.span == 0 && self.offered < 32
+    }
+
     /// In percent.
     pub fn loss(&self) -> i32 {
         100 * (self.offered - self.carried) / self.offered.max(1)
@@ -162,7 +167,7 @@ impl Gauge {
         Some((to, token))
     }
 
-    /// `None` if the answer is old or unasked, or the first in a row from this cabinet.
+    /// `None` if the answer is repeated or unasked, or the first in a row from this cabinet.
     pub fn read(&mut self, from: Cabinet, token: u16, said: Receipt, now: u16) -> Option<Reading> {
         let mark = self.marks[usize::from(token) % MARKS]
             .take_if(|mark| (mark.token, mark.to) == (token, from))?;
@@ -172,11 +177,12 @@ impl Gauge {
             .last
             .is_some_and(|(last, ..)| (0..MARKS as u16).contains(&last.token.wrapping_sub(token)))
         {
-            return None;
+            return Some(Reading { growth: -1, ..Reading::NONE });
         }
         let (before, said_before, queue_before) = self.last.replace((mark, said, queue))?;
         let span = i32::from(mark.at.wrapping_sub(before.at));
-        let growth = queue - queue_before;
+        let apart = i32::from(said.stamp.wrapping_sub(said_before.stamp) as i16);
+        let growth = if span == 0 && apart < 0 { apart } else { queue - queue_before };
         if before.to != from || span > 2000 {
             return None;
         }

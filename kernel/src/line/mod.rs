@@ -101,7 +101,10 @@ impl<const BYTES: usize> Carrier for Line<BYTES> {
 }
 
 /// All of a [`Line`] that does not depend on its size.
+#[repr(C)]
 struct LineState {
+    /// There is nothing to do but to pass steady datagrams on.
+    is_idle: bool,
     medium: Medium,
     outgoing: Outgoing,
     detours: Detours,
@@ -117,6 +120,7 @@ struct LineState {
 impl LineState {
     const fn new(medium: Medium, first_token: u16) -> Self {
         Self {
+            is_idle: false,
             medium,
             outgoing: Outgoing::EMPTY,
             detours: Detours::NONE,

@@ -8,8 +8,8 @@ const FIRST_ANSWERS: u16 = 400;
 pub(super) struct Probing {
     first: Option<u16>,
     last: u16,
-    /// How many have been sent to the newest cabinet, up to two. Those have a hello between them and
-    /// wait for nothing, so that a slow line parts them.
+    /// How many have been sent to the newest cabinet, up to three, which wait for nothing. Only
+    /// jitter parts the first two. The third follows a hello, and a slow line parts it from them.
     early: u8,
     /// Since the last probe, more than play has been sent or held back, or a queue has been seen.
     wanted: bool,
@@ -25,6 +25,10 @@ impl Probing {
 
     pub fn want(&mut self) {
         self.wanted = true;
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.wanted
     }
 
     pub fn note_spare(&mut self, bytes: u16) {
@@ -51,8 +55,8 @@ impl Probing {
         self.calm_round_trip = self.calm_round_trip.min(round_trip);
     }
 
-    pub fn is_second_due(&self) -> bool {
-        self.early == 1 && self.wanted
+    pub fn is_early_one_due(&self) -> bool {
+        self.early == 1 || self.early == 2 && self.wanted
     }
 
     pub fn is_due(&self, now: u16, scarce: bool) -> bool {
@@ -61,6 +65,7 @@ impl Probing {
 
     pub fn note_probe(&mut self, now: u16, is_first_to_it: bool) {
         self.first.get_or_insert(now);
-        (self.last, self.wanted, self.early) = (now, false, if is_first_to_it { 1 } else { 2 });
+        (self.last, self.wanted, self.early) =
+            (now, false, if is_first_to_it { 1 } else { (self.early + 1).min(3) });
     }
 }

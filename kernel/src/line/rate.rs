@@ -113,6 +113,10 @@ impl Rate {
         needed: i32,
         pressure: Pressure,
     ) -> Option<Change> {
+        if reading.shows_only_jitter() {
+            self.delays.note_gap(reading.growth);
+            return None;
+        }
         self.is_measured = true;
         let queue = self.delays.note(reading, self.limit.map(|limit| limit.rate), self.cuts > 0);
         let seen = self.weigh(queue, to_player);
@@ -176,7 +180,7 @@ impl Rate {
         seen
     }
 
-    /// One reading is enough if it parted the first two probes, or a transfer is about to delay play.
+    /// One reading is enough if it parted the first probes, or a transfer is about to delay play.
     fn is_plain(&self, queue: Queue, reading: Reading, pressure: Pressure) -> bool {
         queue.is_repeated
             || match self.limit {

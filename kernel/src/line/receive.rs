@@ -27,6 +27,7 @@ impl LineState {
             self.detours.hear_directly(from);
             self.gauge.note_received(from, cost(datagram.len()));
         }
+        self.is_idle &= kind.is_none();
         match kind {
             Some(LineKind::Fragment) => self.receive_fragment(parts, driver, app, datagram),
             _ => self.receive_whole(driver, app, datagram),

@@ -2,7 +2,7 @@
 
 use super::fragments::Share;
 use super::rate::Pressure;
-use super::{LineState, cost};
+use super::{LineState, Medium, cost};
 use crate::driver::Driver;
 use crate::lent::Room;
 use crate::node::Node;
@@ -22,33 +22,54 @@ fn is_scarce(rate: Option<i32>) -> bool {
 }
 
 impl LineState {
+    /// Steady play on an ordinary line goes the way that it would without this.
+    #[inline]
     pub(super) fn transmit(&mut self, driver: &mut Driver<'_>, out: &mut Buffer) -> Written {
+        let node = driver.node_mut();
+        if self.detours.is_beat_due(node.now()) {
+            self.beat(node);
+        }
+        if self.is_idle
+            && let Some((to, len)) = node.transmit_steady(out)
+        {
+            self.gauge.note_sent(self.hearers(to), cost(len));
+            return Some((to, len));
+        }
+        self.transmit_with_care(driver, out)
+    }
+
+    #[inline(never)]
+    fn transmit_with_care(&mut self, driver: &mut Driver<'_>, out: &mut Buffer) -> Written {
         let node = driver.node_mut();
         if node.take_expectation() {
             self.turns.expect();
-        }
-        if self.detours.is_beat_due(node.now()) {
-            self.beat(node);
         }
         let (rate, now) = (self.limit(node), node.now().stamp());
         self.allowance.pay(rate, self.upkeep(), now);
         let candidates = self.detours.near() & node.lined();
         let is_first = self.gauge.lacks_any(candidates);
-        let is_due = (is_first || self.probing.is_second_due()) && self.outgoing.is_empty()
+        let is_due = (is_first || self.probing.is_early_one_due()) && self.outgoing.is_empty()
             || self.probing.is_due(now, is_scarce(rate)) && self.allowance.may_send(Share::Spare);
         if is_due && let Some((to, token)) = self.gauge.probe(candidates, now) {
             self.probing.note_probe(now, is_first);
             self.queue_probe(node, to, Probe { token, receipt: None });
         }
-        let (share, written) = match self.write_play(node, out) {
-            None => (Share::Spare, self.write_spare(driver, rate, out)),
-            written => (Share::Play, written),
+        // Inputs mean nothing to a cabinet that has not heard of the founding.
+        let is_founding = rate.is_none() && self.turns.owes_founding(node);
+        let play = if is_founding { None } else { self.write_play(node, out) };
+        let (share, written) = match play.ok_or_else(|| self.write_spare(driver, rate, out)) {
+            Ok(play) => (Share::Play, Some(play)),
+            Err(None) if is_founding => (Share::Play, self.write_play(driver.node_mut(), out)),
+            Err(spare) => (Share::Spare, spare),
         };
         let node = driver.node_mut();
         let Some((to, len)) = written else {
             if let Some(rate) = rate {
                 self.plan_wake(node, rate);
             }
+            self.is_idle = rate.is_none()
+                && self.medium == Medium::new()
+                && !(self.detours.has_pleaders() || self.probing.is_wanted());
             return None;
         };
         if rate.is_some() {
@@ -70,6 +91,7 @@ impl LineState {
         }
     }
 
+    #[inline(never)]
     fn beat(&mut self, node: &Node<'_>) {
         let (own, plain) = (node.settings().cabinet, node.plain());
         // On a full line a short silence is the queue's, and copies would only lengthen it.
@@ -82,6 +104,7 @@ impl LineState {
             self.outgoing.push(own, Share::Play, Destination::Cabinet(via), parts);
         }
         self.probing.note_round_trip(node.slowest_round_trip());
+        self.is_idle &= self.outgoing.is_empty() && !self.probing.is_wanted();
     }
 
     pub(super) fn queue_probe(&mut self, node: &mut Node<'_>, to: Cabinet, probe: Probe) {

@@ -2,7 +2,7 @@
 
 use crate::driver::Driver;
 use crate::lent::Room;
-use crate::node::Round;
+use crate::node::{Node, Round};
 use crate::{Destination, MAX_DATAGRAM};
 
 /// What a byte counts for hellos and a follower's requests, of which a few a second will do.
@@ -27,6 +27,10 @@ impl Turns {
 
     pub fn is_expecting(&self) -> bool {
         self.expected
+    }
+
+    pub fn owes_founding(&self, node: &Node<'_>) -> bool {
+        node.owes_founding(&self.control)
     }
 
     /// Writes a datagram of whichever is furthest behind and has one.

@@ -117,8 +117,8 @@ impl Outbox {
         core::mem::replace(waiting, *waiting & RARE) - RARE
     }
 
-    pub fn owes_steady(&self) -> bool {
-        !(self.waiting[Due::Steady as usize] - RARE).is_empty()
+    pub fn owes(&self, due: Due) -> bool {
+        !(self.waiting[due as usize] - RARE).is_empty()
     }
 
     /// Returns whether any other kind than steady datagrams may be due, and forgets that.

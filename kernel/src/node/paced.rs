@@ -91,7 +91,11 @@ impl Node<'_> {
     }
 
     pub fn owes_steady(&self) -> bool {
-        self.core.outbox.owes_steady()
+        self.core.outbox.owes(Due::Steady)
+    }
+
+    pub fn owes_founding(&self, round: &Round) -> bool {
+        self.core.outbox.owes(Due::Founding) || round.left.owes(Due::Founding)
     }
 
     pub fn take_all_steady(&mut self) -> CabinetSet {
