@@ -9,6 +9,7 @@ const LONG_QUEUE: i32 = 70;
 const SHORT_QUEUE_BYTES: i32 = 160;
 /// With more jitter than this, one reading means nothing.
 const UNEVEN: i32 = 12;
+const WILD: i32 = 19;
 /// Jitter is averaged in sixteenths.
 const UNIT: i32 = 16;
 
@@ -26,10 +27,11 @@ pub(super) struct Delays {
     jitter: i32,
     last_growth: i32,
     is_queued: bool,
+    reorders: bool,
 }
 
 impl Delays {
-    pub const NONE: Self = Self { jitter: 0, last_growth: 0, is_queued: false };
+    pub const NONE: Self = Self { jitter: 0, last_growth: 0, is_queued: false, reorders: false };
 
     pub fn is_queued(&self) -> bool {
         self.is_queued
@@ -39,8 +41,14 @@ impl Delays {
         self.jitter > UNEVEN * UNIT
     }
 
+    /// Then even a long queue may have been chance.
+    pub fn is_wild(&self) -> bool {
+        self.jitter > WILD * UNIT
+    }
+
     /// Two probes in a row came so many milliseconds apart. The slowest line parts them by 20.
     pub fn note_gap(&mut self, gap: i32) {
+        self.reorders |= gap < 0;
         let jitter = if gap < 0 { UNEVEN / 2 - gap } else { gap - 20 };
         self.jitter = self.jitter.max(jitter.min(40) * UNIT);
     }
@@ -57,7 +65,7 @@ impl Delays {
             (core::mem::replace(&mut self.last_growth, reading.growth), reading.growth);
         let zigzag =
             if (last ^ growth) < 0 { last.abs().min(growth.abs()).min(50) * UNIT } else { 0 };
-        if !is_after_cut {
+        if !(is_after_cut && growth <= 0) {
             self.jitter += (zigzag - self.jitter) / if zigzag > self.jitter { 3 } else { 10 };
         }
         let millis = reading.queue - 2 * (self.jitter / UNIT);
@@ -66,7 +74,9 @@ impl Delays {
             &mut self.is_queued,
             millis >= least.clamp(SHORT_QUEUE / 5, SHORT_QUEUE),
         );
-        let is_long = millis >= LONG_QUEUE && !reading.drains();
+        // An uneven line has a long tail, and its jitter is only an estimate.
+        let long = if self.reorders || self.is_uneven() { 2 * LONG_QUEUE } else { LONG_QUEUE };
+        let is_long = millis >= long && !reading.drains();
         self.is_queued.then_some(Queue { millis, is_long, is_repeated })
     }
 }

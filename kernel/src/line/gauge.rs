@@ -177,7 +177,8 @@ impl Gauge {
             .last
             .is_some_and(|(last, ..)| (0..MARKS as u16).contains(&last.token.wrapping_sub(token)))
         {
-            return Some(Reading { growth: -1, ..Reading::NONE });
+            let is_overtaken = self.last.is_some_and(|(last, ..)| last.to == from);
+            return is_overtaken.then_some(Reading { growth: -8, ..Reading::NONE });
         }
         let (before, said_before, queue_before) = self.last.replace((mark, said, queue))?;
         let span = i32::from(mark.at.wrapping_sub(before.at));

@@ -149,7 +149,7 @@ impl LineState {
     /// repeating it would flood such a line.
     fn limit(&self, node: &Node<'_>) -> Option<i32> {
         let (now, handshake) = (node.now().stamp(), || self.upkeep() * 2 / 3);
-        if !self.rate.is_measured() && self.probing.has_sent_blind(handshake(), now) {
+        if self.rate.may_be_slowest() && self.probing.has_sent_blind(handshake(), now) {
             return Some(self.needed(node) + self.upkeep());
         }
         self.rate.limit(|| self.needed(node))

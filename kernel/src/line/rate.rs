@@ -78,8 +78,9 @@ impl Rate {
         losses: Losses::NONE,
     };
 
-    pub fn is_measured(&self) -> bool {
-        self.is_measured
+    /// Whether nothing speaks against its being the slowest of lines. Those are even.
+    pub fn may_be_slowest(&self) -> bool {
+        !(self.is_measured || self.delays.is_uneven())
     }
 
     /// `needed` gives what a match takes when nothing holds it back.
@@ -163,10 +164,13 @@ impl Rate {
         let seen = match queue.filter(|queue| queue.is_long) {
             None => Seen::LossOrShortQueue,
             Some(_) if !to_player => Seen::LongQueueToBystander,
-            Some(queue) if queue.is_repeated => Seen::LongQueueTwice,
+            Some(queue) if queue.is_repeated && self.limit.is_some() => Seen::LongQueueTwice,
             Some(_) => Seen::LongQueue,
         };
         self.limit.take_if(|limit| {
+            if self.delays.is_wild() && queue.is_none() {
+                limit.seen = Seen::LossOrShortQueue;
+            }
             // A line that is really so slow would have shown a long queue.
             let is_noise =
                 self.delays.is_uneven() && (!limit.is_sure || limit.rate < Losses::LEAST_RATE);

@@ -68,6 +68,7 @@ impl LineState {
     }
 
     /// The datagram inside, if it is for this cabinet.
+    #[inline(never)]
     fn open_address<'d>(
         &mut self,
         node: &mut Node<'_>,
@@ -96,6 +97,7 @@ impl LineState {
         Ok(None)
     }
 
+    #[inline(never)]
     fn receive_probe(
         &mut self,
         node: &mut Node<'_>,

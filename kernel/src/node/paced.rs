@@ -115,6 +115,7 @@ impl Node<'_> {
         self.playing()?.write_broadcast(&self.core, to, out)
     }
 
+    #[inline(never)]
     pub fn receive_broadcast(&mut self, from: Cabinet, whole: &[u8]) -> Result<(), Reject> {
         let State::Playing(playing) = &mut self.state else { return Err(Reject::Unexpected) };
         playing.receive_broadcast(&mut self.core, from, whole)
