@@ -33,7 +33,7 @@ SECTIONS
     *(.text.*tickstep*lent*7observe*)
     *(.text.*tickstep*lent*Service*4tick* .text.*tickstep*hello_round* .text.*SeatSet3len*)
     *(.text.*tickstep*Line*Carrier* .text.*tickstep4line*13receive_whole* .text.*tickstep4line*4beat*)
-    *(.text.*tickstep*Gauge*note_sent* .text.*tickstep*Peers*4most*)
+    *(.text.*tickstep*Gauge*note_sent* .text.*tickstep*LineKind5parse* .text.*tickstep*Peers*4most*)
     *(.text.*tickstep*late_for* .text.*tickstep*Timing7publish*)
     *(.text.*tickstep*Angle3sin* .text.*tickstep*lent*Service*collector*)
     INCLUDE game.x

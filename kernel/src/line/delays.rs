@@ -65,7 +65,7 @@ impl Delays {
             (core::mem::replace(&mut self.last_growth, reading.growth), reading.growth);
         let zigzag =
             if (last ^ growth) < 0 { last.abs().min(growth.abs()).min(50) * UNIT } else { 0 };
-        if !(is_after_cut && growth <= 0) {
+        if !(is_after_cut && growth <= 0 || reading.loss() > 60) {
             self.jitter += (zigzag - self.jitter) / if zigzag > self.jitter { 3 } else { 10 };
         }
         let millis = reading.queue - 2 * (self.jitter / UNIT);

@@ -41,7 +41,7 @@ enum Seen {
     LongQueueToBystander,
     /// Play may be halved.
     LongQueue,
-    /// Play has to fit.
+    /// Play may fall to a third.
     LongQueueTwice,
 }
 
@@ -51,6 +51,8 @@ struct Limit {
     seen: Seen,
     /// It rests on more than one reading, which may have been chance.
     is_sure: bool,
+    /// Nearly all of a transfer was lost, which no jitter explains.
+    was_flooded: bool,
 }
 
 pub(super) struct Rate {
@@ -87,7 +89,7 @@ impl Rate {
     pub fn limit(&self, needed: impl FnOnce() -> i32) -> Option<i32> {
         let Limit { rate, seen, .. } = self.limit?;
         Some(rate.max(match seen {
-            Seen::LongQueueTwice => 0,
+            Seen::LongQueueTwice => needed() / 3,
             Seen::LongQueue => needed() / 2,
             _ => needed(),
         }))
@@ -153,7 +155,7 @@ impl Rate {
             }
             (None, Some(_)) => reading.carried_rate(),
         };
-        let rate = self.cut(carried, needed, seen);
+        let rate = self.cut(carried, needed, seen, overflow.is_some() && reading.loss() > 80);
         self.cut_at = Some(reading.read_at);
         let millis = queue.map_or(0, |queue| queue.millis.min(200));
         Some(Change::Cut { backlog: (rate * millis / 1024).min(512) as u16 })
@@ -168,12 +170,13 @@ impl Rate {
             Some(_) => Seen::LongQueue,
         };
         self.limit.take_if(|limit| {
-            if self.delays.is_wild() && queue.is_none() {
+            if self.delays.is_wild() && queue.is_none() && !limit.was_flooded {
                 limit.seen = Seen::LossOrShortQueue;
             }
             // A line that is really so slow would have shown a long queue.
-            let is_noise =
-                self.delays.is_uneven() && (!limit.is_sure || limit.rate < Losses::LEAST_RATE);
+            let is_noise = self.delays.is_uneven()
+                && !limit.was_flooded
+                && (!limit.is_sure || limit.rate < Losses::LEAST_RATE);
             let is_idle = self.calm > LONG_CALM || limit.is_sure && self.losses.usual() >= 25;
             limit.seen.max(seen) == Seen::LossOrShortQueue && (is_noise || is_idle)
         });
@@ -193,12 +196,17 @@ impl Rate {
             }
     }
 
-    fn cut(&mut self, carried: i32, needed: i32, seen: Seen) -> i32 {
+    fn cut(&mut self, carried: i32, needed: i32, seen: Seen, was_flooded: bool) -> i32 {
         let rate = self.limit(|| needed).map_or(carried, |limit| carried.clamp(limit / 2, limit));
         let rate = (rate - rate / 6).clamp(LEAST, MOST);
         let before = self.limit.replace(match self.limit {
-            Some(limit) => Limit { rate, is_sure: true, ..limit },
-            None => Limit { rate, seen, is_sure: false },
+            Some(limit) => Limit {
+                rate,
+                is_sure: true,
+                was_flooded: was_flooded || limit.was_flooded,
+                ..limit
+            },
+            None => Limit { rate, seen, is_sure: false, was_flooded },
         });
         if self.cuts == 0 {
             self.before_cuts = before;
