@@ -115,8 +115,8 @@ fn safety(outcome: &Outcome) -> Option<Problem> {
 /// Only the cause is dropped: two cabinets that no fault strikes stay together, unless they leave
 /// for another match.
 fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
-    // Outages strike any link.
-    if scenario.link().burst > 0.0 {
+    // Outages strike any link, and so does a full queue.
+    if scenario.link().burst > 0.0 || scenario.options.line.rate.is_some() {
         return None;
     }
     let struck = scenario.actions.iter().fold(CabinetSet::EMPTY, |all, it| all | it.cabinets());

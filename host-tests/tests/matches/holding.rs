@@ -126,7 +126,8 @@ fn no_newcomer_is_let_in_with_inputs_that_a_member_lacks() {
 #[test]
 fn a_reboot_with_the_same_nonce_does_not_start_the_match_again() {
     for seed in 0..400 {
-        let off = 0.12 + f64::from(seed % 20) / 100.0;
+        // A life must outlast the slowest round trip to be told from the next.
+        let off = 0.15 + f64::from(seed % 20) / 100.0;
         let actions = format!("0.15 cut 1 0; {off} off 1; {} on 1; 1 heal 1 0", off + 0.001);
         let line = format!(
             "--cabinets 3 --same-nonce --rtt 100 --jitter 20 --seed {seed} --seconds 2; {actions}"

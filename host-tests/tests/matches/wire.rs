@@ -32,6 +32,7 @@ fn every_message_has_its_golden_bytes() {
         ("plain", format!("--cabinets 3 --no-line --rtt 60; {faults}")),
         ("keyed", "--key 1 --no-line --seats 2".into()),
         ("line", "--cabinets 3 --shared --mtu 32".into()),
+        ("wide line", "--seconds 0.1".into()),
     ] {
         let (scenario, mut samples) = (scenario(&options), Samples::default());
         Simulation::new(&scenario).unwrap().finish(&mut samples).unwrap();
@@ -41,6 +42,6 @@ fn every_message_has_its_golden_bytes() {
         }
     }
     assert_eq!(text.matches("plain topic").count(), 13, "all but the release's own and a refusal");
-    assert_eq!(text.matches("line kind").count(), 4);
+    assert!((4..8).all(|kind| text.contains(&format!("line kind-{kind}"))));
     assert!(text == include_str!("wire.txt"), "the datagrams are now:\n{text}");
 }

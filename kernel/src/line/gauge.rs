@@ -191,7 +191,13 @@ impl Gauge {
         let arrived = said.bytes.wrapping_sub(said_before.bytes) & COUNT_MASK;
         let lost = mark.to_it.wrapping_sub(before.to_it).saturating_sub(arrived).min(offered);
         let (offered, carried) = (offered as i32, (offered - lost) as i32);
-        Some(Reading { sent_at: mark.at, read_at: now, queue, span, offered, carried, growth })
+        let reading =
+            Reading { sent_at: mark.at, read_at: now, queue, span, offered, carried, growth };
+        // A queue that overflows never goes either.
+        if reading.loss() > 15 {
+            self.paths[from.index()].least_queue = 0;
+        }
+        Some(reading)
     }
 
     /// The two clocks drift apart, and the other may start again, so the delay on the way out is

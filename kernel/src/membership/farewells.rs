@@ -85,6 +85,10 @@ impl Farewells {
         self.recent
     }
 
+    pub fn former(&self) -> CabinetSet {
+        self.former
+    }
+
     pub fn is_former(&self, cabinet: Cabinet) -> bool {
         self.former.contains(cabinet)
     }

@@ -48,9 +48,9 @@ impl Node<'_> {
         self.core.links.plain()
     }
 
-    /// Those who have a line, and are fellow members or have been greeted.
+    /// Those who have a line, and are or were fellow members, or have been greeted.
     pub fn lined(&self) -> CabinetSet {
-        (self.core.links.heard() | self.active()) - self.plain()
+        (self.core.links.heard() | self.active() | self.core.farewells.former()) - self.plain()
     }
 
     /// The members of the matches that it is in or has a link to, without itself.
