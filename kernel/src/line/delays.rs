@@ -70,10 +70,11 @@ impl Delays {
         }
         let millis = reading.queue - 2 * (self.jitter / UNIT);
         let least = limit.map_or(SHORT_QUEUE, |rate| SHORT_QUEUE_BYTES * 1024 / rate);
-        let is_repeated = core::mem::replace(
-            &mut self.is_queued,
-            millis >= least.clamp(SHORT_QUEUE / 5, SHORT_QUEUE),
-        );
+        // The quickest probe may itself have met a queue, so with loss less will do.
+        let most =
+            if reading.loss() > 20 && !self.is_uneven() { SHORT_QUEUE / 2 } else { SHORT_QUEUE };
+        let is_repeated =
+            core::mem::replace(&mut self.is_queued, millis >= least.clamp(SHORT_QUEUE / 5, most));
         // An uneven line has a long tail, and its jitter is only an estimate.
         let long = if self.reorders || self.is_uneven() { 2 * LONG_QUEUE } else { LONG_QUEUE };
         let is_long = millis >= long && !reading.drains();
