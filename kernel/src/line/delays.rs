@@ -41,6 +41,10 @@ impl Delays {
         self.jitter > UNEVEN * UNIT
     }
 
+    pub fn has_jitter(&self) -> bool {
+        self.reorders || self.is_uneven()
+    }
+
     /// Then even a long queue may have been chance.
     pub fn is_wild(&self) -> bool {
         self.jitter > WILD * UNIT
@@ -76,7 +80,7 @@ impl Delays {
         let is_repeated =
             core::mem::replace(&mut self.is_queued, millis >= least.clamp(SHORT_QUEUE / 5, most));
         // An uneven line has a long tail, and its jitter is only an estimate.
-        let long = if self.reorders || self.is_uneven() { 2 * LONG_QUEUE } else { LONG_QUEUE };
+        let long = if self.has_jitter() { 2 * LONG_QUEUE } else { LONG_QUEUE };
         let is_long = millis >= long && !reading.drains();
         self.is_queued.then_some(Queue { millis, is_long, is_repeated })
     }

@@ -8,11 +8,12 @@ use super::gauge::Reading;
 use super::losses::Losses;
 
 /// Enough for a few inputs a second, and the probes.
-const LEAST: i32 = 320;
+const LEAST: i32 = 560;
 /// From here on a limit is not worth keeping.
 const MOST: i32 = 1 << 19;
 /// Nor after so many calm readings, if no long queue was ever seen.
 const LONG_CALM: u8 = 40;
+const LONG_QUIET: u8 = 30;
 
 /// What the limit has held back since the last reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +65,8 @@ pub(super) struct Rate {
     cut_at: Option<u16>,
     /// Readings without a queue since the last cut.
     calm: u8,
+    /// Beats since the last reading.
+    quiet: u8,
     delays: Delays,
     losses: Losses,
 }
@@ -76,6 +79,7 @@ impl Rate {
         cuts: 0,
         cut_at: None,
         calm: 0,
+        quiet: 0,
         delays: Delays::NONE,
         losses: Losses::NONE,
     };
@@ -108,6 +112,14 @@ impl Rate {
         !self.delays.is_queued()
     }
 
+    /// Called for each beat without a need to probe. A limit that jitter may have set lapses then.
+    pub fn note_quiet(&mut self) {
+        self.quiet = self.quiet.saturating_add(1);
+        if self.quiet > LONG_QUIET {
+            self.limit.take_if(|limit| self.delays.has_jitter() && !limit.was_flooded);
+        }
+    }
+
     /// `to_player` is false if the probe went to a bystander.
     pub fn note(
         &mut self,
@@ -120,7 +132,7 @@ impl Rate {
             self.delays.note_gap(reading.growth);
             return None;
         }
-        self.is_measured = true;
+        (self.is_measured, self.quiet) = (true, 0);
         let queue = self.delays.note(reading, self.limit.map(|limit| limit.rate), self.cuts > 0);
         let seen = self.weigh(queue, to_player);
         let predates = |cut_at: u16| {
@@ -149,7 +161,8 @@ impl Rate {
             }
             // A short queue drops nothing, so any loss is the line's own.
             (None, Some(queue))
-                if !queue.is_long && reading.offered_rate() < Losses::LEAST_RATE =>
+                if reading.span == 0
+                    || !queue.is_long && reading.offered_rate() < Losses::LEAST_RATE =>
             {
                 Reading { carried: reading.offered, ..reading }.carried_rate()
             }
@@ -220,6 +233,10 @@ impl Rate {
     fn creep(&mut self, reading: Reading, pressure: Pressure) {
         (self.cuts, self.calm) = (0, self.calm.saturating_add(1 + (reading.span / 256) as u8));
         self.limit.take_if(|limit| {
+            // Play may have gone beyond it, and met no queue.
+            if reading.span > 50 {
+                limit.rate = limit.rate.max(reading.carried_rate() / 4 * 3);
+            }
             let step = limit.rate * i32::from(self.calm);
             limit.rate += match pressure {
                 _ if reading.offered_rate() < limit.rate / 6 * 5 => 0,

@@ -104,6 +104,9 @@ impl LineState {
             self.outgoing.push(own, Share::Play, Destination::Cabinet(via), parts);
         }
         self.probing.note_round_trip(node.slowest_round_trip());
+        if !self.probing.is_wanted() {
+            self.rate.note_quiet();
+        }
         self.is_idle &= self.outgoing.is_empty() && !self.probing.is_wanted();
     }
 
