@@ -1,15 +1,19 @@
 """Bounds the stack of a Cortex-M image from its machine code.
 
-A call through a pointer may reach any function whose address is taken. Functions that may thus
-reach each other are all counted, once each, and so is the deepest chain of plain calls from them.
-Few of them are ever on the stack together. That margin has to cover what is not counted: recursion,
-and a second such chain when the match interrupts painting.
+A call through a pointer may reach any function whose address is taken, so the stack is a series of
+chains of plain calls, each from another such entry. Of the functions that lead on to a further
+pointer, those that several entries reach are all counted, once each. Of those that only one reaches,
+its deepest chain is. The deepest chain that leads to no pointer comes on top.
+
+Few entries are ever on the stack together. That margin has to cover what is not counted: recursion,
+and a second series when the match interrupts painting.
 """
 
 import bisect
 import re
 import subprocess
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -35,6 +39,37 @@ class Function:
     callees: set[int] = field(default_factory=set)
     # What each register was last loaded with.
     constants: dict[str, int] = field(default_factory=dict)
+
+
+class Calls:
+    """Which functions each function may call."""
+
+    def __init__(self, callees: dict[int, set[int]]) -> None:
+        self.callees = callees
+        self.reach = cache(self._reach)
+
+    def _reach(self, start: int) -> frozenset[int]:
+        seen, waiting = {start}, [start]
+        while waiting:
+            fresh = self.callees[waiting.pop()] - seen
+            seen |= fresh
+            waiting += fresh
+        return frozenset(seen)
+
+    def cycle(self, start: int) -> set[int]:
+        """A function, and all that it reaches and is reached by."""
+        return {other for other in self.reach(start) if start in self.reach(other)}
+
+    def depths(self, frames: dict[int, int]) -> Callable[[int], int]:
+        """Gives the most of `frames` that one chain of calls from a function can hold."""
+
+        @cache
+        def depth(start: int) -> int:
+            cycle = self.cycle(start)
+            beyond = {callee for one in cycle for callee in self.callees[one]} - cycle
+            return sum(frames.get(one, 0) for one in cycle) + max(map(depth, beyond), default=0)
+
+        return depth
 
 
 class Program:
@@ -111,26 +146,18 @@ class Program:
 
     def bound(self) -> int:
         """The most stack that the program and its nested interrupts can use together."""
-
-        @cache
-        def reach(start: int) -> frozenset[int]:
-            seen, waiting = {start}, [start]
-            while waiting:
-                fresh = self.functions[waiting.pop()].callees - seen
-                seen |= fresh
-                waiting += fresh
-            return frozenset(seen)
-
-        @cache
-        def depth(start: int, through_pointers: bool) -> int:
-            cycle = {other for other in reach(start) if start in reach(other)}
-            if POINTER in cycle and not through_pointers:
-                return 0
-            beyond = {callee for one in cycle for callee in self.functions[one].callees} - cycle
-            deepest = max((depth(callee, through_pointers) for callee in beyond), default=0)
-            return sum(self.functions[one].frame for one in cycle) + deepest
-
+        plain = Calls({start: one.callees - {POINTER} for start, one in self.functions.items()})
+        every = Calls({start: one.callees for start, one in self.functions.items()})
+        frames = {start: one.frame for start, one in self.functions.items()}
+        circle = every.cycle(POINTER)
+        outside = plain.depths({**frames, **dict.fromkeys(circle, 0)})
+        entries = circle & self.functions[POINTER].callees
+        ways = Counter(start for entry in entries for start in plain.reach(entry) & circle)
+        shared = sum(frames[start] for start, count in ways.items() if count > 1)
+        own = plain.depths({start: frames[start] for start, count in ways.items() if count == 1})
+        last = max(map(outside, self.functions[POINTER].callees), default=0)
+        tasks = shared + sum(map(own, entries)) + last
         # Painting's own calls lie under all that any task may call through pointers.
-        handlers = sorted(depth(handler, False) for handler in self.handlers)[-PRIORITIES:]
-        interrupts = PRIORITIES * EXCEPTION_FRAME + sum(handlers) + depth(POINTER, True)
-        return depth(self.reset, False) + interrupts
+        depth = plain.depths(frames)
+        handlers = sorted(map(depth, self.handlers))[-PRIORITIES:]
+        return depth(self.reset) + PRIORITIES * EXCEPTION_FRAME + sum(handlers) + tasks

@@ -50,6 +50,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     }
 
     /// [`start`](Self::start), in place.
+    #[inline(never)] // Or its caller would keep room for a state on the stack while it goes on.
     fn restart(&mut self, start: &Start<'_>) {
         *self = Self::start(start);
     }

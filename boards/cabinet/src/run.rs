@@ -91,12 +91,13 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     let settings = saved.unwrap_or_else(|| board.factory_settings());
     let mut config = settings.config(board.entropy())?;
     config.assets = board.assets();
-    let archive = Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets);
+    let archive =
+        apart(|| Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets));
     let demo_seed = board.entropy();
     let (link, port) = board.connect(LanAddress::new(settings.group, config.cabinet)).await;
     let mut transfer = (memory.make_transfer)(memory.transfer);
-    let mut evidence = Evidence::new(memory.evidence);
-    let mut cabinet = Cabinet {
+    let mut evidence = apart(|| Evidence::new(memory.evidence));
+    let mut cabinet = apart(|| Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
         watch: Watch::new(link.now()),
         board,
@@ -113,7 +114,7 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
         settings,
         draft: settings,
         parting: None,
-    };
+    });
     cabinet.session.lend_transfer(&mut transfer).expect(SIZED);
     cabinet.session.lend_evidence(&mut evidence).expect(SIZED);
     cabinet.session.lend_line(memory.line);
@@ -125,6 +126,12 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
             Break(page) => return Ok(page),
         }
     }
+}
+
+/// Does a step of booting in a call of its own. Inlined, it would keep its stack while the cabinet runs.
+#[inline(never)]
+fn apart<T>(step: impl FnOnce() -> T) -> T {
+    step()
 }
 
 struct Parting {

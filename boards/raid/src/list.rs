@@ -2,6 +2,7 @@
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};
+use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Only the items in use are hashed, as in a `heapless::Vec`. But this is `Copy`, so a snapshot
@@ -81,7 +82,49 @@ impl<T: Serialize, const N: usize> Serialize for List<T, N> {
 impl<'de, T: Deserialize<'de> + Copy + Default, const N: usize> Deserialize<'de> for List<T, N> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let mut list = Self::default();
-        heapless::Vec::<T, N>::deserialize(from)?.iter().for_each(|&item| list.push(item));
+        Self::deserialize_in_place(from, &mut list)?;
         Ok(list)
+    }
+
+    /// Item by item, since a Pico's stack has no room for copies of a list.
+    fn deserialize_in_place<D: Deserializer<'de>>(
+        from: D,
+        list: &mut Self,
+    ) -> Result<(), D::Error> {
+        list.len = 0;
+        from.deserialize_seq(list)
+    }
+}
+
+impl<'de, T: Deserialize<'de> + Copy, const N: usize> Visitor<'de> for &mut List<T, N> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at most {N} items")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        while let Some(item) = items.next_element()? {
+            if self.len == N {
+                return Err(Error::invalid_length(N + 1, &self));
+            }
+            self.push(item);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_replaces_the_items_and_refuses_too_many() {
+        let mut list: List<u8, 2> = postcard::from_bytes(&[2, 7, 8]).unwrap();
+        assert_eq!(*list, [7, 8]);
+        let mut shorter = postcard::Deserializer::from_bytes(&[1, 9]);
+        List::deserialize_in_place(&mut shorter, &mut list).unwrap();
+        assert_eq!(*list, [9]);
+        assert!(postcard::from_bytes::<List<u8, 2>>(&[3, 7, 8, 9]).is_err());
     }
 }

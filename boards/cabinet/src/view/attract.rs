@@ -33,7 +33,7 @@ impl Demo {
         match state {
             Some(state) => state.restart(&start),
             None if const { has_blank::<G>() } => {}
-            None => *state = Some(G::start(&start)),
+            None => fill(state, &start),
         }
         let bots = [Bot::new(seed), Bot::new(!seed)];
         Self { bots, frame: Frame::ZERO, ends_at: now + LENGTH, next_frame_at: now }
@@ -59,6 +59,11 @@ impl Demo {
         }
         self.next_frame_at = self.next_frame_at.max(now);
     }
+}
+
+#[inline(never)] // Or the painter would keep room for a state on its stack for good.
+fn fill<G: Game>(state: &mut Option<G>, start: &Start<'_>) {
+    *state = Some(G::start(start));
 }
 
 /// A state too large for the stack has a blank, so that it never has to be made there.

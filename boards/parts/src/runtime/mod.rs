@@ -52,7 +52,7 @@ pub fn run<G: Playable, const SNAPSHOTS: usize>(
     memory: Memory<'static, G, SNAPSHOTS>,
 ) -> ! {
     defmt::info!("starting {}", G::ID.name());
-    let (memory, scene, painter, buffers) =
+    let (memory, scene, ref mut painter, buffers) =
         background::divide(memory, board.assets(), display::SIZE);
     let scene = &SharedScene::new(scene);
     let mut presenter = scene;

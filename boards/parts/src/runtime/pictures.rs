@@ -32,7 +32,7 @@ impl<G: Playable> SharedScene<G> {
     }
 
     /// Paints every fresh scene, and sleeps in between.
-    pub fn paint(&self, mut painter: Painter<'_>, buffers: impl Iterator<Item = Buffer>) -> ! {
+    pub fn paint(&self, painter: &mut Painter<'_>, buffers: impl Iterator<Item = Buffer>) -> ! {
         buffers.for_each(|buffer| drop(EMPTY.try_send(buffer)));
         let mut outlet = Outlet(None);
         loop {
