@@ -5,14 +5,12 @@ use crate::connection::Watch;
 use crate::console::{Console, Order};
 use crate::link_page::LinkPage;
 use crate::memory::MatchMemory;
-use crate::menu::Menu;
+use crate::menu::{Bench, Menu};
 use crate::player::Player;
 use crate::service::Desk;
 use crate::settings::stored;
 use crate::slack::Slack;
-use crate::view::{
-    self, Director, InSlack, Presenter, Progress, Scene, Showing, Subject, TestPage,
-};
+use crate::view::{self, Director, InSlack, Presenter, Progress, Scene, Showing, Subject};
 use crate::{Board, Connection, Memory, Settings, SettingsError, Switches};
 use core::ops::ControlFlow::{self, Break, Continue};
 use core::time::Duration;
@@ -239,7 +237,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                 self.player.panel.give_free_credit();
             }
         }
-        if let Some(order) = self.menu.press(presses, &mut self.draft, &self.settings) {
+        let bench = &mut Bench { draft: &mut self.draft, active: &self.settings };
+        if let Some(order) = self.menu.press(presses, bench) {
             self.obey(order, at);
         }
     }
@@ -297,7 +296,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
 
     /// Sets the scene if a picture is due, and returns when the next may be.
     fn direct(&mut self, presenter: &mut impl Presenter<G>, now: Instant) -> Instant {
-        let (session, settings, menu) = (&self.session, &self.settings, &self.menu);
+        let (session, settings, menu) = (&self.session, &self.settings, &mut self.menu);
         let live = session.state().filter(|_| self.player.is_live());
         let subject = match live {
             _ if menu.is_open() => Subject::TestPage,
@@ -305,15 +304,15 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             None => Subject::Attract,
         };
         let (connection, page) = (self.watch.connection(), || LinkPage::new(session, settings));
-        let (seats, draft, seed) = (self.player.seats(), &self.draft, self.demo_seed);
+        let (seats, seed) = (self.player.seats(), self.demo_seed);
+        let bench = Bench { draft: &mut self.draft, active: settings };
         let compose = |scene: &mut Scene<'_, G>| {
             let showing = match live {
-                _ if menu.is_open() => Showing::TestPage(TestPage {
-                    link: page(),
-                    connection,
-                    menu: *menu,
-                    draft: *draft,
-                }),
+                _ if menu.is_open() => {
+                    let (link, fault) = (page(), connection.fault().unwrap_or_default());
+                    menu.write(&bench, &format_args!("{link}{fault}"), scene.blank_page());
+                    Showing::TestPage
+                }
                 Some(state) => {
                     scene.hold(state);
                     Showing::Match(seats)

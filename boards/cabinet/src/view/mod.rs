@@ -3,12 +3,13 @@
 mod attract;
 mod background;
 mod in_slack;
+mod lettering;
 mod scene;
 
 pub use background::{Painter, Patches};
 pub(crate) use in_slack::InSlack;
 pub use scene::Scene;
-pub(crate) use scene::{Showing, TestPage};
+pub(crate) use scene::Showing;
 
 use crate::Connection;
 use crate::link_page::{Finding, LinkPage};

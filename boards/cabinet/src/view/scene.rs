@@ -2,11 +2,9 @@
 //! the test page.
 
 use super::attract::{self, Demo};
-use crate::link_page::LinkPage;
-use crate::menu::Menu;
+use super::lettering;
+use crate::menu::Text as PageText;
 use crate::screen::{Pen, picture_size};
-use crate::{Connection, Settings};
-use core::fmt::{self, Write};
 use embedded_graphics::mono_font::{MonoTextStyle, ascii};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
@@ -16,20 +14,11 @@ use tickstep::{Instant, SeatSet};
 use tickstep_hal::{Playable, Viewer};
 
 const NOTICE_HEIGHT: u32 = 24;
-const MARGIN: i32 = 6;
 
-pub(crate) struct TestPage {
-    pub link: LinkPage,
-    pub connection: Connection,
-    pub menu: Menu,
-    pub draft: Settings,
-}
-
-#[expect(clippy::large_enum_variant, reason = "there is one, and no heap")]
 pub(crate) enum Showing {
     Attract { seed: u64, now: Instant },
     Match(SeatSet),
-    TestPage(TestPage),
+    TestPage,
 }
 
 /// The subject of the next picture.
@@ -40,6 +29,8 @@ pub struct Scene<'a, G> {
     showing: Showing,
     notice: Option<&'static str>,
     demo: Option<Demo>,
+    /// What [`Showing::TestPage`] shows.
+    page: PageText,
     /// It has changed since its last picture.
     fresh: bool,
 }
@@ -47,7 +38,15 @@ pub struct Scene<'a, G> {
 impl<'a, G: Playable> Scene<'a, G> {
     pub(crate) fn new(state: &'a mut Option<G>, assets: &'static [u8]) -> Self {
         let showing = Showing::Match(SeatSet::EMPTY);
-        Self { state, assets, showing, notice: None, demo: None, fresh: false }
+        Self {
+            state,
+            assets,
+            showing,
+            notice: None,
+            demo: None,
+            page: PageText::new(),
+            fresh: false,
+        }
     }
 
     pub(crate) fn show(&mut self, showing: Showing, notice: Option<&'static str>) {
@@ -62,6 +61,12 @@ impl<'a, G: Playable> Scene<'a, G> {
             None if const { attract::has_blank::<G>() } => {}
             None => *self.state = Some(state.clone()),
         }
+    }
+
+    /// The test page's text, to be written afresh.
+    pub(crate) fn blank_page(&mut self) -> &mut PageText {
+        self.page.clear();
+        &mut self.page
     }
 
     /// Whether it has changed since its last picture.
@@ -84,7 +89,7 @@ impl<'a, G: Playable> Scene<'a, G> {
         let picture = const { picture_size(G::SCREEN) };
         pen.frame(picture);
         let seats = match &self.showing {
-            Showing::TestPage(page) => return test_page(page, pen),
+            Showing::TestPage => return lettering::draw(&self.page, pen),
             Showing::Attract { .. } => attract::SEATS,
             Showing::Match(seats) => *seats,
         };
@@ -111,36 +116,4 @@ fn notice(text: &str, pen: &mut Pen<'_, '_>) {
     let font = MonoTextStyle::new(&ascii::FONT_9X15_BOLD, Rgb565::YELLOW);
     let centred = TextStyleBuilder::new().alignment(Alignment::Center).baseline(Baseline::Middle);
     let Ok(_) = Text::with_text_style(text, strip.center(), font, centred.build()).draw(pen);
-}
-
-/// Up to 23 lines of 51 characters.
-fn test_page(TestPage { link, connection, menu, draft }: &TestPage, pen: &mut Pen<'_, '_>) {
-    let Ok(()) = pen.clear(Rgb565::new(0, 4, 8));
-    let mut typewriter = Typewriter { pen, at: Point::new(MARGIN, MARGIN) };
-    let fault = connection.fault().unwrap_or_default();
-    write!(typewriter, "{link}{fault}\n{}", menu.text(draft)).ok();
-}
-
-struct Typewriter<'w, 'p, 'a> {
-    pen: &'w mut Pen<'p, 'a>,
-    at: Point,
-}
-
-impl Write for Typewriter<'_, '_, '_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let font = MonoTextStyle::new(&ascii::FONT_6X10, Rgb565::WHITE);
-        let line = Size::new(self.pen.size().width, font.font.character_size.height);
-        for (index, piece) in text.split('\n').enumerate() {
-            if index > 0 {
-                self.at = Point::new(MARGIN, self.at.y + line.height as i32);
-            }
-            // Letters are slow to draw, so lines that would not be kept are left out.
-            if self.pen.reaches(&Rectangle::new(Point::new(0, self.at.y), line)) {
-                let Ok(end) =
-                    Text::with_baseline(piece, self.at, font, Baseline::Top).draw(self.pen);
-                self.at = end;
-            }
-        }
-        Ok(())
-    }
 }

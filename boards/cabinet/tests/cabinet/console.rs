@@ -1,8 +1,6 @@
-//! Setting a cabinet up, at the console and on the test page.
+//! Setting a cabinet up at the console.
 
 use crate::arcade::{Arcade, ms};
-use tickstep_cabinet::Switch;
-use tickstep_hal::Button;
 
 #[track_caller]
 pub fn assert_has(printed: &str, wanted: &str) {
@@ -115,40 +113,4 @@ fn a_number_beyond_the_players_spectates() {
     let mut arcade = Arcade::new(&[0, 1, 5]).open();
     assert_has(&arcade.type_in(2, "link\r"), "spectating");
     assert_has(&arcade.type_in(2, "number 6\r"), "will only spectate");
-}
-
-#[test]
-fn the_test_page_changes_every_setting() {
-    use Switch::{First, Service, Test};
-    let mut arcade = Arcade::new(&[0]).open();
-    let (left, right, start) = (First(Button::Left), First(Button::Right), First(Button::Start));
-    let lines: [&[Switch]; 9] = [
-        &[Service],
-        &[left],
-        &[right, right, right, right],
-        &[right],
-        &[right],
-        &[right, right],
-        &[left, start, right],
-        &[left, left, left],
-        &[Service],
-    ];
-    for switch in lines.iter().flat_map(|line| [&[Test], *line].concat()) {
-        arcade.tap(0, switch);
-    }
-    arcade.run(ms(1000));
-    assert_eq!(arcade.board(0).boots, 2);
-    let wanted = "number 1,group 255,cabinets 2,seats 1,mode delay,delay 1,key set,timeout auto";
-    assert_has(&arcade.type_in(0, "show\r"), &wanted.replace(',', "\r\n"));
-    assert_eq!(arcade.board(0).flash[12..14], [0xf1, 0]);
-}
-
-#[test]
-fn leaving_the_test_page_drops_its_changes() {
-    let mut arcade = Arcade::new(&[0]).open();
-    for switch in [Switch::Test, Switch::Service].into_iter().chain([Switch::Test; 10]) {
-        arcade.tap(0, switch);
-    }
-    assert_has(&arcade.type_in(0, "number\r"), "number 0");
-    assert_eq!(arcade.board(0).boots, 1);
 }

@@ -7,4 +7,5 @@ mod money;
 mod network;
 mod screen;
 mod service;
+mod test_page;
 mod troubles;

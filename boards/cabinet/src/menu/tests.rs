@@ -1,0 +1,85 @@
+extern crate std;
+
+use super::*;
+use std::string::String;
+use std::vec::Vec;
+
+/// The rows that are not blank, with lit characters in brackets.
+fn rows(text: &Text) -> Vec<String> {
+    let show = |(letter, lit)| if lit { std::format!("[{letter}]") } else { String::from(letter) };
+    let rows = text.rows().map(|row| row.map(show).collect::<String>().replace("][", ""));
+    rows.map(|row| String::from(row.trim_end())).filter(|row| !row.is_empty()).collect()
+}
+
+#[derive(Default)]
+struct Operator {
+    menu: Menu,
+    draft: Settings,
+    active: Settings,
+}
+
+impl Operator {
+    /// `t` is the test switch and `s` the service switch. Returns the last press's order.
+    fn press(&mut self, switches: &str) -> Option<Order> {
+        let bench = &mut Bench { draft: &mut self.draft, active: &self.active };
+        let presses = |it| Presses { test: it == 't', service: it == 's', ..Presses::default() };
+        switches.chars().fold(None, |_, switch| self.menu.press(presses(switch), bench))
+    }
+
+    fn chosen(&mut self) -> String {
+        let (bench, mut text) =
+            (Bench { draft: &mut self.draft, active: &self.active }, Text::new());
+        self.menu.write(&bench, &"status", &mut text);
+        let row = rows(&text).into_iter().find(|row| row.starts_with('>')).unwrap();
+        row[2..].split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn go_to(&mut self, line: &str) {
+        let found = (0..100).any(|_| self.chosen().starts_with(line) || self.press("t").is_some());
+        assert!(found, "no line {line}");
+    }
+}
+
+#[test]
+fn a_list_of_any_length_keeps_the_chosen_line_in_view_and_says_where_more_are() {
+    for (count, chosen) in (1..60).flat_map(|count| (0..count).map(move |line| (count, line))) {
+        let mut text = Text::new();
+        text.write_str("heading\n").unwrap();
+        write_list(&mut text, count, chosen, &|line, text| write!(text, "{line}")).unwrap();
+        let rows = &rows(&text)[1..];
+        assert_eq!(rows.len(), count.min(20));
+        assert!(rows.contains(&std::format!("> {chosen}")));
+        assert_eq!(rows[0].starts_with('^'), rows[0][2..] != *"0");
+        let last = rows.last().unwrap();
+        assert_eq!(last.starts_with('v'), last[2..].parse() != Ok(count - 1));
+    }
+}
+
+#[test]
+fn the_test_and_service_switches_alone_enter_a_key_and_save_it() {
+    let mut operator = Operator::default();
+    operator.draft.key = Some(crate::Key([0x77; 16]));
+    operator.press("ts");
+    operator.go_to("key");
+    assert_eq!(operator.chosen(), "key set");
+    operator.press("sstts");
+    assert_eq!(operator.chosen(), std::format!("key 20[1]{}", "0".repeat(29)));
+    operator.press(&("t".repeat(29) + "sss"));
+    assert_eq!(operator.draft.key, "20100000000000000000000000000003".parse().ok());
+    operator.go_to("back");
+    operator.press("s");
+    operator.go_to("save");
+    assert_eq!(operator.press("s"), Some(Order::Save));
+}
+
+#[test]
+fn the_way_out_says_when_it_drops_changes() {
+    let mut operator = Operator::default();
+    operator.press("tss");
+    operator.go_to("back");
+    operator.press("t");
+    operator.go_to("leave");
+    assert_eq!(operator.chosen(), "leave without saving");
+    operator.press("t");
+    assert!(!operator.menu.is_open() && operator.draft == operator.active);
+}
