@@ -25,6 +25,10 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// With fewer cabinets than this a match does not start, and a running one waits.
     const MIN_CABINETS: u8 = 1;
 
+    /// Whether the game takes [agreed messages](crate::message). Its input then has at most 30 bits.
+    /// To change this is a change of rules.
+    const MESSAGES: bool = false;
+
     /// A bound on the state's size in postcard's encoding, which sizes the buffers for joining
     /// and captures. The default is twice the size in memory, which covers numbers and enums within
     /// an `Option`, and up to 2 KiB more for those nested deeper. Raise it for a state that owns

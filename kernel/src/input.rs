@@ -1,6 +1,7 @@
 //! What players press, in the packed form that travels and is recorded.
 
-use crate::{Seat, SeatSet};
+use crate::message::Lane;
+use crate::{Game, Seat, SeatSet};
 use serde::{Deserialize, Serialize};
 
 /// One seat's input for one frame, packed explicitly into at most 32 bits.
@@ -44,6 +45,17 @@ pub(crate) fn packed<I: Input>(input: I) -> u32 {
     input.pack() & u32::MAX >> (32 - I::BITS)
 }
 
+/// The input in `bits`, which may also carry a part of a message.
+#[inline(always)]
+pub(crate) fn unpacked<G: Game>(bits: u32) -> G::Input {
+    G::Input::unpack(const { Lane::of::<G>() }.input(bits))
+}
+
+/// How many bits a seat has in a frame: its input's, and those for messages.
+pub(crate) const fn seat_bits<G: Game>() -> u8 {
+    Lane::of::<G>().end()
+}
+
 /// Which seats are in the match at one frame, and the packed input of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -74,7 +86,13 @@ impl FrameInputs {
         self.seats
     }
 
-    /// The packed input of `seat`, if it is in the match.
+    /// The input of `seat`, if it is in the match.
+    pub fn input<G: Game>(&self, seat: Seat) -> Option<G::Input> {
+        self.packed(seat).map(unpacked::<G>)
+    }
+
+    /// The packed input of `seat`, if it is in the match. In a game with [messages](crate::message),
+    /// the bits above the input's carry those.
     pub const fn packed(&self, seat: Seat) -> Option<u32> {
         if self.seats.contains(seat) { Some(self.packed[seat.index()]) } else { None }
     }

@@ -31,6 +31,7 @@ mod line;
 mod link;
 pub mod math;
 mod membership;
+pub mod message;
 mod node;
 mod pace;
 pub mod recording;

@@ -1,5 +1,6 @@
 //! A checked [`Config`], in the form that the parts use. It never changes.
 
+use crate::input::seat_bits;
 use crate::pace::{MILLISECOND, Period};
 use crate::wire::hello::Terms;
 use crate::wire::steady::ChangeCode;
@@ -22,8 +23,9 @@ impl Constants {
     pub const fn of<G: Game>() -> Self {
         let period = Period::of(G::TICK_RATE);
         let (name, rules) = (G::ID.name(), G::ID.rules());
-        let terms = Terms::of_game(name, rules, period.fine(), G::Input::BITS);
-        Self { terms, code: ChangeCode::new(G::Input::BITS), period, min_cabinets: G::MIN_CABINETS }
+        let terms = Terms::of_game(name, rules, period.fine(), seat_bits::<G>());
+        let code = ChangeCode::new(G::Input::BITS).with_seat_bits(seat_bits::<G>());
+        Self { terms, code, period, min_cabinets: G::MIN_CABINETS }
     }
 }
 

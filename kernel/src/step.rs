@@ -1,6 +1,7 @@
 //! All that a game can see and do during one frame.
 
-use crate::{Frame, FrameInputs, Game, Input, Seat, SeatSet};
+use crate::input::unpacked;
+use crate::{Frame, FrameInputs, Game, Seat, SeatSet};
 
 /// A frame keeps its first so many effects and drops the rest, the same way on every cabinet.
 pub const MAX_EFFECTS_PER_FRAME: usize = 8;
@@ -51,13 +52,19 @@ impl<'a, G: Game> Step<'a, G> {
 
     /// The input of `seat`, if it is in the match at this frame.
     pub fn input(&self, seat: Seat) -> Option<G::Input> {
-        self.seats.contains(seat).then(|| G::Input::unpack(self.packed[seat.index()]))
+        self.seats.contains(seat).then(|| unpacked::<G>(self.packed[seat.index()]))
+    }
+
+    /// The same as it travels, with its part of a message.
+    #[inline]
+    pub(crate) fn packed(&self, seat: Seat) -> Option<u32> {
+        self.seats.contains(seat).then(|| self.packed[seat.index()])
     }
 
     /// Every seat in the match with its input, lowest first.
     pub fn inputs(&self) -> impl Iterator<Item = (Seat, G::Input)> + use<'a, G> {
         let packed = self.packed;
-        self.seats.iter().map(move |seat| (seat, G::Input::unpack(packed[seat.index()])))
+        self.seats.iter().map(move |seat| (seat, unpacked::<G>(packed[seat.index()])))
     }
 
     /// The read-only assets, equal on every cabinet.

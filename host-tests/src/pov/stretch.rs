@@ -85,7 +85,7 @@ impl<'w, G: Game> Walk<'w, G> {
             let mut inputs = self.stretch.inputs_of(index);
             // This also brings back a seat that was dropped without the cabinet knowing yet.
             for seat in seats.clone().filter(|&seat| index + lag(seat) > self.reached) {
-                let before = G::Input::unpack(last.packed(seat).unwrap_or(0));
+                let before = last.input::<G>(seat).unwrap_or(G::Input::unpack(0));
                 inputs.set(seat, state.predict(seat, before));
             }
             self.step(&mut state, index, &inputs);

@@ -114,9 +114,6 @@ impl<'a> Engine<'a> {
     #[inline]
     pub fn correct(&mut self, frame: Frame, column: usize, toggled: u32) {
         let input = self.inputs.get(frame - 1, column) ^ toggled;
-        if toggled != 0 {
-            self.note_move();
-        }
         if core::mem::replace(self.inputs.get_mut(frame, column), input) != input {
             self.invalidate(frame);
         }

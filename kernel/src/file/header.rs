@@ -3,7 +3,8 @@
 use super::record::{self, Format, Kind, Record};
 use super::{Error, Sink, Source};
 use crate::encode;
-use crate::{Cabinet, Digest, Game, GameId, Input, TickRate};
+use crate::input::seat_bits;
+use crate::{Cabinet, Digest, Game, GameId, TickRate};
 use serde::{Deserialize, Serialize};
 
 /// Which game a file belongs to.
@@ -36,7 +37,7 @@ impl Header {
     pub fn check<G: Game>(&self, assets: &[u8]) -> Result<(), Error> {
         if self.game() != G::ID.name() {
             Err(Error::OtherGame)
-        } else if (self.rules, self.input_bits) != (G::ID.rules(), G::Input::BITS) {
+        } else if (self.rules, self.input_bits) != (G::ID.rules(), seat_bits::<G>()) {
             Err(Error::OtherRules)
         } else if self.assets != Digest::of_bytes(assets) {
             Err(Error::OtherAssets)
@@ -54,7 +55,7 @@ impl Header {
         sink.entry_point();
         sink.write(&format.preamble());
         let fields: Fields =
-            (G::ID.name(), G::ID.rules(), assets, G::Input::BITS, G::TICK_RATE.ratio());
+            (G::ID.name(), G::ID.rules(), assets, seat_bits::<G>(), G::TICK_RATE.ratio());
         record::write(sink, Kind::HEADER, &fields, &[])
     }
 

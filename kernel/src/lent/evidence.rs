@@ -7,13 +7,14 @@ use super::dump::{self, Checkpoint};
 use super::journal::{Journal, Pages, Shape};
 use crate::audit::Verdict;
 use crate::engine::App;
+use crate::input::seat_bits;
 use crate::node::Node;
 use crate::pace::{MILLISECOND, Moment};
 use crate::wire::body::{self, Writer};
 use crate::wire::control::{Envelope, Message, topic};
 use crate::wire::transfer::{DumpHeader, WantDump};
 use crate::wire::{Kind, Reject};
-use crate::{Cabinet, CabinetSet, ConfigError, Event, Frame, Game, Input, capture, file};
+use crate::{Cabinet, CabinetSet, ConfigError, Event, Frame, Game, capture, file};
 
 /// How long the other side may stay silent before the capture goes without its half.
 const PATIENCE: i32 = 2000 * MILLISECOND;
@@ -41,7 +42,7 @@ impl Rooms {
 
 /// The size of the buffer in an [`Evidence`], for `seats` seats in all and a storage's `history`.
 pub const fn evidence_bytes<G: Game>(seats: usize, history: usize) -> usize {
-    Rooms::new(G::MAX_STATE_BYTES, Shape::new(seats, G::Input::BITS), history).total()
+    Rooms::new(G::MAX_STATE_BYTES, Shape::new(seats, seat_bits::<G>()), history).total()
 }
 
 /// Lets a cabinet explain a desync. See [`Session::lend_evidence`](crate::Session::lend_evidence).

@@ -24,7 +24,7 @@ impl Shape {
     }
 
     pub fn of(settings: &Settings) -> Self {
-        Self::new(settings.layout.seats_of(settings.seated).len(), settings.code.input_bits())
+        Self::new(settings.layout.seats_of(settings.seated).len(), settings.code.seat_bits())
     }
 
     pub const fn entry_len(self) -> usize {

@@ -6,13 +6,14 @@ use super::follower::Follower;
 use super::journal::{Journal, Shape};
 use super::{Room, Service};
 use crate::engine::App;
+use crate::input::seat_bits;
 use crate::joining::Joiner;
 use crate::node::Node;
 use crate::wire::body::{self, Writer};
 use crate::wire::control::{Envelope, Farewell, Message, topic};
 use crate::wire::transfer::ImageHeader;
 use crate::wire::{Kind, Reject};
-use crate::{ConfigError, Game, Input};
+use crate::{ConfigError, Game};
 
 /// The least that will do: about four seconds of frames, and more where the state takes long to send.
 const fn needed(state_bytes: usize, shape: Shape) -> usize {
@@ -21,7 +22,7 @@ const fn needed(state_bytes: usize, shape: Shape) -> usize {
 
 /// The size of the buffer in a [`Transfer`], for a match of `seats` seats in all.
 pub const fn transfer_bytes<G: Game>(seats: usize) -> usize {
-    let shape = Shape::new(seats, G::Input::BITS);
+    let shape = Shape::new(seats, seat_bits::<G>());
     // The frames that pass while a large state crosses a line of 8 kB a second.
     needed(G::MAX_STATE_BYTES, shape)
         + G::MAX_STATE_BYTES.saturating_sub(1 << 14) / 170 * shape.entry_len()

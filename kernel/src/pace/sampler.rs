@@ -2,6 +2,7 @@
 
 use super::Delays;
 use crate::engine::{App, Columns, Engine};
+use crate::wire::steady::ChangeCode;
 use crate::{Frame, Seat};
 
 #[repr(C)]
@@ -38,7 +39,13 @@ impl Sampler {
     /// Asks for each local seat's input for the frame that is due plus its delay. After a rise in
     /// delay that input fills the gap; after a fall nothing is asked until the frames catch up.
     #[inline]
-    pub fn sample(&mut self, app: &mut dyn App, engine: &mut Engine<'_>, delays: &Delays) {
+    pub fn sample(
+        &mut self,
+        app: &mut dyn App,
+        engine: &mut Engine<'_>,
+        delays: &Delays,
+        code: &ChangeCode,
+    ) {
         let mut gained = u8::MAX;
         for column in self.columns.iter() {
             let seat = Seat::new(column as u8 % Seat::COUNT as u8);
@@ -50,9 +57,12 @@ impl Sampler {
                     app.input(seat, target, target.since(filled) as u8, engine.depth())
             {
                 engine.set_input(filled + 1, column, bits);
-                if bits != engine.inputs().get(filled, column) {
+                let toggled = bits ^ engine.inputs().get(filled, column);
+                if toggled != 0 {
                     self.last_change = self.last_change.later(filled + 1);
-                    engine.note_move();
+                    if code.is_move(toggled) {
+                        engine.note_move();
+                    }
                 }
                 if target != filled + 1 {
                     fill_gap(engine, column, (filled + 1, target), bits);

@@ -4,7 +4,8 @@ use super::{View, inputs, views};
 use crate::encode;
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
-use crate::{Checksum, Digest, Frame, FrameInputs, Game, Input, Start};
+use crate::input::seat_bits;
+use crate::{Checksum, Digest, Frame, FrameInputs, Game, Start};
 use core::marker::PhantomData;
 
 /// A keyframe waits until the inputs since the last state take this many times its room.
@@ -44,7 +45,7 @@ impl<G: Game> Recorder<G> {
             assets,
             next: None,
             until_keyframe: 0,
-            inputs: inputs::Encoder::new(G::Input::BITS),
+            inputs: inputs::Encoder::new(seat_bits::<G>()),
             views: views::Encoder::new(),
             game: PhantomData,
         })

@@ -3,10 +3,11 @@
 use super::effects;
 use super::storage::{Slot, States};
 use crate::engine::{App, Final, Pass, Place, Run};
-use crate::input::packed;
+use crate::input::{packed, unpacked};
+use crate::message::{Delivery, Lane, Outbox};
 use crate::{
-    Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Input, Loaded, Prompt,
-    Seat, SeatSet, Stage, Start, Step,
+    Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Loaded, Prompt, Seat,
+    SeatSet, Stage, Start, Step,
 };
 
 /// Turns states into bytes and back. It is reached through pointers that are set when a buffer is
@@ -73,6 +74,19 @@ impl<G: Game, F: Frontend<G> + ?Sized> Bound<'_, '_, G, F> {
             effects::settle(list, outcome, tell);
         }
     }
+
+    #[inline]
+    fn give_up_messages(&mut self) {
+        while let Some(ticket) = outbox(self.frontend).and_then(Outbox::give_up) {
+            self.frontend.delivery(ticket, Delivery::Lost);
+        }
+    }
+}
+
+/// A game without messages links nothing of theirs.
+#[inline(always)]
+fn outbox<G: Game>(frontend: &mut (impl Frontend<G> + ?Sized)) -> Option<&mut Outbox> {
+    if const { G::MESSAGES } { frontend.outbox() } else { None }
 }
 
 impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
@@ -86,6 +100,7 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
 
     fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>) {
         self.game.forget_previous();
+        self.give_up_messages();
         if let Some(state) = self.game.states.live.get() {
             self.frontend.loaded(&Loaded { frame, checksum, state, start });
         }
@@ -95,7 +110,7 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         let Run { frame, seats, guessed, pass, row, before } = *run;
         let Slot::Filled(state) = &mut *self.game.states.live else { return Digest::default() };
         for seat in guessed.iter() {
-            let last = G::Input::unpack(inputs[before + seat.index()]);
+            let last = unpacked::<G>(inputs[before + seat.index()]);
             inputs[row + seat.index()] = packed(state.predict(seat, last));
         }
         let mut step = Step::from_row(frame, seats, &inputs[row..], self.game.assets);
@@ -142,10 +157,14 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         let state = place.and_then(|place| self.game.state(place));
         self.frontend.confirmed(&Confirmed { frame, inputs, checksum, state });
         self.settle_effects(frame, Stage::Confirmed);
+        if let Some(ticket) = outbox(self.frontend).and_then(|outbox| outbox.confirm(frame)) {
+            self.frontend.delivery(ticket, Delivery::Confirmed(frame));
+        }
     }
 
     fn cancel(&mut self, mut frame: Frame, last: Frame) {
         self.game.forget_previous();
+        self.give_up_messages();
         while frame.is_before(last) {
             frame = frame + 1;
             self.settle_effects(frame, Stage::Cancelled);
@@ -154,7 +173,15 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
 
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
         let state = self.game.states.live.get()?;
-        self.frontend.input(&Prompt { seat, frame, span, state, staleness }).map(packed)
+        let lane = const { Lane::of::<G>() };
+        let message_bits =
+            outbox(self.frontend).map_or(0, |outbox| outbox.next_bits(lane, seat, frame));
+        let prompt = Prompt { seat, frame, span, state, staleness, message_bits };
+        let input = self.frontend.input(&prompt)?;
+        if let Some(outbox) = outbox(self.frontend) {
+            outbox.note_input(lane, (seat, frame), message_bits);
+        }
+        Some(packed(input) | message_bits)
     }
 
     fn event(&mut self, event: Event) {

@@ -1,5 +1,6 @@
 //! How a session talks to the application.
 
+use crate::message::{Delivery, Outbox, Ticket};
 use crate::{Checksum, Event, Frame, FrameInputs, Game, Seat, Start};
 
 /// The application's side of a session: it supplies input and hears what happened.
@@ -30,6 +31,16 @@ pub trait Frontend<G: Game> {
     /// Confirmed frames go on from here.
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
         let _ = loaded;
+    }
+
+    /// This cabinet's [messages](crate::message), for a game that takes any.
+    fn outbox(&mut self) -> Option<&mut Outbox> {
+        None
+    }
+
+    /// A message is confirmed or lost. Called once for each that has left, in order.
+    fn delivery(&mut self, ticket: Ticket, delivery: Delivery) {
+        let _ = (ticket, delivery);
     }
 
     /// The buffer for [`Step::output`](crate::Step::output), asked for once for each new frame.
@@ -63,6 +74,8 @@ pub struct Prompt<'a, G> {
     pub state: &'a G,
     /// How many of that state's frames rest on guesses.
     pub staleness: u8,
+    /// The part of a message that the session will add to the packed input, for those who log it.
+    pub message_bits: u32,
 }
 
 /// How sure an effect is. Each one is `Predicted` once, then `Confirmed` or `Cancelled` once.

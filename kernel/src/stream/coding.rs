@@ -128,6 +128,9 @@ impl Stream {
             let changed = !self.columns.are_several() || reader.flag()?;
             let toggled = if changed { code.read(&mut reader)? } else { 0 };
             if let Some(engine) = &mut engine {
+                if code.is_move(toggled) {
+                    engine.note_move();
+                }
                 engine.correct(self.have + 1, column, toggled);
             }
         }

@@ -5,7 +5,8 @@ use crate::{Cabinet, Checksum, Frame};
 
 /// The bytes before the inputs.
 pub(crate) const HEADER_LEN: usize = 9;
-/// The most that one cabinet's unchanged frames and the change after them can take.
+/// The most that one cabinet's unchanged frames and the change after them can take. Inputs that
+/// leave room for a message are narrow enough to make up for its longer code.
 pub(crate) const MAX_RUN_LEN: usize = 16 + 36;
 const NO_CHECKSUM: u32 = 63;
 
@@ -70,27 +71,46 @@ impl Header {
 }
 
 /// Codes the change of one seat's input: the numbers of the toggled bits, or all bits if that is
-/// shorter, as it is for an analog stick.
+/// shorter, as it is for an analog stick. All bits as zeros announce a change that reaches into the
+/// bits of a message, which thus cost nothing at other times.
 #[derive(Clone, Copy)]
 pub(crate) struct ChangeCode {
     input_bits: u8,
     index_bits: u8,
+    /// With those of a message.
+    seat_bits: u8,
 }
 
 impl ChangeCode {
     pub const fn new(input_bits: u8) -> Self {
         let index_bits = input_bits.next_power_of_two().trailing_zeros() as u8;
-        Self { input_bits, index_bits }
+        Self { input_bits, index_bits, seat_bits: input_bits }
     }
 
-    pub const fn input_bits(self) -> u8 {
-        self.input_bits
+    pub const fn with_seat_bits(self, seat_bits: u8) -> Self {
+        Self { seat_bits, ..self }
+    }
+
+    pub const fn seat_bits(self) -> u8 {
+        self.seat_bits
+    }
+
+    /// Whether a player did something, apart from any message.
+    #[inline(always)]
+    pub fn is_move(self, toggled: u32) -> bool {
+        toggled << (32 - self.input_bits) != 0
     }
 
     /// `toggled` is not zero. `put` takes a value and its number of bits, 1 to 32.
     #[inline(always)]
     pub fn write(self, toggled: u32, put: &mut impl FnMut(u32, u32)) {
-        let (whole, code, bits) = self.shorter(toggled);
+        let (whole, code, bits) = if toggled >> (self.input_bits - 1) > 1 {
+            // The flag for all bits, and all zeros but the last, which follows in a flag's place.
+            put(1, self.input_bits.into());
+            (false, toggled, self.seat_bits.into())
+        } else {
+            self.shorter(toggled)
+        };
         put(whole.into(), 1);
         put(code, bits);
     }
@@ -113,7 +133,10 @@ impl ChangeCode {
     pub fn read(self, from: &mut BitReader<'_>) -> Option<u32> {
         let bits = u32::from(self.input_bits);
         if from.flag()? {
-            return from.take_wide(bits);
+            return match from.take_wide(bits)? {
+                0 => from.take_wide(self.seat_bits.into()),
+                toggled => Some(toggled),
+            };
         }
         let mut toggled = 0;
         loop {
@@ -147,6 +170,21 @@ mod tests {
                 assert_eq!(code.read(&mut BitReader::new(&buffer[..len])), Some(toggled));
             }
         }
+    }
+
+    #[test]
+    fn room_for_messages_changes_no_other_code() {
+        let written = |code: ChangeCode, toggled| {
+            let mut writer = BitWriter::new([0; 8]);
+            code.write(toggled, &mut |value, bits| writer.put_wide(value, bits));
+            heapless::Vec::<u8, 8>::from_slice(writer.bytes()).unwrap()
+        };
+        let (plain, roomy) = (ChangeCode::new(15), ChangeCode::new(15).with_seat_bits(24));
+        for toggled in [1, 0x4001, 0x7fff] {
+            assert_eq!(written(roomy, toggled), written(plain, toggled));
+        }
+        assert_eq!(written(roomy, 0xab_8001)[..], [1, 0, 1, 0x80, 0xab]);
+        assert_eq!(roomy.read(&mut BitReader::new(&[1, 0, 1, 0x80, 0xab])), Some(0xab_8001));
     }
 
     #[test]

@@ -92,7 +92,7 @@ impl Match {
     #[inline]
     fn take_input(&mut self, core: &mut Core<'_>, app: &mut dyn App) {
         let before = self.sampler.head();
-        self.sampler.sample(app, &mut core.engine, &core.delays);
+        self.sampler.sample(app, &mut core.engine, &core.delays, &core.settings.code);
         let head = self.sampler.head();
         if head == before {
             return;
