@@ -31,6 +31,19 @@ pub enum Button {
     Coin = 10,
 }
 
+/// What one frame of [`Button::Coin`] stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Credit {
+    /// A coin has just been put in.
+    #[default]
+    Coin,
+    /// The service switch gives a coin's worth.
+    Service,
+    /// The cabinet still holds a coin that the match lacks, as after a power cut.
+    Restored,
+}
+
 /// One seat's buttons and analog axes at one moment.
 ///
 /// A game may use it as its [`Input`], which carries the eleven [`Button`]s and no axes.
@@ -46,6 +59,7 @@ pub enum Button {
 #[non_exhaustive]
 pub struct Controls {
     buttons: u16,
+    credit: Credit,
     /// By convention the main stick's x and y, then a second stick or two pedals.
     /// At rest on a panel that has none.
     pub axes: [Axis; 4],
@@ -58,7 +72,7 @@ impl Controls {
     /// These buttons, one bit for each [`Button`], with every axis at rest.
     /// Bits 11 to 15 are free for a panel's extra switches.
     pub const fn from_bits(buttons: u16) -> Self {
-        Self { buttons, axes: [Axis::ZERO; 4] }
+        Self { buttons, credit: Credit::Coin, axes: [Axis::ZERO; 4] }
     }
 
     /// The buttons, one bit for each.
@@ -76,6 +90,18 @@ impl Controls {
     pub const fn with(mut self, button: Button) -> Self {
         self.buttons |= 1 << button as u16;
         self
+    }
+
+    /// What the coin is, if [`Button::Coin`] is down. A game that tells them apart packs this into
+    /// its input.
+    pub const fn credit(self) -> Option<Credit> {
+        if self.holds(Button::Coin) { Some(self.credit) } else { None }
+    }
+
+    /// These controls with a coin of this kind.
+    #[must_use]
+    pub const fn with_credit(self, credit: Credit) -> Self {
+        Self { credit, ..self.with(Button::Coin) }
     }
 
     /// These controls with `button` up.

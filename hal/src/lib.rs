@@ -11,26 +11,30 @@ mod drive;
 mod embassy;
 #[cfg(feature = "flash")]
 pub mod flash;
+mod house;
 mod link;
 mod picture;
 mod playable;
 #[cfg(feature = "serial")]
 mod serial;
+mod setting;
 mod smoother;
 #[cfg(feature = "std")]
 mod udp;
 
 pub use address::LanAddress;
 pub use bot::Bot;
-pub use controls::{Button, Controls};
+pub use controls::{Button, Controls, Credit};
 pub use drive::{join_senior_match, poll, poll_promptly, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage, PolledLink};
+pub use house::{HighScores, House, Score};
 pub use link::{AsyncLink, Clock, Link};
 pub use picture::{Canvas, Flip, Palette, Plain, Sheet, Viewer};
 pub use playable::Playable;
 #[cfg(feature = "serial")]
 pub use serial::SerialLink;
+pub use setting::Setting;
 pub use smoother::Smoother;
 #[cfg(feature = "std")]
 pub use udp::UdpLink;

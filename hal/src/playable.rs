@@ -1,6 +1,6 @@
 //! What a cabinet needs from a game, beyond its rules.
 
-use crate::{Bot, Canvas, Controls, Viewer};
+use crate::{Bot, Canvas, Controls, House, Setting, Viewer};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::{DrawTarget, RgbColor, Size};
 use tickstep::feel::Latch;
@@ -46,6 +46,10 @@ use tickstep::{Game, Seat};
 pub trait Playable: Game {
     /// The size of the picture, in pixels.
     const SCREEN: Size = Size::new(320, 240);
+
+    /// The game's own settings, which cabinets and commands then offer by name. The game reads them
+    /// from its [`house`](Self::house), or without one from [`Start::settings`](tickstep::Start::settings).
+    const SETTINGS: &'static [Setting] = &[];
 
     /// One seat's input, from its controls.
     fn input(controls: Controls) -> Self::Input;
@@ -110,5 +114,30 @@ pub trait Playable: Game {
     fn is_coin(effect: Self::Effect) -> bool {
         let _ = effect;
         false
+    }
+
+    /// For a game that keeps credits: how many coins `seat` has not spent. Each frame of
+    /// [`Button::Coin`](crate::Button::Coin) must add one, and only a [`payment`](Self::payment)
+    /// on a press of start may take any. The cabinet then keeps them in its flash, and brings a
+    /// match that lacks some up to its count. It is best that a seat which is absent has none.
+    fn coins(&self, seat: Seat) -> Option<u8> {
+        let _ = seat;
+        None
+    }
+
+    /// How many coins make a credit, which is what the service switch gives.
+    fn price(&self) -> u8 {
+        1
+    }
+
+    /// If `effect` stands for a play that was bought: by which seat, and with how many coins.
+    fn payment(effect: Self::Effect) -> Option<(Seat, u8)> {
+        let _ = effect;
+        None
+    }
+
+    /// The part of the state in which cabinets keep the operator's settings and the high scores.
+    fn house(&self) -> Option<&House> {
+        None
     }
 }

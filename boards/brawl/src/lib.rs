@@ -68,7 +68,7 @@ use serde::{Deserialize, Serialize};
 use tickstep::feel::Latch;
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, SeatSet, Start, Step};
-use tickstep_hal::{Bot, Button, Canvas, Controls, Playable, Viewer};
+use tickstep_hal::{Bot, Button, Canvas, Controls, Playable, Setting, Viewer};
 
 /// The whole state of a match. Any value of it, however damaged, can be stepped and drawn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -238,6 +238,13 @@ impl Game for Brawl {
 }
 
 impl Playable for Brawl {
+    const SETTINGS: &'static [Setting] = &[
+        Setting::number(0, "round-seconds", 1..=255, 60),
+        Setting::number(1, "rounds-to-win", 1..=9, 2),
+        Setting::number(2, "grace", 0..=pad::MAX_STALENESS, 0),
+        Setting::switch(3, "guesses", false),
+    ];
+
     fn input(controls: Controls) -> Pad {
         Pad { controls, staleness: 0 }
     }
@@ -285,5 +292,13 @@ impl Playable for Brawl {
 
     fn is_coin(effect: Effect) -> bool {
         matches!(effect, Effect::Coin(_))
+    }
+
+    fn coins(&self, seat: Seat) -> Option<u8> {
+        Some(self.fighters[seat.index()].credits)
+    }
+
+    fn payment(effect: Effect) -> Option<(Seat, u8)> {
+        if let Effect::Refill(seat) = effect { Some((seat, 1)) } else { None }
     }
 }

@@ -10,6 +10,7 @@ mod archive;
 #[doc(hidden)]
 pub mod background;
 mod board;
+mod books;
 mod connection;
 mod console;
 #[doc(hidden)]
@@ -20,6 +21,7 @@ mod jamma;
 mod link_page;
 mod memory;
 mod menu;
+mod office;
 mod panel;
 mod player;
 mod run;
@@ -28,6 +30,7 @@ mod screen;
 pub mod service;
 mod settings;
 mod slack;
+mod vault;
 mod view;
 
 pub use board::{Board, ServicePort};

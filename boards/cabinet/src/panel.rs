@@ -1,15 +1,13 @@
-//! From bouncing switches to one input a frame, and from confirmed coins to the meter.
+//! From bouncing switches to one input a frame.
 
 use crate::Switches;
 use core::time::Duration;
-use tickstep::{Frame, Instant};
+use tickstep::Instant;
 use tickstep_hal::{Button, Controls};
 
 const BOUNCE: Duration = Duration::from_millis(5);
 /// A coin rattles past its switch for longer.
 const COIN_BOUNCE: Duration = Duration::from_millis(20);
-/// The meter's coil is on for this long, and then off for as long.
-const PULSE: Duration = Duration::from_millis(60);
 
 const COIN: u16 = 1 << Button::Coin as u16;
 const TEST: u16 = 1;
@@ -45,30 +43,13 @@ impl Debouncer {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Credit {
-    Paid,
-    Free,
-}
-
-/// One seat. Its coins go into the match one at a time, and are kept until they are confirmed.
+/// One seat.
 #[derive(Default)]
 struct Station {
     debouncer: Debouncer,
     latest: Controls,
     /// Presses that no frame has had yet.
     latched: u16,
-    /// How many of each [`Credit`] are not confirmed yet.
-    credits: [u8; 2],
-    offered: Option<(Frame, Credit)>,
-    /// The last frame had a coin, so the next has none: games count the edges.
-    gap: bool,
-}
-
-impl Station {
-    fn add(&mut self, credit: Credit) {
-        self.credits[credit as usize] = self.credits[credit as usize].saturating_add(1);
-    }
 }
 
 /// What was newly pressed at one sample.
@@ -76,6 +57,8 @@ impl Station {
 pub(crate) struct Presses {
     pub first_seat: Controls,
     pub any_seat: bool,
+    /// A coin in each slot.
+    pub coins: [bool; 2],
     pub service: bool,
     pub test: bool,
 }
@@ -84,37 +67,25 @@ pub(crate) struct Presses {
 pub(crate) struct Panel {
     stations: [Station; 2],
     operator: Debouncer,
-    /// Paid coins that are confirmed as input, and for which the game has shown no effect yet.
-    unclaimed: u8,
-    pulses_due: u8,
-    energised: bool,
-    meter_busy_until: Instant,
 }
 
 impl Panel {
-    /// With one seat, both coin slots credit it.
-    pub fn sample(&mut self, switches: Switches, seats: u8, now: Instant) -> Presses {
+    pub fn sample(&mut self, switches: Switches, now: Instant) -> Presses {
         let mut pressed = [0; 2];
         for (index, controls) in switches.seats.into_iter().enumerate() {
             let station = &mut self.stations[index];
             pressed[index] = station.debouncer.sample(controls.bits(), now);
             (station.latest, station.latched) = (controls, station.latched | pressed[index]);
-            if pressed[index] & COIN != 0 {
-                self.stations[if seats > 1 { index } else { 0 }].add(Credit::Paid);
-            }
         }
         let raw = u16::from(switches.test) * TEST + u16::from(switches.service) * SERVICE;
         let operator = self.operator.sample(raw, now);
         Presses {
             first_seat: Controls::from_bits(pressed[0]),
             any_seat: pressed != [0; 2],
+            coins: pressed.map(|pressed| pressed & COIN != 0),
             service: operator & SERVICE != 0,
             test: operator & TEST != 0,
         }
-    }
-
-    pub fn give_free_credit(&mut self) {
-        self.stations[0].add(Credit::Free);
     }
 
     /// A seat's stick and buttons for one frame, without the coin.
@@ -130,56 +101,6 @@ impl Panel {
         }
         controls
     }
-
-    /// Whether the input that fills `span` frames up to `frame` has a coin.
-    pub fn take_coin(&mut self, index: usize, frame: Frame, span: u8) -> bool {
-        let station = &mut self.stations[index];
-        if core::mem::take(&mut station.gap) || station.offered.is_some() || span != 1 {
-            return false;
-        }
-        let mut kinds = [Credit::Paid, Credit::Free].into_iter();
-        let credit = kinds.find(|&credit| station.credits[credit as usize] > 0);
-        station.offered = credit.map(|credit| (frame, credit));
-        station.gap = credit.is_some();
-        credit.is_some()
-    }
-
-    pub fn confirmed(&mut self, frame: Frame) {
-        for station in &mut self.stations {
-            if let Some((_, credit)) = station.offered.take_if(|(offered, _)| *offered == frame) {
-                station.credits[credit as usize] -= 1;
-                let paid = matches!(credit, Credit::Paid);
-                self.unclaimed = self.unclaimed.saturating_add(paid.into());
-            }
-        }
-    }
-
-    /// The match has been replaced, so coins that it did not confirm are offered again.
-    pub fn reloaded(&mut self) {
-        self.stations.iter_mut().for_each(|station| station.offered = None);
-    }
-
-    /// The game confirmed a coin. Every cabinet hears of it, but only the one that took it counts.
-    pub fn coin_confirmed(&mut self) {
-        if let Some(rest) = self.unclaimed.checked_sub(1) {
-            (self.unclaimed, self.pulses_due) = (rest, self.pulses_due.saturating_add(1));
-        }
-    }
-
-    /// The coil's new state, if it changes now.
-    pub fn meter(&mut self, now: Instant) -> Option<bool> {
-        if now < self.meter_busy_until || self.meter_rests() {
-            return None;
-        }
-        self.energised = !self.energised;
-        self.pulses_due -= u8::from(self.energised);
-        self.meter_busy_until = now + PULSE;
-        Some(self.energised)
-    }
-
-    pub fn meter_rests(&self) -> bool {
-        !self.energised && self.pulses_due == 0
-    }
 }
 
 #[cfg(test)]
@@ -191,7 +112,7 @@ mod tests {
     fn feed(panel: &mut Panel, button: Button, levels: &str) -> usize {
         let samples = (0..).zip(levels.chars()).map(|(millisecond, level)| {
             let closed = (level == '#').then_some(Switch::First(button));
-            panel.sample(closed.into_iter().collect(), 2, Instant::from_micros(millisecond * 1000))
+            panel.sample(closed.into_iter().collect(), Instant::from_micros(millisecond * 1000))
         });
         samples.filter(|presses| presses.any_seat).count()
     }
@@ -209,7 +130,7 @@ mod tests {
         let presses = [(0, true), (15, false), (20, true), (22, false), (50, true)].map(|change| {
             let closed = change.1.then_some(Switch::First(Button::Coin));
             let at = Instant::from_micros(change.0 * 1000);
-            panel.sample(closed.into_iter().collect(), 2, at).any_seat
+            panel.sample(closed.into_iter().collect(), at).any_seat
         });
         assert_eq!(presses, [true, false, false, false, true]);
     }
@@ -226,22 +147,7 @@ mod tests {
     fn opposite_directions_cancel() {
         let mut panel = Panel::default();
         let closed = [Button::Left, Button::Right, Button::Up].map(Switch::Second);
-        panel.sample(closed.into_iter().collect(), 2, Instant::default());
+        panel.sample(closed.into_iter().collect(), Instant::default());
         assert_eq!(panel.take_controls(1), Controls::NONE.with(Button::Up));
-    }
-
-    #[test]
-    fn a_coin_that_a_lost_match_never_confirmed_is_offered_again() {
-        let mut panel = Panel::default();
-        feed(&mut panel, Button::Coin, "#");
-        let offers = |panel: &mut Panel, frames: core::ops::Range<u32>| {
-            frames.filter(|&frame| panel.take_coin(0, Frame::new(frame), 1)).count()
-        };
-        assert_eq!(offers(&mut panel, 100..110), 1);
-        panel.reloaded();
-        assert_eq!(offers(&mut panel, 1..10), 1);
-        panel.confirmed(Frame::new(1));
-        panel.reloaded();
-        assert_eq!(offers(&mut panel, 1..10), 0);
     }
 }

@@ -1,13 +1,15 @@
-//! The session's frontend: the panel goes in, and the meter and the files come out.
+//! The session's frontend: the panel goes in, and the books and the files come out.
 
 use crate::archive::Archive;
 use crate::drill::Drill;
+use crate::office::Office;
 use crate::panel::Panel;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::feel::Latch;
+use tickstep::message::Outbox;
 use tickstep::{
-    Confirmed, Event, Frame, FrameInputs, Frontend, Instant, Loaded, Prompt, SeatSet, Stage,
+    Confirmed, Event, Frame, FrameInputs, Frontend, Input, Instant, Loaded, Prompt, SeatSet, Stage,
 };
 use tickstep_hal::{Bot, Button, Controls, Playable};
 
@@ -16,6 +18,7 @@ const LULL: Duration = Duration::from_secs(30);
 
 pub(crate) struct Player<'a, G, F: NorFlash> {
     pub panel: Panel,
+    pub office: Office,
     pub archive: Archive<'a, G, F>,
     /// They play in place of people, as a soak test.
     pub bots: Option<[Bot; 2]>,
@@ -35,9 +38,15 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
 }
 
 impl<'a, G, F: NorFlash> Player<'a, G, F> {
-    pub fn new(archive: Archive<'a, G, F>, seats: SeatSet, scratch: &'a mut [u8]) -> Self {
+    pub fn new(
+        office: Office,
+        archive: Archive<'a, G, F>,
+        seats: SeatSet,
+        scratch: &'a mut [u8],
+    ) -> Self {
         Self {
             panel: Panel::default(),
+            office,
             archive,
             bots: None,
             drill: Drill::default(),
@@ -81,25 +90,34 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
             None if self.hands_off => Controls::NONE,
             None => pressed,
         };
-        let coin = self.panel.take_coin(index, prompt.frame, prompt.span);
-        let controls = if coin { controls.with(Button::Coin) } else { controls };
+        let controls = self.office.serve(prompt, controls);
         Some(prompt.state.stamped_input(controls, prompt.staleness, &mut self.latches[index]))
     }
 
     fn effect(&mut self, _: Frame, effect: G::Effect, stage: Stage) {
-        if stage == Stage::Confirmed && G::is_coin(effect) {
-            self.panel.coin_confirmed();
+        if stage == Stage::Confirmed {
+            self.office.note_effect::<G>(effect);
         }
+    }
+
+    fn outbox(&mut self) -> Option<&mut Outbox> {
+        Some(self.office.outbox())
     }
 
     fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let (before, inputs) = (self.last_inputs, confirmed.inputs);
-        let mut stayed = (before.seats() & inputs.seats()).iter();
-        if stayed.any(|seat| before.packed(seat) != inputs.packed(seat)) {
+        let pressed = |inputs: FrameInputs, seat| inputs.input::<G>(seat).map(Input::pack);
+        let stayed = (before.seats() & inputs.seats()).iter();
+        let moved: SeatSet =
+            stayed.filter(|&it| pressed(before, it) != pressed(inputs, it)).collect();
+        if !moved.is_empty() {
             self.note_activity();
         }
+        if !(moved & self.seats).is_empty() {
+            self.office.note_move(self.now);
+        }
         self.last_inputs = inputs;
-        self.panel.confirmed(confirmed.frame);
+        self.office.confirmed(confirmed);
         // Hours of an empty ring would push the matches out of the flash.
         if self.now < self.record_until {
             self.archive.confirmed(confirmed);
@@ -112,6 +130,7 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
             Event::Unpaused { .. } if core::mem::take(&mut self.awaited) => self.note_activity(),
             _ => {}
         }
+        self.office.note_event(event);
         // What a burst has no room for is still on the link page.
         self.events.push_back(event).ok();
     }
@@ -121,7 +140,7 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
         self.record_until = self.now + LULL;
         self.last_inputs = FrameInputs::EMPTY;
         self.drill.loaded(loaded.frame);
-        self.panel.reloaded();
+        self.office.loaded(loaded);
         self.archive.loaded(loaded, self.now);
     }
 

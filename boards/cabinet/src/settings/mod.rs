@@ -9,7 +9,7 @@ use core::fmt;
 use core::ops::RangeInclusive;
 use core::str::FromStr;
 use core::time::Duration;
-use tickstep::{Cabinet, Config, Delay, Layout, OnDesync, Seat, SharedKey};
+use tickstep::{Cabinet, Config, Delay, Game, GameSettings, Layout, OnDesync, Seat, SharedKey};
 
 /// The longest input delay that can be set, in frames.
 pub(crate) const MAX_DELAY: u8 = 15;
@@ -36,6 +36,12 @@ pub struct Settings {
     pub key: Option<Key>,
     /// The silence after which another cabinet is dropped.
     pub timeout: Timeout,
+    /// Whether credits last through a power cut or a restart.
+    pub keep_credits: bool,
+    /// The game's own, which its [`Setting`](tickstep_hal::Setting)s name.
+    pub game: GameSettings,
+    /// Which game those were saved for, or 0.
+    pub(crate) game_mark: u32,
 }
 
 /// How long another cabinet may be silent. The default is 2 s.
@@ -88,7 +94,19 @@ pub enum Mode {
 impl Default for Settings {
     fn default() -> Self {
         let (mode, delay, timeout) = (Mode::Rollback, Delay::Auto, Timeout::default());
-        Self { number: 0, group: 0, cabinets: 2, seats: 2, mode, delay, key: None, timeout }
+        Self {
+            number: 0,
+            group: 0,
+            cabinets: 2,
+            seats: 2,
+            mode,
+            delay,
+            key: None,
+            timeout,
+            keep_credits: true,
+            game: [0; _],
+            game_mark: 0,
+        }
     }
 }
 
@@ -99,6 +117,13 @@ impl Settings {
     /// Names the setting that is out of range.
     pub fn check(&self) -> Result<(), SettingsError> {
         self.layout().map(drop)
+    }
+
+    /// These settings, without the game's own if those were saved for another.
+    pub(crate) fn for_game<G: Game>(self) -> Self {
+        let game_mark = crate::books::mark_of::<G>();
+        let game = if [0, game_mark].contains(&self.game_mark) { self.game } else { [0; _] };
+        Self { game, game_mark, ..self }
     }
 
     fn layout(&self) -> Result<Layout, SettingsError> {
@@ -120,6 +145,7 @@ impl Settings {
         let mut config = Config::new(Cabinet::new(self.number), layout, nonce);
         config.window = if self.mode == Mode::Rollback { WINDOW } else { 0 };
         config.delay = self.delay;
+        config.settings = self.game;
         config.key = self.key.map(|key| SharedKey::new(key.0));
         match self.timeout {
             Timeout::Millis(millis) => config.timeout = Duration::from_millis(millis.into()),

@@ -1,6 +1,5 @@
-//! Settings in two pages of flash. Each save goes to the page that does not hold the newest
-//! record, so a power cut leaves either the old settings or the new. A record is followed by an
-//! annex of the same shape, with the settings that release 0.1 lacks.
+//! Settings at the start of each of the vault's two pages. The newer record counts. It is followed
+//! by an annex of the same shape, with the settings that release 0.1 lacks.
 
 use super::{Key, Mode, Settings, Timeout};
 use embedded_storage::nor_flash::NorFlash;
@@ -18,7 +17,7 @@ struct Record([u8; CHECKED + 4]);
 
 impl Record {
     fn new(settings: &Settings, generation: u32) -> Self {
-        let Settings { number, group, cabinets, seats, mode, delay, key, timeout: _ } = *settings;
+        let Settings { number, group, cabinets, seats, mode, delay, key, .. } = *settings;
         let delay = if let Delay::Frames(frames) = delay { frames } else { AUTO };
         let (mode, keyed) = (u8::from(mode == Mode::Delay), u8::from(key.is_some()));
         let mut bytes = [0; _];
@@ -31,16 +30,22 @@ impl Record {
         let millis = if let Timeout::Millis(millis) = settings.timeout { millis } else { 0 };
         let mut bytes = [0; _];
         bytes[5..7].copy_from_slice(&millis.to_le_bytes());
+        bytes[11] = (!settings.keep_credits).into();
+        bytes[12..20].copy_from_slice(&settings.game);
+        bytes[20..24].copy_from_slice(&settings.game_mark.to_le_bytes());
         Self::sealed(bytes, generation)
     }
 
     fn sealed(mut bytes: [u8; CHECKED + 4], generation: u32) -> Self {
         bytes[0] = VERSION;
-        bytes[1..5].copy_from_slice(&generation.to_le_bytes());
-        let mut record = Self(bytes);
-        let check = record.check();
-        record.0[CHECKED..].copy_from_slice(&check);
-        record
+        Self(bytes).in_generation(generation)
+    }
+
+    fn in_generation(mut self, generation: u32) -> Self {
+        self.0[1..5].copy_from_slice(&generation.to_le_bytes());
+        let check = self.check();
+        self.0[CHECKED..].copy_from_slice(&check);
+        self
     }
 
     fn read(flash: &mut impl NorFlash, address: u32) -> Option<Self> {
@@ -70,12 +75,27 @@ impl Record {
         let mode = *[Mode::Rollback, Mode::Delay].get(usize::from(mode))?;
         let delay = if delay == AUTO { Delay::Auto } else { Delay::Frames(delay) };
         let key = (keyed != 0).then_some(Key(*self.0[..CHECKED].last_chunk()?));
-        let timeout = match annex.map(|Self(bytes)| u16::from_le_bytes([bytes[5], bytes[6]])) {
-            None => Timeout::default(),
-            Some(0) => Timeout::Auto,
-            Some(millis) => Timeout::Millis(millis),
+        let timeout =
+            match annex.as_ref().map(|Self(bytes)| u16::from_le_bytes([bytes[5], bytes[6]])) {
+                None => Timeout::default(),
+                Some(0) => Timeout::Auto,
+                Some(millis) => Timeout::Millis(millis),
+            };
+        // From here on, zeros are the defaults.
+        let annex = annex.map_or([0; _], |Self(bytes)| bytes);
+        let settings = Settings {
+            number,
+            group,
+            cabinets,
+            seats,
+            mode,
+            delay,
+            key,
+            timeout,
+            keep_credits: annex[11] == 0,
+            game: *annex[12..].first_chunk()?,
+            game_mark: u32::from_le_bytes(*annex[20..].first_chunk()?),
         };
-        let settings = Settings { number, group, cabinets, seats, mode, delay, key, timeout };
         settings.check().is_ok().then_some(settings)
     }
 }
@@ -93,16 +113,25 @@ pub fn load(flash: &mut impl NorFlash) -> Option<Settings> {
     record.settings(Record::read(flash, page + ANNEX_AT))
 }
 
-/// Returns whether the settings read back as they were written.
-pub(crate) fn save<F: NorFlash>(flash: &mut F, settings: &Settings) -> bool {
-    let size = F::ERASE_SIZE as u32;
-    let (page, generation) = newest(flash)
-        .map_or((0, 1), |(page, record)| (size - page, record.generation().wrapping_add(1)));
+/// The address of the page whose settings count.
+pub(crate) fn page(flash: &mut impl NorFlash) -> Option<u32> {
+    newest(flash).map(|(page, _)| page)
+}
+
+/// Writes to `page`, which is erased. Returns whether the settings read back as they were written.
+pub(crate) fn write(flash: &mut impl NorFlash, page: u32, settings: &Settings) -> bool {
+    let generation = newest(flash).map_or(1, |(_, record)| record.generation().wrapping_add(1));
     // The record is what makes a page count, so it comes last.
-    flash.capacity() >= 2 * F::ERASE_SIZE
-        && flash.erase(page, page + size).is_ok()
-        && Record::annex(settings, generation).write(flash, page + ANNEX_AT)
+    Record::annex(settings, generation).write(flash, page + ANNEX_AT)
         && Record::new(settings, generation).write(flash, page)
+}
+
+/// Makes `page` count, with the newest record as it is.
+pub(crate) fn renew(flash: &mut impl NorFlash, page: u32) -> bool {
+    newest(flash).is_some_and(|(_, record)| {
+        let generation = record.generation().wrapping_add(1);
+        record.in_generation(generation).write(flash, page)
+    })
 }
 
 #[cfg(test)]
@@ -130,11 +159,16 @@ mod tests {
             delay,
             key,
             timeout: Timeout::Auto,
+            ..Settings::default()
         }
     }
 
     fn flash(image: &mut [u8]) -> impl NorFlash {
         RamFlash::new(image, |_, _| {})
+    }
+
+    fn save(flash: &mut impl NorFlash, settings: &Settings) -> bool {
+        crate::vault::Vault::mount(flash).save(settings)
     }
 
     #[test]
@@ -145,6 +179,20 @@ mod tests {
         assert_eq!(image[..32], GOLDEN);
         assert_eq!(image[32..39], [1, 1, 0, 0, 0, 0, 0]);
         assert_eq!(load(&mut flash(&mut image)), Some(unusual()));
+    }
+
+    #[test]
+    fn the_games_own_settings_are_kept_for_that_game_alone() {
+        let mut image = [0xff; 2 * PAGE];
+        let own = Settings { game: [1, 2, 3, 4, 5, 6, 7, 8], keep_credits: false, ..unusual() };
+        assert!(save(&mut flash(&mut image), &own.for_game::<brawl::Brawl>()));
+        assert_eq!(image[43..52], [1, 1, 2, 3, 4, 5, 6, 7, 8]);
+        let loaded = load(&mut flash(&mut image)).unwrap();
+        assert_eq!(
+            (loaded.keep_credits, loaded.for_game::<brawl::Brawl>().game),
+            (false, own.game)
+        );
+        assert_eq!(loaded.for_game::<raid::Raid>().game, [0; 8]);
     }
 
     #[test]

@@ -1,0 +1,82 @@
+//! All that a cabinet counts and keeps through power cuts.
+
+mod audits;
+mod purse;
+mod stopwatch;
+
+pub use audits::Audits;
+pub(crate) use purse::Purse;
+pub(crate) use stopwatch::Stopwatch;
+
+use serde::{Deserialize, Serialize};
+use tickstep::{Digest, Game};
+use tickstep_hal::HighScores;
+
+/// The fields, in this order, are a stored format. A new one goes last, with zeros as its default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Books {
+    pub purses: [Purse; 2],
+    /// Coins that the meter has still to count.
+    pub unmetered: u16,
+    pub audits: Audits,
+    /// The game whose scores they are.
+    game: u32,
+    pub scores: HighScores,
+}
+
+/// Tells the stored things of one game from those of another.
+pub(crate) fn mark_of<G: Game>() -> u32 {
+    Digest::of_bytes(G::ID.name().as_bytes()).bits()
+}
+
+impl Books {
+    /// Suits what was kept to the game and the seats that the cabinet has now.
+    pub fn reopen<G: Game>(&mut self, seats: u8, keep_credits: bool) {
+        if core::mem::replace(&mut self.game, mark_of::<G>()) != self.game {
+            self.scores = HighScores::default();
+        }
+        if seats == 1 {
+            let second = core::mem::take(&mut self.purses[1]);
+            self.purses[0].add(second);
+        }
+        if !keep_credits {
+            for purse in core::mem::take(&mut self.purses) {
+                self.unmetered = self.unmetered.saturating_add(purse.unseen_coins());
+                count(&mut self.audits.voided, purse.held().into());
+            }
+        }
+    }
+
+    /// Calls `keep` whenever a cabinet would, in a busy day's thousandth part.
+    #[cfg(test)]
+    pub fn live_through_a_coin(&mut self, number: u32, mut keep: impl FnMut(&Self)) {
+        use tickstep_hal::{Credit, House, Score};
+        let changes: [fn(&mut Self); 3] = [
+            |books| {
+                books.purses[0].put(Credit::Coin, 1);
+                books.audits.coins += 1;
+            },
+            |books| _ = books.purses[0].note_seen(Credit::Coin),
+            |books| {
+                books.audits.spent += u32::from(books.purses[0].pay(1));
+                books.audits.plays += 1;
+            },
+        ];
+        for change in changes {
+            change(self);
+            keep(self);
+            self.audits.seconds_played += 29;
+            keep(self);
+        }
+        if number.is_multiple_of(50) {
+            let mut house = House::new(&tickstep::Start::new(0, [0; 8], Default::default(), &[]));
+            house.record(Score::new(number + 1, [b'A' + (number / 50 % 26) as u8; 3]));
+            self.scores.merge(house.scores());
+            keep(self);
+        }
+    }
+}
+
+pub(crate) fn count(audit: &mut u32, more: u32) {
+    *audit = audit.saturating_add(more);
+}

@@ -1,0 +1,39 @@
+//! The loop's work at the panel.
+
+use super::Cabinet;
+use crate::menu::Bench;
+use crate::{Board, Switches};
+use embedded_storage::nor_flash::NorFlash;
+use tickstep::Instant;
+use tickstep_hal::Playable;
+
+impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
+    pub(super) fn work_panel(&mut self, now: Instant) {
+        while let Some((at, switches)) = self.board.next_change() {
+            self.take_switches(switches, at);
+        }
+        let switches = self.board.switches();
+        self.take_switches(switches, now);
+        self.player.hands_off = self.menu.is_open();
+        if let Some(energised) = self.player.office.work_meter(now) {
+            self.board.set_meter(energised);
+        }
+    }
+
+    fn take_switches(&mut self, switches: Switches, at: Instant) {
+        let presses = self.player.panel.sample(switches, at);
+        for slot in (0..2).filter(|&slot| presses.coins[slot]) {
+            self.player.office.take_coin(slot);
+        }
+        if !self.menu.is_open() && (presses.any_seat || presses.service) {
+            self.player.note_activity();
+            if presses.service {
+                self.player.office.give_service_credit();
+            }
+        }
+        let bench = &mut Bench { draft: &mut self.draft, active: &self.settings };
+        if let Some(order) = self.menu.press(presses, bench) {
+            self.obey(order, at);
+        }
+    }
+}

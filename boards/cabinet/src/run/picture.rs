@@ -1,0 +1,42 @@
+//! What the loop puts on the screen.
+
+use super::Cabinet;
+use crate::Board;
+use crate::link_page::LinkPage;
+use crate::menu::Bench;
+use crate::view::{self, Presenter, Scene, Showing, Subject};
+use embedded_storage::nor_flash::NorFlash;
+use tickstep::Instant;
+use tickstep_hal::Playable;
+
+impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
+    /// Sets the scene if a picture is due, and returns when the next may be.
+    pub(super) fn direct(&mut self, presenter: &mut impl Presenter<G>, now: Instant) -> Instant {
+        let (session, settings, menu) = (&self.session, &self.settings, &mut self.menu);
+        let live = session.state().filter(|_| self.player.is_live());
+        let subject = match live {
+            _ if menu.is_open() => Subject::TestPage,
+            Some(_) => Subject::Match(session.frame()),
+            None => Subject::Attract,
+        };
+        let (connection, page) = (self.watch.connection(), || LinkPage::new(session, settings));
+        let (seats, seed) = (self.player.seats(), self.demo_seed);
+        let bench = Bench { draft: &mut self.draft, active: settings };
+        let compose = |scene: &mut Scene<'_, G>| {
+            let showing = match live {
+                _ if menu.is_open() => {
+                    let (link, fault) = (page(), connection.fault().unwrap_or_default());
+                    menu.write(&bench, &format_args!("{link}{fault}"), scene.blank_page());
+                    Showing::TestPage
+                }
+                Some(state) => {
+                    scene.hold(state);
+                    Showing::Match(seats)
+                }
+                None => Showing::Attract { seed: seed ^ now.as_micros(), now },
+            };
+            scene.show(showing, view::notice(session.status(), connection, live.is_some(), page));
+        };
+        self.director.direct(presenter, subject, now, compose)
+    }
+}
