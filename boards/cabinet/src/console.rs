@@ -1,13 +1,14 @@
 //! The service console: line editing, commands and replies.
 
-use crate::settings::Field;
+use crate::settings::{Field, Item};
 use crate::{Board, Settings};
 use core::fmt::{self, Write};
 use tickstep::{Cabinet, Event};
+use tickstep_hal::Setting;
 
 const LINE: usize = 80;
-/// The longest reply, with the echo of its line.
-const REPLY: usize = 832;
+/// What can wait to be sent: the longest reply, and the echo of two lines.
+const UNSENT: usize = 1664;
 
 const HELP: &str = "\
 number 0..7          this cabinet
@@ -18,17 +19,21 @@ mode rollback|delay
 delay 0..15|auto     frames
 key HEX|none         32 digits, the same on all
 timeout MS|auto      silence until a drop
+credits keep|clear   at a boot
 show                 the settings
 save                 keep them and restart
 restart              without keeping them
 link                 the link test page
+audits               counts, credits and high scores
+clear audits|scores  scores: on all linked cabinets
 pause, unpause       the match, for all
 kick 0..7            have that cabinet dropped
 bot on|off           the cabinet plays by itself
 flip                 cause a desync, as a drill
 ";
 
-const _: () = assert!(HELP.len() + LINE < REPLY);
+/// A game may add eight lines.
+const _: () = assert!(HELP.len() + 8 * 48 + 2 * LINE < UNSENT);
 
 /// What the console or the test page asks of the cabinet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,10 @@ pub(crate) enum Order {
     Save,
     Restart,
     ShowLink,
+    ShowMatchSettings,
+    ShowAudits,
+    ClearAudits,
+    ClearScores,
     Bot(bool),
     Flip,
     Pause(bool),
@@ -58,7 +67,8 @@ pub(crate) struct Console {
     excess: usize,
     previous: u8,
     escape: Escape,
-    unsent: heapless::Deque<u8, { 2 * REPLY }>,
+    unsent: heapless::Deque<u8, UNSENT>,
+    declared: &'static [Setting],
 }
 
 /// What a terminal that never reads has no room for is dropped.
@@ -75,6 +85,11 @@ impl Write for Console {
 }
 
 impl Console {
+    /// For a game with these settings of its own.
+    pub fn new(declared: &'static [Setting]) -> Self {
+        Self { declared, ..Self::default() }
+    }
+
     pub fn say(&mut self, text: impl fmt::Display) {
         write!(self, "{text}").ok();
     }
@@ -131,7 +146,7 @@ impl Console {
     pub fn listen(&mut self, board: &mut impl Board, draft: &mut Settings) -> Option<Order> {
         let mut byte = [0];
         for _ in 0..LINE {
-            if self.unsent.len() > REPLY || board.read_console(&mut byte) == 0 {
+            if self.unsent.len() > 2 * LINE || board.read_console(&mut byte) == 0 {
                 break;
             }
             if self.edit(byte[0]) {
@@ -193,8 +208,15 @@ impl Console {
         let value = value.trim_start_matches([' ', '=', ':']);
         match (word, value) {
             ("", "") => {}
-            ("help" | "?", _) => self.say(HELP),
-            ("show" | "settings", "") => Field::ALL.iter().for_each(|&it| self.show(it, draft)),
+            ("help" | "?", _) => self.help(),
+            ("show" | "settings", "") => {
+                Item::all(self.declared).for_each(|item| self.show(item, draft));
+                return Some(Order::ShowMatchSettings);
+            }
+            ("audits" | "scores", "") => return Some(Order::ShowAudits),
+            ("clear", "audits") => return Some(Order::ClearAudits),
+            ("clear", "scores") => return Some(Order::ClearScores),
+            ("clear", _) => self.say("error: type clear audits or clear scores\n"),
             ("save", "") => return Some(Order::Save),
             ("restart" | "reboot", "") => return Some(Order::Restart),
             ("link" | "status", "") => return Some(Order::ShowLink),
@@ -205,7 +227,7 @@ impl Console {
                 Some(cabinet) => return Some(Order::Kick(cabinet)),
                 None => self.say("error: give the number of a cabinet\n"),
             },
-            _ => match Field::ALL.into_iter().find(|field| field.name() == word) {
+            _ => match Item::named(self.declared, word) {
                 Some(field) if value.is_empty() => self.show(field, draft),
                 Some(field) => self.set(field, value, draft),
                 None => self.say("error: no such command; type help\n"),
@@ -214,17 +236,26 @@ impl Console {
         None
     }
 
-    fn show(&mut self, field: Field, settings: &Settings) {
+    fn help(&mut self) {
+        for setting in self.declared {
+            self.say(format_args!("{} {}\n", setting.name(), setting.values()));
+        }
+        self.say(HELP);
+    }
+
+    fn show(&mut self, field: Item, settings: &Settings) {
         self.say(format_args!("{} {}\n", field.name(), field.value(settings)));
     }
 
-    fn set(&mut self, field: Field, value: &str, draft: &mut Settings) {
+    fn set(&mut self, field: Item, value: &str, draft: &mut Settings) {
         match field.parse(*draft, value) {
             Ok(changed) => *draft = changed,
             Err(error) => return self.say(format_args!("error: {error}\n")),
         }
         self.say(format_args!("{} {}; type save to keep it\n", field.name(), field.value(draft)));
-        if draft.number >= draft.cabinets && matches!(field, Field::Number | Field::Cabinets) {
+        if draft.number >= draft.cabinets
+            && matches!(field, Item::Own(Field::Number | Field::Cabinets))
+        {
             self.say("this cabinet will only spectate, unless cabinets is above its number\n");
         }
     }

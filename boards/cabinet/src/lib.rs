@@ -49,6 +49,7 @@ pub use static_cell::ConstStaticCell;
 pub mod desktop {
     pub use crate::run::run_to_last_page as run;
     pub use crate::screen::picture_size;
+    pub use crate::settings::item::{Refusal, names, set};
     pub use crate::settings::stored::load as saved_settings;
 }
 

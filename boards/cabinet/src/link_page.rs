@@ -3,6 +3,7 @@
 mod wire;
 
 use crate::Settings;
+use crate::office::Statement;
 use core::fmt;
 use serde::{Deserialize, Serialize};
 use tickstep::{
@@ -43,6 +44,9 @@ pub struct LinkPage {
     /// What release 0.1 does not tell.
     #[serde(default, deserialize_with = "wire::if_present")]
     pub troubles: Troubles,
+    /// Its money, audits and scores. Release 0.1 keeps none.
+    #[serde(default, deserialize_with = "wire::if_present")]
+    pub statement: Option<Statement>,
 }
 
 /// What keeps cabinets that hear each other from playing together as usual.
@@ -110,6 +114,7 @@ impl LinkPage {
             desync: session.desync(),
             links,
             troubles,
+            statement: None,
         }
     }
 

@@ -3,6 +3,7 @@
 //!
 //! A further page is a file with a [`Page`], a variant of [`Open`] and a row of [`PAGES`].
 
+mod audits;
 mod front;
 mod settings;
 #[cfg(test)]
@@ -13,20 +14,24 @@ pub(crate) use text::Text;
 
 use crate::Settings;
 use crate::console::Order;
+use crate::office::Office;
 use crate::panel::Presses;
+use audits::AuditsPage;
 use core::fmt::{self, Write};
 use front::FrontPage;
 use settings::SettingsPage;
-use tickstep_hal::Button;
+use tickstep_hal::{Button, Setting};
 
 /// What the front page leads to.
-const PAGES: &[(&str, Open)] = &[("settings", Open::Settings(SettingsPage::NEW))];
+const PAGES: &[(&str, Open)] =
+    &[("settings", Open::Settings(SettingsPage::NEW)), ("audits", Open::Audits(AuditsPage::NEW))];
 
 /// The open page, with what it remembers until it is left.
 #[derive(Clone, Copy)]
 enum Open {
     Front(FrontPage),
     Settings(SettingsPage),
+    Audits(AuditsPage),
 }
 
 impl Open {
@@ -34,6 +39,7 @@ impl Open {
         match self {
             Self::Front(page) => page,
             Self::Settings(page) => page,
+            Self::Audits(page) => page,
         }
     }
 }
@@ -44,6 +50,9 @@ pub(crate) struct Bench<'a> {
     pub draft: &'a mut Settings,
     /// Those in force.
     pub active: &'a Settings,
+    /// The game's own settings.
+    pub declared: &'static [Setting],
+    pub office: &'a Office,
 }
 
 /// Some text, and under it any number of lines to choose from. The menu adds the way out.

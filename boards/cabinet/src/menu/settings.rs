@@ -3,7 +3,7 @@
 use super::{Bench, Change, Page, Text};
 use crate::Key;
 use crate::console::Order;
-use crate::settings::Field;
+use crate::settings::{Field, Item};
 use core::fmt::{self, Write};
 
 const KEY_DIGITS: u8 = 32;
@@ -14,8 +14,10 @@ pub(super) struct SettingsPage {
     digit: Option<u8>,
 }
 
-fn fields(_: &Bench<'_>) -> impl Iterator<Item = Field> + use<> {
-    Field::ALL.into_iter()
+const KEY: Item = Item::Own(Field::Key);
+
+fn fields(bench: &Bench<'_>) -> impl Iterator<Item = Item> + use<> {
+    Item::all(bench.declared)
 }
 
 impl SettingsPage {
@@ -38,6 +40,15 @@ fn shift_of(digit: u8) -> u8 {
 }
 
 impl Page for SettingsPage {
+    fn write_heading(&self, bench: &Bench<'_>, text: &mut Text) -> fmt::Result {
+        match bench.office.statement().settings.filter(|_| !bench.declared.is_empty()) {
+            Some((_, owner)) => {
+                writeln!(text, "the match has the game settings of cabinet {owner}\n")
+            }
+            None => Ok(()),
+        }
+    }
+
     fn lines(&self, bench: &Bench<'_>) -> usize {
         fields(bench).count()
     }
@@ -45,7 +56,7 @@ impl Page for SettingsPage {
     fn write_line(&self, line: usize, bench: &Bench<'_>, text: &mut Text) -> fmt::Result {
         let Some(field) = fields(bench).nth(line) else { return Ok(()) };
         write!(text, "{:16} ", field.name())?;
-        let Some(chosen) = self.digit.filter(|_| field == Field::Key) else {
+        let Some(chosen) = self.digit.filter(|_| field == KEY) else {
             return write!(text, "{}", field.value(bench.draft));
         };
         let bytes = bench.draft.key.map_or([0; 16], |key| key.0);
@@ -57,7 +68,7 @@ impl Page for SettingsPage {
 
     fn change(&mut self, line: usize, change: Change, bench: &mut Bench<'_>) -> Option<Order> {
         match fields(bench).nth(line)? {
-            Field::Key => self.turn_digit(change, &mut bench.draft.key),
+            KEY => self.turn_digit(change, &mut bench.draft.key),
             field => *bench.draft = field.turn(*bench.draft, change as i8),
         }
         None

@@ -18,17 +18,33 @@ struct Operator {
     active: Settings,
 }
 
+fn office() -> Office {
+    Office::open::<brawl::Brawl>(Default::default(), &Settings::default(), Default::default())
+}
+
 impl Operator {
     /// `t` is the test switch and `s` the service switch. Returns the last press's order.
     fn press(&mut self, switches: &str) -> Option<Order> {
-        let bench = &mut Bench { draft: &mut self.draft, active: &self.active };
+        let bench = &mut Bench {
+            draft: &mut self.draft,
+            active: &self.active,
+            declared: &[],
+            office: &office(),
+        };
         let presses = |it| Presses { test: it == 't', service: it == 's', ..Presses::default() };
         switches.chars().fold(None, |_, switch| self.menu.press(presses(switch), bench))
     }
 
     fn chosen(&mut self) -> String {
-        let (bench, mut text) =
-            (Bench { draft: &mut self.draft, active: &self.active }, Text::new());
+        let (bench, mut text) = (
+            Bench {
+                draft: &mut self.draft,
+                active: &self.active,
+                declared: &[],
+                office: &office(),
+            },
+            Text::new(),
+        );
         self.menu.write(&bench, &"status", &mut text);
         let row = rows(&text).into_iter().find(|row| row.starts_with('>')).unwrap();
         row[2..].split_whitespace().collect::<Vec<_>>().join(" ")

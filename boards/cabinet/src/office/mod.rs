@@ -37,12 +37,7 @@ pub(crate) struct Office {
 }
 
 impl Office {
-    pub fn open<G: Game>(
-        vault: &Vault<impl NorFlash>,
-        settings: &Settings,
-        seats: SeatSet,
-    ) -> Self {
-        let kept: Books = vault.kept().unwrap_or_default();
+    pub fn open<G: Game>(kept: Books, settings: &Settings, seats: SeatSet) -> Self {
         let mut books = kept;
         books.reopen::<G>(settings.seats, settings.keep_credits);
         Self {

@@ -40,7 +40,7 @@ impl Till {
             !core::mem::take(&mut self.gap) && self.offered.is_none() && prompt.span == 1;
         let credit = match self.mirror {
             Mirror::Absent if may_offer => purse.lacking(0),
-            Mirror::Coins(coins @ ..u8::MAX) if may_offer => purse.lacking(coins),
+            Mirror::Coins(coins) if may_offer && coins < u8::MAX => purse.lacking(coins),
             _ => None,
         };
         // This match may still show coins that were spent in another.

@@ -45,7 +45,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     }
 
     fn page(&self) -> LinkPage {
-        LinkPage::new(&self.session, &self.settings)
+        let statement = Some(self.player.office.statement());
+        LinkPage { statement, ..LinkPage::new(&self.session, &self.settings) }
     }
 
     #[cold]
@@ -57,6 +58,21 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                 if let Some(fault) = self.watch.connection().fault() {
                     self.console.say(format_args!("{fault}\n"));
                 }
+            }
+            Order::ShowMatchSettings => {
+                self.console.say(self.player.office.statement().match_settings(G::SETTINGS));
+            }
+            Order::ShowAudits => {
+                let statement = self.player.office.statement();
+                self.console.say(format_args!("{}{}", statement.money(), statement.table()));
+            }
+            Order::ClearAudits => {
+                self.player.office.clear_audits();
+                self.console.say("the audits are cleared\n");
+            }
+            Order::ClearScores => {
+                self.player.office.clear_scores();
+                self.console.say("the high scores are cleared\n");
             }
             Order::Bot(on) => {
                 let seed = now.as_micros() << 3 | u64::from(self.settings.number);

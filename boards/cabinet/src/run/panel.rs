@@ -31,7 +31,12 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                 self.player.office.give_service_credit();
             }
         }
-        let bench = &mut Bench { draft: &mut self.draft, active: &self.settings };
+        let bench = &mut Bench {
+            draft: &mut self.draft,
+            active: &self.settings,
+            declared: G::SETTINGS,
+            office: &self.player.office,
+        };
         if let Some(order) = self.menu.press(presses, bench) {
             self.obey(order, at);
         }

@@ -21,7 +21,9 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         };
         let (connection, page) = (self.watch.connection(), || LinkPage::new(session, settings));
         let (seats, seed) = (self.player.seats(), self.demo_seed);
-        let bench = Bench { draft: &mut self.draft, active: settings };
+        let office = &self.player.office;
+        let bench =
+            Bench { draft: &mut self.draft, active: settings, declared: G::SETTINGS, office };
         let compose = |scene: &mut Scene<'_, G>| {
             let showing = match live {
                 _ if menu.is_open() => {
@@ -33,9 +35,13 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                     scene.hold(state);
                     Showing::Match(seats)
                 }
-                None => Showing::Attract { seed: seed ^ now.as_micros(), now },
+                None => {
+                    Showing::Attract { seed: seed ^ now.as_micros(), now, scores: *office.scores() }
+                }
             };
-            scene.show(showing, view::notice(session.status(), connection, live.is_some(), page));
+            let notice = view::notice(session.status(), connection, live.is_some(), page);
+            let has_credit = notice == Some(view::INSERT_COIN) && office.has_credit();
+            scene.show(showing, if has_credit { Some("PRESS START") } else { notice });
         };
         self.director.direct(presenter, subject, now, compose)
     }

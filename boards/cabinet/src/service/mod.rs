@@ -5,7 +5,9 @@ mod desk;
 
 pub(crate) use desk::Desk;
 
+pub use crate::books::Audits;
 pub use crate::link_page::{Finding, LinkPage, Troubles};
+pub use crate::office::Statement;
 
 use crate::Key;
 use serde::{Deserialize, Serialize};

@@ -14,16 +14,18 @@ pub(crate) enum Field {
     Delay,
     Key,
     Timeout,
+    Credits,
 }
 
 impl Field {
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 9] = {
         use Field::*;
-        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout]
+        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits]
     };
 
     pub fn name(self) -> &'static str {
-        ["number", "group", "cabinets", "seats", "mode", "delay", "key", "timeout"][self as usize]
+        ["number", "group", "cabinets", "seats", "mode", "delay", "key", "timeout", "credits"]
+            [self as usize]
     }
 
     /// A key is never shown.
@@ -38,6 +40,7 @@ impl Field {
             (Self::Delay, Delay::Frames(frames)) => write!(f, "{frames}"),
             (Self::Delay, _) => f.write_str("auto"),
             (Self::Timeout, _) => write!(f, "{}", settings.timeout),
+            (Self::Credits, _) => f.write_str(if settings.keep_credits { "keep" } else { "clear" }),
             (Self::Key, _) => f.write_str(if settings.key.is_some() { "set" } else { "none" }),
         })
     }
@@ -57,6 +60,8 @@ impl Field {
             (Self::Delay, _) => settings.delay = Delay::Frames(number(SettingsError::Delay)?),
             (Self::Key, "none" | "off") => settings.key = None,
             (Self::Key, _) => settings.key = Some(text.parse()?),
+            (Self::Credits, "keep" | "clear") => settings.keep_credits = text == "keep",
+            (Self::Credits, _) => return Err(SettingsError::Credits),
             (Self::Timeout, _) => settings.timeout = text.parse()?,
         }
         settings.check().map(|()| settings)
@@ -82,6 +87,7 @@ impl Field {
                         if frames == auto { Delay::Auto } else { Delay::Frames(frames) };
                 }
                 Self::Key => {}
+                Self::Credits => settings.keep_credits ^= true,
                 Self::Timeout => settings.timeout = turn_timeout(settings.timeout, by),
             }
             if settings.check().is_ok() {

@@ -1,9 +1,11 @@
 //! What an operator sets, so that one image serves every cabinet.
 
 mod field;
+pub(crate) mod item;
 pub(crate) mod stored;
 
 pub(crate) use field::Field;
+pub(crate) use item::Item;
 
 use core::fmt;
 use core::ops::RangeInclusive;
@@ -200,6 +202,8 @@ pub enum SettingsError {
     Key,
     /// [`Settings::timeout`].
     Timeout,
+    /// [`Settings::keep_credits`].
+    Credits,
 }
 
 impl fmt::Display for SettingsError {
@@ -211,6 +215,7 @@ impl fmt::Display for SettingsError {
             Self::Seats => "give 1 or 2 seats",
             Self::Mode => "give the mode rollback or delay",
             Self::Delay => "give a delay from 0 to 15 frames, or auto",
+            Self::Credits => "give keep or clear",
             Self::Key => "give a key of 32 hexadecimal digits",
             Self::Timeout => "give a timeout from 100 to 60000 milliseconds, or auto",
         })

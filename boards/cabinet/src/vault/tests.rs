@@ -37,6 +37,7 @@ fn a_power_cut_after_any_byte_leaves_all_old_or_all_new() {
                 let found = (vault.kept(), vault.settings());
                 assert!([old, (Some(counts), settings)].contains(&found), "turn {turn}");
                 assert!(vault.keep(&[7_u32; 12]));
+                drop(vault);
                 let mut vault = mount(&mut after);
                 assert_eq!((vault.kept(), vault.settings()), (Some([7_u32; 12]), found.1));
             }

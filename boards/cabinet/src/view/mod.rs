@@ -5,6 +5,7 @@ mod background;
 mod in_slack;
 mod lettering;
 mod scene;
+mod scoreboard;
 
 pub use background::{Painter, Patches};
 pub(crate) use in_slack::InSlack;
@@ -120,6 +121,8 @@ impl Director {
     }
 }
 
+pub(crate) const INSERT_COIN: &str = "INSERT COIN";
+
 /// The line at the foot of the game. `page` is only called while nobody plays.
 pub(crate) fn notice(
     status: Status,
@@ -138,7 +141,7 @@ pub(crate) fn notice(
         (Status::Waiting(_), _) => Some("WAITING FOR A CABINET"),
         (Status::Playing | Status::Spectating, _) if live => None,
         _ if refuses(page()) => Some("LINK FAULT: PRESS TEST"),
-        (Status::Playing, _) => Some("INSERT COIN"),
+        (Status::Playing, _) => Some(INSERT_COIN),
         (Status::Spectating, _) => Some("NO MATCH TO WATCH"),
         (Status::Joining, _) => Some("JOINING THE MATCH"),
         _ => Some("LOOKING FOR CABINETS"),

@@ -2,7 +2,7 @@
 //! the test page.
 
 use super::attract::{self, Demo};
-use super::lettering;
+use super::{lettering, scoreboard};
 use crate::menu::Text as PageText;
 use crate::screen::{Pen, picture_size};
 use embedded_graphics::mono_font::{MonoTextStyle, ascii};
@@ -11,12 +11,12 @@ use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
 use embedded_graphics::text::{Alignment, Baseline, Text, TextStyleBuilder};
 use tickstep::{Instant, SeatSet};
-use tickstep_hal::{Playable, Viewer};
+use tickstep_hal::{HighScores, Playable, Viewer};
 
 const NOTICE_HEIGHT: u32 = 24;
 
 pub(crate) enum Showing {
-    Attract { seed: u64, now: Instant },
+    Attract { seed: u64, now: Instant, scores: HighScores },
     Match(SeatSet),
     TestPage,
 }
@@ -77,7 +77,7 @@ impl<'a, G: Playable> Scene<'a, G> {
     /// Call it before each picture. It runs the demonstration, which thus costs the match no time.
     pub(super) fn prepare(&mut self) {
         self.fresh = false;
-        let Showing::Attract { seed, now } = self.showing else { return };
+        let Showing::Attract { seed, now, .. } = self.showing else { return };
         self.demo.take_if(|demo| demo.is_over(now));
         let demo = self.demo.get_or_insert_with(|| Demo::start(self.state, self.assets, seed, now));
         if let Some(state) = self.state {
@@ -99,6 +99,12 @@ impl<'a, G: Playable> Scene<'a, G> {
         if let Some(state) = &*self.state {
             pen.frame(G::SCREEN);
             let Ok(()) = state.paint(&Viewer::new(seats, self.assets), pen);
+        }
+        if const { G::MESSAGES }
+            && let Showing::Attract { now, scores, .. } = &self.showing
+        {
+            pen.frame(picture);
+            scoreboard::draw(scores, *now, pen);
         }
         if let Some(text) = self.notice {
             pen.frame(picture);
