@@ -46,35 +46,6 @@ impl Books {
             }
         }
     }
-
-    /// Calls `keep` whenever a cabinet would, in a busy day's thousandth part.
-    #[cfg(test)]
-    pub fn live_through_a_coin(&mut self, number: u32, mut keep: impl FnMut(&Self)) {
-        use tickstep_hal::{Credit, House, Score};
-        let changes: [fn(&mut Self); 3] = [
-            |books| {
-                books.purses[0].put(Credit::Coin, 1);
-                books.audits.coins += 1;
-            },
-            |books| _ = books.purses[0].note_seen(Credit::Coin),
-            |books| {
-                books.audits.spent += u32::from(books.purses[0].pay(1));
-                books.audits.plays += 1;
-            },
-        ];
-        for change in changes {
-            change(self);
-            keep(self);
-            self.audits.seconds_played += 29;
-            keep(self);
-        }
-        if number.is_multiple_of(50) {
-            let mut house = House::new(&tickstep::Start::new(0, [0; 8], Default::default(), &[]));
-            house.record(Score::new(number + 1, [b'A' + (number / 50 % 26) as u8; 3]));
-            self.scores.merge(house.scores());
-            keep(self);
-        }
-    }
 }
 
 pub(crate) fn count(audit: &mut u32, more: u32) {

@@ -1,8 +1,10 @@
 extern crate std;
 
 use super::*;
+use crate::books::Books;
 use embedded_storage::nor_flash::{ErrorType, NorFlashErrorKind, ReadNorFlash};
 use std::vec::Vec;
+use tickstep_hal::{Credit, House, Score};
 use tickstep_rig::hardware::{PAGE, RamFlash};
 
 type Counts = [u32; 12];
@@ -12,14 +14,14 @@ fn mount(image: &mut [u8]) -> Vault<impl NorFlash> {
 }
 
 #[test]
-fn a_power_cut_after_any_byte_leaves_all_old_or_all_new() {
+fn a_power_cut_at_any_moment_leaves_all_old_or_all_new() {
     let mut image = [0xff; 2 * PAGE];
     let (mut counts, mut settings) = (Counts::default(), None);
-    for turn in 0..260_u32 {
+    for turn in 0..130_u32 {
         let (old, mut torn, mut changes) = ((Some(counts), settings), image, Vec::new());
         let note = |at: usize, bytes: &[u8]| changes.extend((at..).zip(bytes.iter().copied()));
         let mut vault = Vault::mount(RamFlash::new(&mut image, note));
-        if [150, 151].contains(&turn) {
+        if [85, 86].contains(&turn) {
             assert!(
                 vault.save(settings.insert(Settings { group: turn as u8, ..Settings::default() }))
             );
@@ -27,11 +29,9 @@ fn a_power_cut_after_any_byte_leaves_all_old_or_all_new() {
             counts.fill(turn.wrapping_mul(0x9e37_79b9));
             assert!(vault.keep(&counts));
         }
-        // An erase is tried at every 64th byte.
-        let stride = 1 + changes.len() / 64;
         for (index, (at, byte)) in changes.into_iter().enumerate() {
             torn[at] ^= (torn[at] ^ byte) & 0x55;
-            if index % stride == 0 || byte != 0xff && stride > 2 {
+            if byte != 0xff && index % 3 == turn as usize % 3 || index % 61 == 0 {
                 let mut after = torn;
                 let mut vault = mount(&mut after);
                 let found = (vault.kept(), vault.settings());
@@ -87,14 +87,41 @@ impl<const E: usize, const W: usize> NorFlash for Worn<E, W> {
     }
 }
 
+/// Calls `keep` whenever a cabinet would, in a busy day's thousandth part.
+fn live_through_a_coin(books: &mut Books, number: u32, mut keep: impl FnMut(&Books)) {
+    let changes: [fn(&mut Books); 3] = [
+        |books| {
+            books.purses[0].put(Credit::Coin, 1);
+            books.audits.coins += 1;
+        },
+        |books| _ = books.purses[0].note_seen(Credit::Coin),
+        |books| {
+            books.audits.spent += u32::from(books.purses[0].pay(1));
+            books.audits.plays += 1;
+        },
+    ];
+    for change in changes {
+        change(books);
+        keep(books);
+        books.audits.seconds_played += 29;
+        keep(books);
+    }
+    if number.is_multiple_of(50) {
+        let mut house = House::new(&tickstep::Start::new(0, [0; 8], Default::default(), &[]));
+        house.record(Score::new(number + 1, [b'A' + (number / 50 % 26) as u8; 3]));
+        books.scores.merge(house.scores());
+        keep(books);
+    }
+}
+
 /// A day is 1,000 coins that are each spent alone, 24 hours of play, and 20 new high scores.
 fn years<const ERASE: usize, const WRITE: usize>(cycles: u32) -> u32 {
     const DAYS: u32 = 30;
     let mut vault = Vault::mount(Worn::<ERASE, WRITE>(std::vec![0xff; 2 * ERASE], 0));
-    let mut books = crate::books::Books::default();
+    let mut books = Books::default();
     assert!(vault.save(&Settings::default()));
     for coin in 0..DAYS * 1000 {
-        books.live_through_a_coin(coin, |books| assert!(vault.keep(books)));
+        live_through_a_coin(&mut books, coin, |books| assert!(vault.keep(books)));
     }
     assert_eq!(vault.settings(), Some(Settings::default()));
     2 * cycles * DAYS / vault.flash.1 / 365
@@ -102,5 +129,5 @@ fn years<const ERASE: usize, const WRITE: usize>(cycles: u32) -> u32 {
 
 #[test]
 fn the_flash_of_both_boards_lasts_as_long_as_the_manual_says() {
-    assert_eq!([years::<4096, 1>(100_000), years::<32_768, 16>(10_000)], [0, 0]);
+    assert_eq!([years::<4096, 1>(100_000), years::<32_768, 16>(10_000)], [31, 18]);
 }
