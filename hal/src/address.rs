@@ -10,6 +10,8 @@ use tickstep::Cabinet;
 pub struct LanAddress {
     group: u8,
     cabinet: Cabinet,
+    /// Bytes 1 to 3 of its MAC address.
+    mark: [u8; 3],
 }
 
 impl LanAddress {
@@ -18,7 +20,21 @@ impl LanAddress {
 
     /// The place of `cabinet` in `group`. Groups that share a switch do not hear each other.
     pub const fn new(group: u8, cabinet: Cabinet) -> Self {
-        Self { group, cabinet }
+        Self { group, cabinet, mark: [0, 10, 84] }
+    }
+
+    /// Where a board waits until it has chosen a number: at one of the hosts 9 to 16, which no
+    /// cabinet has, with a MAC address of its own. `random` picks both.
+    pub const fn unnumbered(group: u8, random: u32) -> Self {
+        let [host, a, b, c] = random.to_le_bytes();
+        Self { group, cabinet: Cabinet::new(8 + host % 8), mark: [a | 0x80, b, c] }
+    }
+
+    /// The same place for a board that has chosen its number itself. Its MAC address differs, so
+    /// that it can hear from a cabinet which an operator has given that number.
+    #[must_use]
+    pub const fn self_chosen(self) -> Self {
+        Self { mark: [1, 10, 84], ..self }
     }
 
     /// Its group.
@@ -43,7 +59,7 @@ impl LanAddress {
 
     /// A locally administered MAC address, for a board that has none of its own.
     pub const fn mac(self) -> [u8; 6] {
-        let [a, b, c, d] = self.ip().octets();
-        [0x02, 0x00, a, b, c, d]
+        let ([a, b, c], [.., group, host]) = (self.mark, self.ip().octets());
+        [0x02, a, b, c, group, host]
     }
 }

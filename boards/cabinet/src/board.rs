@@ -67,7 +67,8 @@ pub trait Board {
         &[]
     }
 
-    /// The settings to use while the flash holds none.
+    /// The settings to use while the flash holds none. With [`Settings::self_numbering`], blank
+    /// boards play together without being set up.
     fn factory_settings(&self) -> Settings {
         Settings::default()
     }
@@ -79,6 +80,7 @@ pub trait ServicePort {
     /// One that does not fit is cut short or skipped.
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)>;
 
-    /// Sends `datagram`, or drops it. Up to four of 1,100 bytes come in a row.
+    /// Sends `datagram`, or drops it. Up to four of 1,100 bytes come in a row. A cabinet that
+    /// numbers itself also sends to [`LanAddress::broadcast`], and must hear what others send there.
     fn send(&mut self, to: SocketAddr, datagram: &[u8]);
 }

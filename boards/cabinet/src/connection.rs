@@ -1,7 +1,10 @@
 //! The state of a board's network port, and what a cabinet does about it.
 
+use crate::numbering::Holdup;
+use core::fmt;
 use core::time::Duration;
-use tickstep::Instant;
+use tickstep::{Destination, Instant};
+use tickstep_hal::Link;
 
 /// For this long after a boot a link may still be on its way, whatever the players press.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -18,42 +21,100 @@ pub enum Connection {
     Broken,
 }
 
-impl Connection {
-    /// What to tell the operator, in at most 51 characters.
-    pub(crate) fn fault(self) -> Option<&'static str> {
-        match self {
-            Self::Up => None,
-            Self::Down => Some("network: no link; check the cable and the switch"),
-            Self::Broken => Some("network: the Ethernet chip does not answer"),
+/// All that an operator is told about the network port.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PortState {
+    pub connection: Connection,
+    pub holdup: Option<Holdup>,
+}
+
+impl PortState {
+    const SOUND: Self = Self { connection: Connection::Up, holdup: None };
+
+    /// In at most 51 characters.
+    fn trouble(self) -> Option<&'static str> {
+        match (self.connection, self.holdup) {
+            (Connection::Down, _) => Some("network: no link; check the cable and the switch"),
+            (Connection::Broken, _) => Some("network: the Ethernet chip does not answer"),
+            (_, Some(Holdup::Asking)) => Some("network: asking which numbers are taken"),
+            (_, Some(Holdup::NoFreeNumber)) => {
+                Some("network: all 8 numbers of this group are taken")
+            }
+            (_, None) => None,
         }
+    }
+}
+
+/// A line for under the link page, or nothing.
+impl fmt::Display for PortState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.trouble().map_or(Ok(()), |trouble| writeln!(f, "{trouble}"))
     }
 }
 
 /// Keeps a cabinet from searching while it could find nobody. It would start a match of its own.
 pub(crate) struct Watch {
-    connection: Connection,
-    /// Until the search is let go: from when players may have a match without a link.
+    state: PortState,
+    /// Until the search is let go: from when players may have a match by themselves.
     holding: Option<Instant>,
 }
 
 impl Watch {
     pub fn new(now: Instant) -> Self {
-        Self { connection: Connection::Up, holding: Some(now + PATIENCE) }
+        Self { state: PortState::SOUND, holding: Some(now + PATIENCE) }
     }
 
     /// Returns what to tell the operator, if anything has changed.
-    pub fn update(&mut self, connection: Connection) -> Option<&'static str> {
-        let changed = core::mem::replace(&mut self.connection, connection) != connection;
-        changed.then(|| connection.fault().unwrap_or("network: the link is up"))
+    pub fn update(&mut self, state: PortState) -> Option<&'static str> {
+        let old = core::mem::replace(&mut self.state, state);
+        match state.connection {
+            now if now != old.connection => {
+                let port = PortState { holdup: None, ..state };
+                Some(port.trouble().unwrap_or("network: the link is up"))
+            }
+            _ if state != old && state.holdup == Some(Holdup::NoFreeNumber) => state.trouble(),
+            _ => None,
+        }
     }
 
-    pub fn connection(&self) -> Connection {
-        self.connection
+    pub fn state(&self) -> PortState {
+        self.state
     }
 
     /// `wanted` is whether somebody wants to play. Once it has said yes, it always does.
     pub fn may_search(&mut self, wanted: bool, now: Instant) -> bool {
-        self.holding.take_if(|from| self.connection == Connection::Up || wanted && now >= *from);
+        let is_ready = self.state.connection == Connection::Up && self.state.holdup.is_none();
+        self.holding.take_if(|from| is_ready || wanted && now >= *from);
         self.holding.is_none()
+    }
+
+    /// The link as the session gets it.
+    pub fn gate<'a, L: Link>(&self, link: &'a mut L) -> Gate<'a, L> {
+        Gate { link, is_open: self.state.holdup.is_none() }
+    }
+}
+
+/// Keeps a cabinet that plays alone, under a number that may be another's, from being heard.
+pub(crate) struct Gate<'a, L> {
+    link: &'a mut L,
+    is_open: bool,
+}
+
+impl<L: Link> Link for Gate<'_, L> {
+    #[inline]
+    fn send(&mut self, to: Destination, datagram: &[u8]) {
+        if self.is_open {
+            self.link.send(to, datagram);
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<usize> {
+        self.link.receive(buffer).filter(|_| self.is_open)
+    }
+
+    #[inline]
+    fn may_receive(&mut self) -> bool {
+        self.link.may_receive()
     }
 }

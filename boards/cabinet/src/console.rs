@@ -11,9 +11,9 @@ const LINE: usize = 80;
 const UNSENT: usize = 1664;
 
 const HELP: &str = "\
-number 0..7          this cabinet
+number 0..7|auto     this cabinet
 group 0..255         cabinets that play together
-cabinets 1..8        how many play
+cabinets 1..8|auto   how many play
 seats 1|2            on each; 8 in all at most
 mode rollback|delay
 delay 0..15|auto     frames

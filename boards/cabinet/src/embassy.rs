@@ -6,13 +6,15 @@ use core::task::{Context, Poll, Waker};
 use embassy_net::udp::{PacketMetadata, UdpSocket};
 use tickstep_hal::EmbassyLink;
 
-const DATAGRAMS: usize = 6;
+/// All the answers to a roll call come at once, and calls of others may come with them.
+const REQUESTS: usize = 12;
+const REPLIES: usize = 8;
 
 /// The memory of an [`EmbassyService`], about 7 KiB. It can be a `static`.
 pub struct ServiceStorage {
-    requests: [PacketMetadata; DATAGRAMS],
+    requests: [PacketMetadata; REQUESTS],
     request_bytes: [u8; 1024],
-    replies: [PacketMetadata; DATAGRAMS],
+    replies: [PacketMetadata; REPLIES],
     /// A burst of four, and what the ring wastes where it wraps.
     reply_bytes: [u8; 5 * 1100],
 }
@@ -21,9 +23,9 @@ impl ServiceStorage {
     /// Empty storage.
     pub const fn new() -> Self {
         Self {
-            requests: [PacketMetadata::EMPTY; DATAGRAMS],
+            requests: [PacketMetadata::EMPTY; _],
             request_bytes: [0; _],
-            replies: [PacketMetadata::EMPTY; DATAGRAMS],
+            replies: [PacketMetadata::EMPTY; _],
             reply_bytes: [0; _],
         }
     }

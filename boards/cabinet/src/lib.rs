@@ -21,6 +21,8 @@ mod jamma;
 mod link_page;
 mod memory;
 mod menu;
+#[doc(hidden)]
+pub mod numbering;
 mod office;
 mod panel;
 mod player;

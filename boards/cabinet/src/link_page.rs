@@ -3,6 +3,7 @@
 mod wire;
 
 use crate::Settings;
+use crate::numbering::Numbering;
 use crate::office::Statement;
 use core::fmt;
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,7 @@ pub struct LinkPage {
     pub cabinet: Cabinet,
     /// Its group.
     pub group: u8,
-    /// How many cabinets are set to play.
+    /// How many cabinets should play.
     pub cabinets: u8,
     /// What it is doing.
     #[serde(with = "wire")]
@@ -89,7 +90,11 @@ pub enum Finding {
 
 impl LinkPage {
     #[inline(never)]
-    pub(crate) fn new<G: Game>(session: &Session<'_, G>, settings: &Settings) -> Self {
+    pub(crate) fn new<G: Game>(
+        session: &Session<'_, G>,
+        settings: &Settings,
+        numbering: &Numbering,
+    ) -> Self {
         let (frame, checksum) = session.confirmed();
         let links: [_; NUMBERS] =
             core::array::from_fn(|number| session.link(Cabinet::new(number as u8)));
@@ -106,7 +111,7 @@ impl LinkPage {
             rules: G::ID.rules(),
             cabinet: session.cabinet(),
             group: settings.group,
-            cabinets: settings.cabinets,
+            cabinets: numbering.expected_cabinets(),
             status: session.status(),
             players: session.players(),
             frame,

@@ -81,7 +81,9 @@ impl tickstep_cabinet::Board for Devices {
     }
 
     fn factory_settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let is_set_up =
+            ["number", "cabinets", "seats"].iter().any(|it| argument::<u8>(it).is_some());
+        let mut settings = if is_set_up { Settings::default() } else { Settings::self_numbering() };
         settings.number = argument("number").unwrap_or(settings.number);
         settings.group = argument("group").unwrap_or(settings.group);
         settings.cabinets = argument("cabinets").unwrap_or(settings.cabinets);

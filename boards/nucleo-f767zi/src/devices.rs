@@ -8,7 +8,7 @@ use embassy_stm32::usart::{BufferedInterruptHandler, BufferedUart, Config};
 use embassy_stm32::wdg::IndependentWatchdog;
 use embassy_stm32::{Peri, bind_interrupts};
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, Connection, EmbassyService, Switches};
+use tickstep_cabinet::{Board, Connection, EmbassyService, Settings, Switches};
 use tickstep_hal::LanAddress;
 use tickstep_parts::console;
 use tickstep_parts::runtime::Readings;
@@ -112,5 +112,9 @@ impl Board for Devices {
 
     fn assets(&self) -> &'static [u8] {
         self.assets
+    }
+
+    fn factory_settings(&self) -> Settings {
+        Settings::self_numbering()
     }
 }

@@ -11,7 +11,7 @@ use embassy_rp::{Peri, bind_interrupts};
 use embassy_time::Duration;
 use siphasher::sip::SipHasher13;
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, Connection, EmbassyService, Switches};
+use tickstep_cabinet::{Board, Connection, EmbassyService, Settings, Switches};
 use tickstep_hal::LanAddress;
 use tickstep_parts::console;
 use tickstep_parts::runtime::Readings;
@@ -105,5 +105,9 @@ impl Board for Devices {
 
     fn assets(&self) -> &'static [u8] {
         self.assets
+    }
+
+    fn factory_settings(&self) -> Settings {
+        Settings::self_numbering()
     }
 }

@@ -1,7 +1,7 @@
 //! Writes each target's first inputs into its corpus.
 
 use std::path::Path;
-use tickstep_fuzz::{cabinet, datagram, files};
+use tickstep_fuzz::{cabinet, datagram, files, roll_call};
 
 fn main() -> std::io::Result<()> {
     for (target, seeds) in [
@@ -10,6 +10,7 @@ fn main() -> std::io::Result<()> {
         ("capture", files::capture_seeds()),
         ("settings", cabinet::settings_seeds()),
         ("console", cabinet::console_seeds()),
+        ("roll_call", roll_call::seeds()),
     ] {
         let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(target);
         std::fs::create_dir_all(&corpus)?;

@@ -5,6 +5,7 @@ pub mod cabinet;
 pub mod datagram;
 pub mod files;
 mod game;
+pub mod roll_call;
 
 /// A fuzz target's whole program. Outside `cargo fuzz` it compiles, and says how to run it.
 #[macro_export]

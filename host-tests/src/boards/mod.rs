@@ -40,12 +40,22 @@ pub(crate) struct Args {
     /// Reports where a Pico's cycles go, and times each call of the functions whose names begin so
     #[arg(long, value_name = "FUNCTION", num_args = 0..=1, default_missing_value = pico::POLL)]
     profile: Option<String>,
+    /// Leaves the boards as they come, with two seats each, to number themselves
+    #[arg(long, conflicts_with_all = ["seats", "inputs"])]
+    blank: bool,
     #[command(flatten)]
     options: Options,
 }
 
 pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
-    let Args { board, firmware, screen, profile, options } = args;
+    let Args { board, firmware, screen, profile, blank, mut options } = args;
+    if blank {
+        ensure!(
+            matches!(board, Board::Pico | Board::Nucleo),
+            "--blank needs --board pico or nucleo; under QEMU there is `cabinets --blank`"
+        );
+        options.seats = tickstep_cabinet::Settings::self_numbering().seats;
+    }
     let LineOptions { mtu, rate, shared, no_line } = options.line;
     ensure!(
         mtu.is_none() && rate.is_none() && !shared && !no_line,
@@ -63,15 +73,18 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
         }
         Board::Nucleo => {
             ensure!(profile.is_none(), "--profile needs --board pico");
-            let extras = product::Extras { screen, profile };
+            let extras = product::Extras { screen, profile, blank };
             nucleo::run::<G>(&scenario, firmware.as_deref(), extras, json)
         }
         Board::Gba => {
             ensure!(profile.is_none(), "--profile needs --board pico");
             gba::run::<G>(&scenario, firmware.as_deref(), screen.as_deref(), json)
         }
-        Board::Pico => {
-            pico::run::<G>(&scenario, firmware.as_deref(), pico::Extras { screen, profile }, json)
-        }
+        Board::Pico => pico::run::<G>(
+            &scenario,
+            firmware.as_deref(),
+            pico::Extras { screen, profile, blank },
+            json,
+        ),
     }
 }

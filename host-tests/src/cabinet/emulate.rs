@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// The seats of each [default: 2, or 1 with more than four cabinets]
     #[arg(long, value_name = "N")]
     seats: Option<u8>,
-    /// Leaves the boards to be numbered at their consoles, as real ones are
+    /// Leaves the boards as they come, to number themselves as real ones do
     #[arg(long, conflicts_with_all = ["cabinets", "seats"])]
     blank: bool,
     /// Keeps each board's flash in this directory [default: until the command ends]

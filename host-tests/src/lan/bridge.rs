@@ -1,7 +1,7 @@
 //! A port of the emulated switch that leads to UDP on loopback, and nowhere else.
 //!
 //! Each cabinet that is heard on the switch gets the two ports that a desktop cabinet with its
-//! number would have. The bridge sends only to sockets that have sent to it.
+//! number would have. The bridge sends only to tools and desktop cabinets that have sent to it.
 
 use crate::cabinet::Places;
 use etherparse::{NetSlice, PacketBuilder, SlicedPacket, TransportSlice};
@@ -71,7 +71,12 @@ impl Bridge {
             door.service.send_to(udp.payload(), (Ipv4Addr::LOCALHOST, udp.destination_port())).ok();
         }
         for desktop in self.desktops.iter().filter(|it| [it.number() + 1, u8::MAX].contains(&to)) {
-            door.game.send_to(udp.payload(), self.places.game(desktop)).ok();
+            // A roll call goes from one service port to another.
+            let (socket, to) = match udp.destination_port() {
+                SERVICE_PORT => (&door.service, self.places.service(desktop)),
+                _ => (&door.game, self.places.game(desktop)),
+            };
+            socket.send_to(udp.payload(), to).ok();
         }
         Ok(())
     }

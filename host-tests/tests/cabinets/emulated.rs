@@ -42,6 +42,16 @@ fn two_blank_boards_are_numbered_play_survive_a_power_cut_and_hand_over_a_captur
 }
 
 #[test]
+fn a_blank_board_takes_a_number_and_the_row_of_a_desktop() {
+    let hall = Hall::new();
+    let mut board = hall.start("cabinets 1 --blank");
+    board.expect("brawl: cabinet 0, group 0", 1);
+    let _desktop = hall.start("play 1 --headless");
+    board.expect("taking number 0, with cabinets 2 and seats 2", 1);
+    hall.await_match("");
+}
+
+#[test]
 fn a_desktop_plays_a_board_with_equal_checksums() {
     let hall = Hall::new();
     let mut board = hall.start("cabinets 1");

@@ -13,6 +13,7 @@ use crate::console::Console;
 use crate::link_page::LinkPage;
 use crate::memory::MatchMemory;
 use crate::menu::Menu;
+use crate::numbering::Numbering;
 use crate::office::Office;
 use crate::player::Player;
 use crate::service::Desk;
@@ -26,7 +27,7 @@ use embedded_graphics::prelude::DrawTarget;
 use embedded_storage::nor_flash::NorFlash;
 use operator::Parting;
 use tickstep::{Evidence, Session};
-use tickstep_hal::{AsyncLink, Clock, LanAddress, Playable};
+use tickstep_hal::{AsyncLink, Clock, Playable};
 
 const SIZED: &str = "a cabinet's memory is sized for any settings that pass their check";
 
@@ -96,13 +97,15 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
     let archive =
         apart(|| Archive::mount(flash.files, memory.backlog, config.cabinet, config.assets));
     let demo_seed = board.entropy();
-    let (link, port) = board.connect(LanAddress::new(settings.group, config.cabinet)).await;
+    let numbering_seed = board.entropy();
+    let (link, port) = board.connect(settings.address(numbering_seed)).await;
     let mut transfer = (memory.make_transfer)(memory.transfer);
     let mut evidence = apart(|| Evidence::new(memory.evidence));
     let seats = config.layout.seats(config.cabinet);
     let mut cabinet = apart(|| Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
         watch: Watch::new(link.now()),
+        numbering: Numbering::new(settings, numbering_seed),
         board,
         link,
         session: Session::new(memory.storage, &config).expect(SIZED),
@@ -146,6 +149,7 @@ struct Cabinet<'a, G: Playable, B: Board, S, F: NorFlash> {
     board: &'a mut B,
     link: B::Link,
     watch: Watch,
+    numbering: Numbering,
     desk: Desk<B::Service>,
     session: Session<'a, G>,
     player: Player<'a, G, F>,

@@ -4,6 +4,7 @@ use super::Cabinet;
 use crate::console::Order;
 use crate::link_page::LinkPage;
 use crate::{Board, Settings};
+use core::fmt::Display;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::Instant;
@@ -22,6 +23,8 @@ pub(super) struct Parting {
 impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     pub(super) fn greet(&mut self, saved: bool) {
         let (game, Settings { number, group, .. }) = (G::ID.name(), self.settings);
+        let number: &dyn Display =
+            if self.settings.is_unnumbered() { &"without a number" } else { &number };
         self.console.say(format_args!("\n{game}: cabinet {number}, group {group}; type help\n"));
         if !saved {
             self.console.say("no settings are saved; these are the factory's\n");
@@ -33,7 +36,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     }
 
     pub(super) fn serve(&mut self, now: Instant) {
-        if let Some(call) = self.desk.listen(now) {
+        if let Some(call) = self.desk.listen(&mut self.numbering, now) {
             let (page, live) = (self.page(), self.player.is_live());
             self.desk.answer(&call, page, &mut self.player.archive, live, now);
         }
@@ -41,12 +44,14 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             self.leave(false, now);
         } else if let Some(order) = self.console.listen(self.board, &mut self.draft) {
             self.obey(order, now);
+        } else if self.numbering.is_due(now) {
+            self.call_roll(now);
         }
     }
 
     fn page(&self) -> LinkPage {
         let statement = Some(self.player.office.statement());
-        LinkPage { statement, ..LinkPage::new(&self.session, &self.settings) }
+        LinkPage { statement, ..LinkPage::new(&self.session, &self.settings, &self.numbering) }
     }
 
     #[cold]
@@ -54,10 +59,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         match order {
             Order::Save | Order::Restart => return self.leave(order == Order::Save, now),
             Order::ShowLink => {
-                self.console.say(self.page());
-                if let Some(fault) = self.watch.connection().fault() {
-                    self.console.say(format_args!("{fault}\n"));
-                }
+                self.console.say(format_args!("{}{}", self.page(), self.watch.state()));
             }
             Order::ShowMatchSettings => {
                 self.console.say(self.player.office.statement().match_settings(G::SETTINGS));
@@ -96,7 +98,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         self.console.prompt();
     }
 
-    fn leave(&mut self, save: bool, now: Instant) {
+    pub(super) fn leave(&mut self, save: bool, now: Instant) {
         if self.parting.is_none() {
             self.parting = Some(Parting { page: self.page(), ends_at: now + FAREWELL, save });
             self.session.leave(&mut self.player);
@@ -107,6 +109,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     #[cold]
     pub(super) fn part(&mut self, now: Instant) -> Option<LinkPage> {
         self.keep_books(now, true);
+        // The others should hear of a new number before the restart.
+        self.desk.listen(&mut self.numbering, now);
         let due =
             |parting: &&mut Parting| now >= parting.ends_at && self.player.office.meter_rests();
         let parting = self.parting.as_mut().filter(due)?;

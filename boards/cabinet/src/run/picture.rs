@@ -19,7 +19,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             Some(_) => Subject::Match(session.frame()),
             None => Subject::Attract,
         };
-        let (connection, page) = (self.watch.connection(), || LinkPage::new(session, settings));
+        let (port, page) =
+            (self.watch.state(), || LinkPage::new(session, settings, &self.numbering));
         let (seats, seed) = (self.player.seats(), self.demo_seed);
         let office = &self.player.office;
         let bench =
@@ -27,8 +28,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         let compose = |scene: &mut Scene<'_, G>| {
             let showing = match live {
                 _ if menu.is_open() => {
-                    let (link, fault) = (page(), connection.fault().unwrap_or_default());
-                    menu.write(&bench, &format_args!("{link}{fault}"), scene.blank_page());
+                    menu.write(&bench, &format_args!("{}{port}", page()), scene.blank_page());
                     Showing::TestPage
                 }
                 Some(state) => {
@@ -39,7 +39,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                     Showing::Attract { seed: seed ^ now.as_micros(), now, scores: *office.scores() }
                 }
             };
-            let notice = view::notice(session.status(), connection, live.is_some(), page);
+            let notice = view::notice(session.status(), port, live.is_some(), page);
             let has_credit = notice == Some(view::INSERT_COIN) && office.has_credit();
             scene.show(showing, if has_credit { Some("PRESS START") } else { notice });
         };

@@ -3,6 +3,7 @@
 use super::{Answer, BURST, Body, Envelope, MAX_MESSAGE, PIECE, Question, Unopened, VERSION};
 use crate::archive::Archive;
 use crate::link_page::LinkPage;
+use crate::numbering::Numbering;
 use crate::{Key, ServicePort};
 use core::hash::{Hash, Hasher};
 use core::net::SocketAddr;
@@ -13,8 +14,10 @@ use tickstep::{Game, Instant};
 
 /// A token is good until this many microseconds have come round.
 const TOKEN_LIFE: u64 = 60_000_000;
-/// Any question fits, with room for what later releases add.
-const MAX_QUESTION: usize = 128;
+/// Any question fits, and the status of a cabinet of release 0.1, which a roll call draws.
+const MAX_QUESTION: usize = 256;
+/// So many datagrams of a roll call are taken in one go.
+const ROLL_BURST: usize = 4;
 
 pub(crate) struct Desk<P> {
     port: P,
@@ -35,12 +38,22 @@ impl<P: ServicePort> Desk<P> {
         Self { port, key, secret }
     }
 
-    /// Takes one datagram at most. An unproven sender gets no more bytes than it sent, so a forged
+    pub fn port(&mut self) -> &mut P {
+        &mut self.port
+    }
+
+    /// Takes one question at most. An unproven sender gets no more bytes than it sent, so a forged
     /// address gains nothing: the shortest question is as long as an answer without fields.
-    pub fn listen(&mut self, now: Instant) -> Option<Call> {
+    pub fn listen(&mut self, numbering: &mut Numbering, now: Instant) -> Option<Call> {
         let mut buffer = [0; MAX_QUESTION];
-        let (length, from) = self.port.receive(&mut buffer)?;
-        self.admit(&buffer[..length], from, now)
+        for _ in 0..ROLL_BURST {
+            let (length, from) = self.port.receive(&mut buffer)?;
+            let datagram = &buffer[..length];
+            if !numbering.hear(datagram, from, now, &mut |to, reply| self.port.send(to, reply)) {
+                return self.admit(datagram, from, now);
+            }
+        }
+        None
     }
 
     #[cold]

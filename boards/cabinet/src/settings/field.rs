@@ -1,6 +1,6 @@
 //! The settings one by one, as the console and the test page name, show and change them.
 
-use super::{MAX_DELAY, Mode, Settings, SettingsError, Timeout};
+use super::{MAX_DELAY, Mode, NumberSource, Settings, SettingsError, Timeout};
 use core::fmt;
 use tickstep::Delay;
 
@@ -31,8 +31,16 @@ impl Field {
     /// A key is never shown.
     pub fn value(self, settings: &Settings) -> impl fmt::Display {
         fmt::from_fn(move |f| match (self, settings.delay) {
-            (Self::Number, _) => write!(f, "{}", settings.number),
+            (Self::Number, _) => match settings.number_source {
+                NumberSource::Operator => write!(f, "{}", settings.number),
+                NumberSource::Chosen => write!(f, "auto (now {})", settings.number),
+                NumberSource::Unchosen => f.write_str("auto"),
+            },
             (Self::Group, _) => write!(f, "{}", settings.group),
+            (Self::Cabinets, _) if settings.follows_row => {
+                write!(f, "auto (now {})", settings.cabinets)
+            }
+            (Self::Seats, _) if settings.follows_row => write!(f, "auto (now {})", settings.seats),
             (Self::Cabinets, _) => write!(f, "{}", settings.cabinets),
             (Self::Seats, _) => write!(f, "{}", settings.seats),
             (Self::Mode, _) if settings.mode == Mode::Delay => f.write_str("delay"),
@@ -49,10 +57,17 @@ impl Field {
     pub fn parse(self, mut settings: Settings, text: &str) -> Result<Settings, SettingsError> {
         let number = |error| text.parse::<u8>().map_err(|_| error);
         match (self, text) {
-            (Self::Number, _) => settings.number = number(SettingsError::Number)?,
+            (Self::Number, "auto") => set_number(&mut settings, None),
+            (Self::Number, _) => set_number(&mut settings, Some(number(SettingsError::Number)?)),
             (Self::Group, _) => settings.group = number(SettingsError::Group)?,
-            (Self::Cabinets, _) => settings.cabinets = number(SettingsError::Cabinets)?,
-            (Self::Seats, _) => settings.seats = number(SettingsError::Seats)?,
+            (Self::Cabinets | Self::Seats, "auto") => follow_row(&mut settings),
+            (Self::Cabinets, _) => {
+                (settings.cabinets, settings.follows_row) =
+                    (number(SettingsError::Cabinets)?, false);
+            }
+            (Self::Seats, _) => {
+                (settings.seats, settings.follows_row) = (number(SettingsError::Seats)?, false);
+            }
             (Self::Mode, "rollback") => settings.mode = Mode::Rollback,
             (Self::Mode, "delay") => settings.mode = Mode::Delay,
             (Self::Mode, _) => return Err(SettingsError::Mode),
@@ -73,10 +88,13 @@ impl Field {
         for _ in 0..=u8::MAX {
             let turn = |value: &mut u8| *value = value.wrapping_add_signed(by);
             match self {
-                Self::Number => turn(&mut settings.number),
+                Self::Number => turn_number(&mut settings, by),
                 Self::Group => turn(&mut settings.group),
-                Self::Cabinets => turn(&mut settings.cabinets),
-                Self::Seats => turn(&mut settings.seats),
+                Self::Cabinets => turn_cabinets(&mut settings, by),
+                Self::Seats => {
+                    turn(&mut settings.seats);
+                    settings.follows_row = false;
+                }
                 Self::Mode if settings.mode == Mode::Delay => settings.mode = Mode::Rollback,
                 Self::Mode => settings.mode = Mode::Delay,
                 Self::Delay => {
@@ -95,6 +113,37 @@ impl Field {
             }
         }
         settings
+    }
+}
+
+/// `None` is auto. A cabinet that has chosen its number already keeps that.
+fn set_number(settings: &mut Settings, number: Option<u8>) {
+    (settings.number, settings.number_source) = match (number, settings.number_source) {
+        (Some(number), _) => (number, NumberSource::Operator),
+        (None, NumberSource::Chosen) => return,
+        (None, _) => (0, NumberSource::Unchosen),
+    };
+}
+
+fn follow_row(settings: &mut Settings) {
+    let Settings { cabinets, seats, .. } = Settings::self_numbering();
+    (settings.cabinets, settings.seats, settings.follows_row) = (cabinets, seats, true);
+}
+
+/// Auto lies between the highest number and the lowest.
+fn turn_number(settings: &mut Settings, by: i8) {
+    const AUTO: u8 = 8;
+    let now = if settings.number_source == NumberSource::Operator { settings.number } else { AUTO };
+    let next = (now + AUTO + 1).wrapping_add_signed(by) % (AUTO + 1);
+    set_number(settings, (next != AUTO).then_some(next));
+}
+
+/// Auto is in the place of none.
+fn turn_cabinets(settings: &mut Settings, by: i8) {
+    let now = if settings.follows_row { 0 } else { settings.cabinets };
+    (settings.cabinets, settings.follows_row) = (now.wrapping_add_signed(by), false);
+    if settings.cabinets == 0 {
+        follow_row(settings);
     }
 }
 

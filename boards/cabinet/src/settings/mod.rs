@@ -12,10 +12,13 @@ use core::ops::RangeInclusive;
 use core::str::FromStr;
 use core::time::Duration;
 use tickstep::{Cabinet, Config, Delay, Game, GameSettings, Layout, OnDesync, Seat, SharedKey};
+use tickstep_hal::LanAddress;
 
 /// The longest input delay that can be set, in frames.
 pub(crate) const MAX_DELAY: u8 = 15;
 const WINDOW: u8 = 8;
+/// For a row that nobody has counted, and that may never be full.
+const SHORT_COUNTDOWN: Duration = Duration::from_millis(1500);
 const TIMEOUTS: RangeInclusive<u16> = 100..=60_000;
 
 /// A cabinet's settings. The default is cabinet 0 of two, with two seats each.
@@ -44,6 +47,19 @@ pub struct Settings {
     pub game: GameSettings,
     /// Which game those were saved for, or 0.
     pub(crate) game_mark: u32,
+    pub(crate) number_source: NumberSource,
+    /// `cabinets` and `seats` are those of the others, where an operator has set any.
+    pub(crate) follows_row: bool,
+}
+
+/// Where a cabinet's number comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NumberSource {
+    Operator,
+    /// The cabinet has chosen it, and gives it up to any with a better right.
+    Chosen,
+    /// The cabinet is still to choose one. Until then it can play alone, as cabinet 0.
+    Unchosen,
 }
 
 /// How long another cabinet may be silent. The default is 2 s.
@@ -108,11 +124,26 @@ impl Default for Settings {
             keep_credits: true,
             game: [0; _],
             game_mark: 0,
+            number_source: NumberSource::Operator,
+            follows_row: false,
         }
     }
 }
 
 impl Settings {
+    /// The settings of a board that is just plugged in: `number auto` and `cabinets auto`. It takes
+    /// a free number, and the `cabinets` and `seats` of the others or else four of two seats.
+    /// Its [`ServicePort`](crate::ServicePort) must carry broadcasts.
+    pub fn self_numbering() -> Self {
+        let number_source = NumberSource::Unchosen;
+        Self { cabinets: 4, number_source, follows_row: true, ..Self::default() }
+    }
+
+    /// Whether the cabinet is still to choose its number. Meanwhile `number` means nothing.
+    pub fn is_unnumbered(&self) -> bool {
+        self.number_source == NumberSource::Unchosen
+    }
+
     /// Whether a cabinet can run with these.
     ///
     /// # Errors
@@ -142,6 +173,18 @@ impl Settings {
         }
     }
 
+    /// Where the cabinet is until it restarts.
+    pub(crate) fn address(&self, entropy: u64) -> LanAddress {
+        let fixed = LanAddress::new(self.group, Cabinet::new(self.number));
+        match self.number_source {
+            NumberSource::Operator => fixed,
+            NumberSource::Chosen => fixed.self_chosen(),
+            NumberSource::Unchosen => {
+                LanAddress::unnumbered(self.group, (entropy ^ entropy >> 32) as u32)
+            }
+        }
+    }
+
     pub(crate) fn config(&self, nonce: u64) -> Result<Config<'static>, SettingsError> {
         let layout = self.layout()?;
         let mut config = Config::new(Cabinet::new(self.number), layout, nonce);
@@ -152,6 +195,9 @@ impl Settings {
         match self.timeout {
             Timeout::Millis(millis) => config.timeout = Duration::from_millis(millis.into()),
             Timeout::Auto => config.auto_timeout = true,
+        }
+        if self.follows_row {
+            config.countdown = SHORT_COUNTDOWN;
         }
         config.on_desync = OnDesync::Recover;
         Ok(config)
@@ -209,9 +255,9 @@ pub enum SettingsError {
 impl fmt::Display for SettingsError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Number => "give a number from 0 to 7",
+            Self::Number => "give a number from 0 to 7, or auto",
             Self::Group => "give a group from 0 to 255",
-            Self::Cabinets => "have 1 to 4 cabinets of two seats, or 1 to 8 of one seat",
+            Self::Cabinets => "have 1 to 4 cabinets of two seats, 1 to 8 of one seat, or auto",
             Self::Seats => "give 1 or 2 seats",
             Self::Mode => "give the mode rollback or delay",
             Self::Delay => "give a delay from 0 to 15 frames, or auto",

@@ -1,13 +1,18 @@
 //! Settings at the start of each of the vault's two pages. The newer record counts. It is followed
 //! by an annex of the same shape, with the settings that release 0.1 lacks.
 
-use super::{Key, Mode, Settings, Timeout};
+use super::{Key, Mode, NumberSource, Settings, Timeout};
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::{Delay, Digest};
 
 const VERSION: u8 = 1;
 const AUTO: u8 = 0xff;
 const CHECKED: usize = 28;
+/// The annex's byte for what the cabinet finds out by itself, and its bits.
+const AUTOMATIC: usize = 7;
+const NUMBER_CHOSEN: u8 = 1;
+const NUMBER_UNCHOSEN: u8 = 2;
+const FOLLOWS_ROW: u8 = 4;
 const ANNEX_AT: u32 = size_of::<Record>() as u32;
 
 /// Some drivers read and program whole aligned words only.
@@ -30,6 +35,11 @@ impl Record {
         let millis = if let Timeout::Millis(millis) = settings.timeout { millis } else { 0 };
         let mut bytes = [0; _];
         bytes[5..7].copy_from_slice(&millis.to_le_bytes());
+        bytes[AUTOMATIC] = match settings.number_source {
+            NumberSource::Operator => 0,
+            NumberSource::Chosen => NUMBER_CHOSEN,
+            NumberSource::Unchosen => NUMBER_UNCHOSEN,
+        } | if settings.follows_row { FOLLOWS_ROW } else { 0 };
         bytes[11] = (!settings.keep_credits).into();
         bytes[12..20].copy_from_slice(&settings.game);
         bytes[20..24].copy_from_slice(&settings.game_mark.to_le_bytes());
@@ -95,6 +105,12 @@ impl Record {
             keep_credits: annex[11] == 0,
             game: *annex[12..].first_chunk()?,
             game_mark: u32::from_le_bytes(*annex[20..].first_chunk()?),
+            number_source: match annex[AUTOMATIC] & (NUMBER_CHOSEN | NUMBER_UNCHOSEN) {
+                0 => NumberSource::Operator,
+                NUMBER_CHOSEN => NumberSource::Chosen,
+                _ => NumberSource::Unchosen,
+            },
+            follows_row: annex[AUTOMATIC] & FOLLOWS_ROW != 0,
         };
         settings.check().is_ok().then_some(settings)
     }
@@ -193,6 +209,17 @@ mod tests {
             (false, own.game)
         );
         assert_eq!(loaded.for_game::<raid::Raid>().game, [0; 8]);
+    }
+
+    #[test]
+    fn what_a_cabinet_finds_out_by_itself_is_marked_in_the_annex() {
+        let blank = Settings::self_numbering();
+        let chosen = Settings { number: 2, number_source: NumberSource::Chosen, ..unusual() };
+        for (settings, byte) in [(unusual(), 0), (chosen, 1), (blank, 6)] {
+            let mut image = [0xff; 2 * PAGE];
+            assert!(save(&mut flash(&mut image), &settings));
+            assert_eq!((image[32 + 7], load(&mut flash(&mut image))), (byte, Some(settings)));
+        }
     }
 
     #[test]

@@ -13,7 +13,9 @@ pub use scene::Scene;
 pub(crate) use scene::Showing;
 
 use crate::Connection;
+use crate::connection::PortState;
 use crate::link_page::{Finding, LinkPage};
+use crate::numbering::Holdup;
 use crate::slack::Slack;
 use core::time::Duration;
 use tickstep::{Frame, Game, Instant, Status};
@@ -126,20 +128,21 @@ pub(crate) const INSERT_COIN: &str = "INSERT COIN";
 /// The line at the foot of the game. `page` is only called while nobody plays.
 pub(crate) fn notice(
     status: Status,
-    connection: Connection,
+    port: PortState,
     live: bool,
     page: impl FnOnce() -> LinkPage,
 ) -> Option<&'static str> {
     let refuses = |page: LinkPage| {
         page.findings().any(|it| matches!(it.1, Finding::Refused(_) | Finding::CannotJoin(_)))
     };
-    match (status, connection) {
+    match (status, port.connection) {
         (Status::Halted, _) => Some("OUT OF ORDER"),
         (_, Connection::Broken) => Some("THE ETHERNET CHIP DOES NOT ANSWER"),
         (_, Connection::Down) => Some("NO NETWORK LINK: CHECK THE CABLE"),
         (Status::Paused, _) => Some("PAUSED"),
         (Status::Waiting(_), _) => Some("WAITING FOR A CABINET"),
         (Status::Playing | Status::Spectating, _) if live => None,
+        _ if port.holdup == Some(Holdup::NoFreeNumber) => Some("TOO MANY CABINETS: NO FREE NUMBER"),
         _ if refuses(page()) => Some("LINK FAULT: PRESS TEST"),
         (Status::Playing, _) => Some(INSERT_COIN),
         (Status::Spectating, _) => Some("NO MATCH TO WATCH"),

@@ -12,7 +12,7 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 use tickstep::{Destination, Instant};
 use tickstep_cabinet::{
-    Board, Connection, Flash, Memory, ServicePort, Settings, States, Switch, Switches,
+    Board, Connection, Flash, Memory, SERVICE_PORT, ServicePort, Settings, States, Switch, Switches,
 };
 use tickstep_hal::{AsyncLink, Clock, LanAddress, Link};
 use tickstep_rig::hardware::{IMAGE_BYTES, PAGE, RamFlash, SETTINGS_BYTES};
@@ -40,6 +40,8 @@ pub struct Hardware {
     outbox: Vec<(Instant, Destination, Vec<u8>)>,
     pub questions: VecDeque<(SocketAddr, Vec<u8>)>,
     pub answers: Vec<Vec<u8>>,
+    /// What its service port has sent to those of other cabinets.
+    calls: Vec<(SocketAddr, Vec<u8>)>,
     pub switches: Switches,
     /// When the coil went on, off, on and so forth.
     pub meter: Vec<Instant>,
@@ -147,8 +149,13 @@ impl ServicePort for Handle {
         Some((length, from))
     }
 
-    fn send(&mut self, _: SocketAddr, datagram: &[u8]) {
-        self.0.borrow_mut().answers.push(datagram.to_vec());
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        let hardware = &mut *self.0.borrow_mut();
+        if to.port() == SERVICE_PORT {
+            hardware.calls.push((to, datagram.to_vec()));
+        } else {
+            hardware.answers.push(datagram.to_vec());
+        }
     }
 }
 
@@ -197,6 +204,13 @@ impl Arcade {
         arcade
     }
 
+    /// So many boards as they come from the factory, switched off.
+    pub fn blank(count: usize) -> Self {
+        let arcade = Self::new(&vec![0; count]);
+        (0..count).for_each(|index| arcade.board(index).factory = Settings::self_numbering());
+        arcade
+    }
+
     /// Switches all on, and gives them time to start.
     pub fn open(mut self) -> Self {
         (0..self.boards.len()).for_each(|index| self.power(index, true));
@@ -215,6 +229,7 @@ impl Arcade {
         (hardware.now, hardware.wake_at) = (hardware.now.max(self.now), self.now);
         hardware.boots += u64::from(on);
         hardware.inbox.clear();
+        hardware.questions.clear();
     }
 
     pub fn run(&mut self, time: Duration) {
@@ -247,6 +262,17 @@ impl Arcade {
 
     fn deliver(&self, from: usize) {
         let mut sender = self.board(from);
+        let is_cut = |end: &Hardware| end.unplugged || end.fault.is_some();
+        for (to, datagram) in std::mem::take(&mut sender.calls) {
+            let source = (sender.address.unwrap().ip(), SERVICE_PORT).into();
+            for index in (0..self.boards.len()).filter(|&index| index != from) {
+                let mut hardware = self.board(index);
+                let is_at = |own: LanAddress| to.ip() == own.ip() || to.ip() == own.broadcast();
+                if hardware.address.is_some_and(is_at) && !is_cut(&hardware) && !is_cut(&sender) {
+                    hardware.questions.push_back((source, datagram.clone()));
+                }
+            }
+        }
         for (due, to, datagram) in std::mem::take(&mut sender.outbox) {
             for index in (0..self.boards.len()).filter(|&index| index != from) {
                 let mut hardware = self.board(index);
@@ -255,7 +281,6 @@ impl Arcade {
                         && [Destination::Everyone, Destination::Cabinet(own.cabinet())]
                             .contains(&to)
                 });
-                let is_cut = |end: &Hardware| end.unplugged || end.fault.is_some();
                 if reached && !is_cut(&hardware) && !is_cut(&sender) {
                     hardware.inbox.push_back((due, datagram.clone()));
                 }

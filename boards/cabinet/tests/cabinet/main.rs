@@ -5,6 +5,7 @@ mod console;
 mod lcd;
 mod money;
 mod network;
+mod numbering;
 mod screen;
 mod service;
 mod test_page;

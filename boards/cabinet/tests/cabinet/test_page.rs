@@ -18,7 +18,7 @@ fn the_test_page_changes_every_setting() {
     let lines: [&[Switch]; 8] = [
         &[Service, Test],
         &[left, Test],
-        &[right, right, right, right, Test],
+        &[right, right, right, right, right, Test],
         &[right, Test],
         &[right, Test],
         &[right, right, Test],

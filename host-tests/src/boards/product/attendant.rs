@@ -1,6 +1,6 @@
 //! A service PC beside one cabinet, in the emulator's time. Its frames suffer no faults.
 
-use etherparse::{PacketBuilder, SlicedPacket, TransportSlice};
+use etherparse::{NetSlice, PacketBuilder, SlicedPacket, TransportSlice};
 use std::time::Duration;
 use tickstep::Cabinet;
 use tickstep_cabinet::service::{Answer, Envelope, LinkPage, MAX_MESSAGE, Question};
@@ -14,7 +14,8 @@ const PORT: u16 = 50_000;
 const INTERVAL: Duration = Duration::from_millis(251);
 
 pub(crate) struct Attendant {
-    cabinet: LanAddress,
+    /// The cabinet's MAC and IP addresses.
+    cabinet: ([u8; 6], [u8; 4]),
     key: Option<Key>,
     envelope: Envelope,
     /// What it keeps asking, if anything.
@@ -24,8 +25,9 @@ pub(crate) struct Attendant {
 
 impl Attendant {
     pub fn new(cabinet: Cabinet, key: Option<Key>) -> Self {
+        let address = LanAddress::new(0, cabinet);
         Self {
-            cabinet: LanAddress::new(0, cabinet),
+            cabinet: (address.mac(), address.ip().octets()),
             key,
             envelope: Envelope { id: 0, token: 0 },
             question: Some(Question::Status),
@@ -36,6 +38,16 @@ impl Attendant {
     /// Whether a frame is for an attendant, and so for no other cabinet.
     pub fn is_addressee(frame: &[u8]) -> bool {
         frame.starts_with(&MAC)
+    }
+
+    /// Takes the cabinet's address from a frame that it has sent, since it may choose its number.
+    pub fn follow(&mut self, frame: &[u8]) {
+        if let Ok(SlicedPacket { net: Some(NetSlice::Ipv4(ip)), .. }) =
+            SlicedPacket::from_ethernet(frame)
+            && let source @ [10, 84, ..] = ip.header().source()
+        {
+            self.cabinet = (frame.as_chunks().0[1], source);
+        }
     }
 
     /// Asks for a last page at once, and then has the cabinet write all that it has played to flash.
@@ -54,8 +66,8 @@ impl Attendant {
         self.ask_at = now + INTERVAL;
         let (mut buffer, mut frame) = ([0; MAX_MESSAGE], Vec::new());
         let datagram = self.envelope.seal(&question, self.key, &mut buffer)?;
-        let headers = PacketBuilder::ethernet2(MAC, self.cabinet.mac());
-        let headers = headers.ipv4(IP, self.cabinet.ip().octets(), 1).udp(PORT, SERVICE_PORT);
+        let headers = PacketBuilder::ethernet2(MAC, self.cabinet.0);
+        let headers = headers.ipv4(IP, self.cabinet.1, 1).udp(PORT, SERVICE_PORT);
         headers.write(&mut frame, datagram).ok().map(|()| frame)
     }
 

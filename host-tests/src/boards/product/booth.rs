@@ -53,7 +53,9 @@ impl<E: Emulator> Booth<E> {
     ) -> Result<Self> {
         let seed = fastrand::Rng::with_seed(scenario.options.seed).u64(..);
         let mut board = E::new(firmware, cabinet, seed)?;
-        console::commission(&mut board, &setup::lines(scenario, cabinet))?;
+        if !extras.blank {
+            console::commission(&mut board, &setup::lines(scenario, cabinet))?;
+        }
         board.take_log();
         let (frames, seconds) = G::TICK_RATE.ratio();
         let tick = Duration::from_secs(seconds.into()) / frames;
@@ -87,6 +89,11 @@ impl<E: Emulator> Booth<E> {
 
     fn now(&self) -> Duration {
         self.board.now() - self.origin
+    }
+
+    /// The number on its last link page, or else that of its port of the switch.
+    pub fn number(&self) -> Cabinet {
+        self.chronicle.own()
     }
 
     pub fn set_power(&mut self, on: bool) {
@@ -142,7 +149,10 @@ impl<E: Emulator> Booth<E> {
             watcher.event(time, self.cabinet, &event);
             self.board.measure(Sign::Event(time, &event));
             match event {
-                Event::Sent(frame) if !Attendant::is_addressee(&frame) => send(time, &frame),
+                Event::Sent(frame) if !Attendant::is_addressee(&frame) => {
+                    self.attendant.follow(&frame);
+                    send(time, &frame);
+                }
                 event => self.react(time, event, watcher)?,
             }
         }
@@ -163,7 +173,11 @@ impl<E: Emulator> Booth<E> {
                 self.chronicle.read(time, page)?;
             }
             Event::Printed(byte) => {
-                self.terminal.print(byte).inspect(|line| watcher.line(time, self.cabinet, line));
+                if let Some(line) = self.terminal.print(byte) {
+                    watcher.line(time, self.cabinet, &line);
+                    // A board that has taken a number restarts by itself.
+                    self.restarting |= line.ends_with("saved") && !line.contains("not");
+                }
                 if let (Players::Bot { on: on @ false }, true) =
                     (&mut self.players, self.terminal.prompts())
                 {
@@ -223,7 +237,7 @@ impl<E: Emulator> Booth<E> {
     }
 
     pub fn save_files(&mut self, scenario: &Scenario) -> Result<()> {
-        let cabinet = self.cabinet;
+        let cabinet = self.number();
         let shelf = self.read_flash()?;
         scenario.options.record.iter().try_for_each(|directory| shelf.write(directory, cabinet))
     }

@@ -47,6 +47,10 @@ impl Chronicle {
         }
     }
 
+    pub fn own(&self) -> Cabinet {
+        self.own
+    }
+
     pub fn page(&self) -> Option<&LinkPage> {
         self.page.as_ref()
     }
@@ -106,6 +110,7 @@ impl Chronicle {
             (game.as_str(), *rules) == (name, own_rules),
             "the firmware plays {game:?}, rules {rules}, but this command is for {name:?}, rules {own_rules}"
         );
+        self.own = page.cabinet;
         let (before, frame) = (self.page.take(), page.frame);
         let news = self.news(before.as_ref(), &page);
         let timed =

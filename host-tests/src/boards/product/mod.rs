@@ -36,13 +36,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tickstep::{Cabinet, Game};
 
-/// What to make besides the report.
+/// What a match on boards can have beyond its scenario.
 #[derive(Clone, Default)]
 pub struct Extras {
     /// The directory for the GIFs.
     pub screen: Option<PathBuf>,
     /// Makes a profile, which times the functions whose names begin with this.
     pub profile: Option<String>,
+    /// The boards are not set up, and number themselves. Actions then name a board by its port of
+    /// the switch, and the report by the number that it has at the end.
+    pub blank: bool,
 }
 
 /// Plays a scenario for the command, with the boards' lines on standard error.
@@ -52,6 +55,9 @@ pub(crate) fn play<G: Game, E: Emulator>(
     firmware: impl FnOnce() -> Result<E::Firmware>,
 ) -> Result<Report<E::Figures>> {
     setup::check(scenario)?;
+    if extras.blank {
+        setup::check_blank(scenario)?;
+    }
     extras.screen.iter().chain(&scenario.options.record).try_for_each(|it| make_directory(it))?;
     let firmware = firmware()?;
     let seconds = scenario.options.seconds.as_secs();

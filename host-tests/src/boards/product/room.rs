@@ -5,7 +5,7 @@ use super::round::{self, Round};
 use super::{Emulator, Extras, Report, judge};
 use crate::lan::switch::Switch;
 use crate::scenario::{Act, Order, Scenario};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use std::marker::PhantomData;
 use std::time::Duration;
 use tickstep::{Cabinet, Game, Instant};
@@ -63,6 +63,11 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
     /// A board, for what the scenario's actions cannot do.
     pub fn board(&mut self, cabinet: Cabinet) -> &mut E {
         &mut self.booths[cabinet.index()].board
+    }
+
+    /// The number that the board at this port of the switch last told. Only a blank one's differs.
+    pub fn number(&self, port: Cabinet) -> Cabinet {
+        self.booths[port.index()].number()
     }
 
     /// Plays up to `time`, with the scenario's actions.
@@ -135,8 +140,14 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
         for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
             booth.save_files(self.scenario).with_context(|| format!("board {cabinet}"))?;
         }
-        let evidence =
-            self.booths.iter().zip(traffic).map(|(booth, traffic)| booth.evidence(traffic));
+        let mut booths: Vec<_> = self.booths.iter().zip(traffic).collect();
+        booths.sort_by_key(|(booth, _)| booth.number());
+        let numbers: Vec<_> = booths.iter().map(|(booth, _)| booth.number()).collect();
+        ensure!(
+            numbers.iter().copied().eq(everyone.iter()),
+            "the boards have not numbered themselves from 0 up, but {numbers:?}; give them longer"
+        );
+        let evidence = booths.into_iter().map(|(booth, traffic)| booth.evidence(traffic));
         judge::<G, _>(self.scenario, evidence.collect())
     }
 }

@@ -56,6 +56,21 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
     timeout.and(settings.check()).or_else(|error| bail!("for a cabinet's own image, {error}"))
 }
 
+/// Refuses settings that nobody would type at a blank board.
+pub(crate) fn check_blank(scenario: &Scenario) -> Result<()> {
+    let settings = |scenario| lines(scenario, Cabinet::new(0)).split_off(3);
+    ensure!(
+        settings(scenario) == settings(&Scenario::parse([""; 0])?),
+        "blank boards have the factory's --mode, --delay, --timeout and --key"
+    );
+    let (ours, room) = (&scenario.options, Settings::self_numbering().cabinets);
+    ensure!(
+        ours.cabinets <= room && (ours.spectators == 0 || ours.cabinets == room),
+        "the first {room} blank boards play, and any further ones are --spectators"
+    );
+    Ok(())
+}
+
 /// The lines that set a cabinet up. The last makes it restart.
 pub(crate) fn lines(scenario: &Scenario, cabinet: Cabinet) -> Vec<String> {
     let options = &scenario.options;

@@ -74,16 +74,24 @@ impl DrawTarget for &Shared {
     }
 }
 
-struct Service(UdpSocket);
+struct Service {
+    socket: UdpSocket,
+    /// The group's broadcast address, which stands for the service ports of the `others`.
+    everyone: Ipv4Addr,
+    others: Vec<SocketAddr>,
+}
 
 impl ServicePort for Service {
     fn receive(&mut self, buffer: &mut [u8]) -> Option<(usize, SocketAddr)> {
-        self.0.recv_from(buffer).ok()
+        self.socket.recv_from(buffer).ok()
     }
 
     fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
-        // A failure is loss, and the tool asks again.
-        self.0.send_to(datagram, to).ok();
+        let targets = if to.ip() == self.everyone { &self.others[..] } else { &[to] };
+        for target in targets {
+            // A failure is loss, and the other asks again.
+            self.socket.send_to(datagram, target).ok();
+        }
     }
 }
 
@@ -175,8 +183,8 @@ fn listen<T>(
     })
 }
 
-fn udp_link(places: &Places, own: Cabinet) -> Result<UdpLink> {
-    let mut link = listen(places, own, places.game(own), UdpLink::bind)?;
+fn udp_link(places: &Places, own: Cabinet, address: SocketAddr) -> Result<UdpLink> {
+    let mut link = listen(places, own, address, UdpLink::bind)?;
     for cabinet in places::everyone().filter(|&cabinet| cabinet != own) {
         link.set_address(cabinet, places.game(cabinet));
     }
@@ -190,16 +198,24 @@ fn open_ports<'a>(
 ) -> Result<(MatchLink<'a>, Service)> {
     let settings = saved.unwrap_or_else(|| args.settings());
     let (places, own) = (&args.places, Cabinet::new(settings.number));
+    // Until it has a number, it takes no ports that may be another's.
+    let own_place = |mut address: SocketAddr| {
+        address.set_port(if settings.is_unnumbered() { 0 } else { address.port() });
+        address
+    };
     let link = match device {
         Some(device) => {
             serial::check(&settings, saved.is_some())?;
             MatchLink::serial(device)
         }
-        None => MatchLink::udp(udp_link(places, own)?),
+        None => MatchLink::udp(udp_link(places, own, own_place(places.game(own)))?),
     };
-    let socket = listen(places, own, places.service(own), UdpSocket::bind)?;
+    let socket = listen(places, own, own_place(places.service(own)), UdpSocket::bind)?;
     socket.set_nonblocking(true)?;
-    Ok((link, Service(socket)))
+    let others = places::everyone().filter(|&it| it != own || settings.is_unnumbered());
+    let others = others.map(|cabinet| places.service(cabinet)).collect();
+    let everyone = LanAddress::new(settings.group, own).broadcast();
+    Ok((link, Service { socket, everyone, others }))
 }
 
 /// The states are made on the stack, with copies in a debug build.

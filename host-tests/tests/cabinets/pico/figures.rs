@@ -38,7 +38,8 @@ fn two_picos_play_a_match_and_no_figure_has_got_worse() {
         "--seconds 7 --rtt 100 --jitter 10 --loss 5 --record {}",
         path.display()
     ));
-    let extras = Extras { screen: Some(path.into()), profile: Some(POLL.into()) };
+    let extras =
+        Extras { screen: Some(path.into()), profile: Some(POLL.into()), ..Extras::default() };
     let firmware = Firmware::find::<Brawl>(None).unwrap();
     let report =
         Room::<Brawl>::new(&scenario, &firmware, &extras).unwrap().finish(&mut ()).unwrap();

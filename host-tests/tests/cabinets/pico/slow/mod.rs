@@ -1,6 +1,7 @@
 //! Longer matches, and boards that are treated badly.
 
 mod faults;
+mod numbering;
 mod pictures;
 mod scenarios;
 

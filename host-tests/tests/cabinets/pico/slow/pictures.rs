@@ -82,7 +82,7 @@ fn assert_each_picture_is_a_later_frame<G: Playable>(options: &str, from: f64, l
     let end = from + length;
     let scenario =
         scenario(&format!("{options} --mode delay --seconds {end} --record {}", path.display()));
-    let extras = Extras { screen: Some(path.into()), profile: None };
+    let extras = Extras { screen: Some(path.into()), ..Extras::default() };
     let firmware = Firmware::find::<G>(None).unwrap();
     let (mut room, mut album) =
         (Room::<G>::new(&scenario, &firmware, &extras).unwrap(), Album::default());
