@@ -109,6 +109,20 @@ impl Pico {
         self.bus.wiring.switches.set(closed);
     }
 
+    /// Holds a potentiometer on GPIO 26 + `input` at `level`, of 4,095. Each conversion is off by
+    /// up to `noise`. Until then the pin floats, and reads as anything.
+    ///
+    /// # Panics
+    /// If `input` is over 2.
+    pub fn set_analog(&mut self, input: usize, level: u16, noise: u16) {
+        self.bus.wiring.potentiometers.set(input, level, noise);
+    }
+
+    /// Whether the flash is being erased.
+    pub fn is_erasing(&self) -> bool {
+        self.processor.as_ref().is_some_and(Processor::is_erasing)
+    }
+
     /// Types at the console, as fast as its line allows.
     pub fn type_text(&mut self, text: &str) {
         if self.is_on() {
@@ -147,6 +161,12 @@ impl Pico {
     pub fn flash_between(&self, start: &str, end: &str) -> Option<&[u8]> {
         let offset = |name| Some(self.image.symbol(name)?.checked_sub(FLASH)? as usize);
         self.bus.flash.bytes().get(offset(start)?..offset(end)?)
+    }
+
+    /// The same, to be changed as by a programmer.
+    pub fn flash_between_mut(&mut self, start: &str, end: &str) -> Option<&mut [u8]> {
+        let offset = |name| Some(self.image.symbol(name)?.checked_sub(FLASH)? as usize);
+        self.bus.flash.bytes_mut().get_mut(offset(start)?..offset(end)?)
     }
 
     /// Takes what the firmware has logged over RTT, as a debug probe would.

@@ -2,6 +2,7 @@
 
 use crate::event::Events;
 use crate::parts::display::Display;
+use crate::parts::potentiometers::Potentiometers;
 use crate::parts::switches::ShiftRegisters;
 use crate::parts::w5500::W5500;
 use crate::time::Cycles;
@@ -30,16 +31,18 @@ pub(crate) struct Wiring {
     pub ethernet: W5500,
     pub display: Display,
     pub switches: ShiftRegisters,
+    pub potentiometers: Potentiometers,
     pub events: Events,
     levels: u32,
 }
 
 impl Wiring {
-    pub fn new() -> Self {
+    pub fn new(seed: u64) -> Self {
         Self {
             ethernet: W5500::new(),
             display: Display::default(),
             switches: ShiftRegisters::default(),
+            potentiometers: Potentiometers::new(seed),
             events: Events::default(),
             levels: RESTING,
         }

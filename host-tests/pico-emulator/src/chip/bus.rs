@@ -41,7 +41,7 @@ impl Bus {
             noise: fastrand::Rng::with_seed(seed),
             ram: Ram::new(),
             flash: Flash::new(image),
-            wiring: Wiring::new(),
+            wiring: Wiring::new(seed),
         }
     }
 

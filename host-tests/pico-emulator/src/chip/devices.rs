@@ -2,6 +2,7 @@
 //!
 //! A device answers `None` for a register that it does not model.
 
+use super::adc::Adc;
 use super::dma::Dma;
 use super::gpio::Gpio;
 use super::nvic::Nvic;
@@ -19,6 +20,7 @@ const PADS_BANK0: u32 = 0x4001_c000;
 const UART0: u32 = 0x4003_4000;
 pub(super) const SPI0: u32 = 0x4003_c000;
 pub(super) const SPI1: u32 = 0x4004_0000;
+const ADC: u32 = 0x4004_c000;
 const TIMER: u32 = 0x4005_4000;
 const WATCHDOG: u32 = 0x4005_8000;
 const ROSC: u32 = 0x4006_0000;
@@ -42,6 +44,7 @@ pub(super) struct Devices {
     pub dma: Dma,
     pub spi: [Spi; 2],
     pub gpio: Gpio,
+    adc: Adc,
     sio: Sio,
     timer: Timer,
     uart: Uart,
@@ -56,6 +59,7 @@ impl Devices {
             dma: Dma::default(),
             spi: Default::default(),
             gpio: Gpio::default(),
+            adc: Adc::default(),
             sio: Sio::default(),
             timer: Timer::new(now),
             uart: Uart::default(),
@@ -128,6 +132,7 @@ impl Bus {
                 it.gpio.read_sio(offset)
             }
             SIO => it.sio.read(offset),
+            ADC => it.adc.read(offset, now),
             TIMER => it.timer.read(offset, now),
             SPI0 | SPI1 => it.spi[usize::from(block == SPI1)].read(offset),
             DMA => it.dma.read(offset),
@@ -158,6 +163,7 @@ impl Bus {
             SIO => it.gpio.write_sio(offset, bits).map(|()| self.drive_pins()),
             IO_BANK0 => it.gpio.write_bank(offset, write).map(|()| self.drive_pins()),
             PADS_BANK0 => it.gpio.write_pad(offset, write),
+            ADC => it.adc.write(offset, write, now, &mut self.wiring.potentiometers),
             TIMER => it.timer.write(offset, write, now),
             SPI0 | SPI1 => it.spi[usize::from(block == SPI1)].write(offset, write, now),
             DMA => it.dma.write(offset, write, now),

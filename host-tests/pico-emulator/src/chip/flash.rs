@@ -40,6 +40,10 @@ impl Flash {
         &*self.bytes
     }
 
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut *self.bytes
+    }
+
     /// Whether the line of `address` was in the cache. It is afterwards.
     #[inline(always)]
     pub(super) fn hits(&mut self, address: u32) -> bool {

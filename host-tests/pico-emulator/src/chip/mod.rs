@@ -3,6 +3,7 @@
 //! The processor runs without a look at the devices until [`Bus::deadline`], the next moment at
 //! which one of them needs attention. A device also catches up whenever the processor uses it.
 
+mod adc;
 mod bus;
 mod devices;
 mod dma;

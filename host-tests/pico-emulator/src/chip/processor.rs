@@ -23,8 +23,16 @@ pub(crate) struct Processor {
     signals: Signals,
     /// It does nothing until then: it is frozen, or waits for the flash.
     held_until: Cycles,
+    erase: Option<Erase>,
     slept: Cycles,
     last_pc: u32,
+}
+
+/// The ROM's wait for an erase. Interrupts may come in, but the caller goes on only afterwards.
+struct Erase {
+    ends_at: Cycles,
+    /// How many handlers were active at the call.
+    depth: usize,
 }
 
 #[derive(Default)]
@@ -46,11 +54,22 @@ impl Processor {
         let mut core = CortexM0Plus::new();
         core.regs.set_sp(BOOT2);
         core.regs.set_pc(BOOT2);
-        Self { core, signals: Signals::default(), held_until: 0, slept: 0, last_pc: BOOT2 }
+        Self {
+            core,
+            signals: Signals::default(),
+            held_until: 0,
+            erase: None,
+            slept: 0,
+            last_pc: BOOT2,
+        }
     }
 
     pub fn hold_until(&mut self, time: Cycles) {
         self.held_until = self.held_until.max(time);
+    }
+
+    pub fn is_erasing(&self) -> bool {
+        self.erase.is_some()
     }
 
     /// How long it has slept since the last call.
@@ -88,6 +107,11 @@ impl Processor {
             }
             if let Some(irq) = due.filter(|_| !masked) {
                 self.take_interrupt(bus, irq);
+            } else if let Some(erase) =
+                self.erase.as_ref().filter(|erase| erase.depth == bus.devices.nvic.depth())
+            {
+                bus.now = bus.now.max(next.min(erase.ends_at));
+                self.erase.take_if(|erase| bus.now >= erase.ends_at);
             } else if self.core.is_halted() || self.signals.awaits_event {
                 self.slept += next.saturating_sub(bus.now);
                 bus.now = bus.now.max(next);
@@ -169,7 +193,11 @@ impl Processor {
             match rom::call(bus, address, [0, 1, 2].map(|index| self.core.reg(index))) {
                 Ok((result, time)) => {
                     self.core.set_reg(0, result);
-                    self.hold_until(bus.now + time);
+                    let (ends_at, depth) = (bus.now + time, bus.devices.nvic.depth());
+                    match rom::is_erase(address) {
+                        true => self.erase = Some(Erase { ends_at, depth }),
+                        false => self.hold_until(ends_at),
+                    }
                     if let Some(profiler) = profiler {
                         let (cycles, misses) = (bus.now - began + time, bus.misses - misses);
                         profiler.count(Cost { cycles, instructions: 0, misses });

@@ -39,6 +39,15 @@ pub(super) fn halfword(address: u32) -> Option<u16> {
     }
 }
 
+fn code(address: u32) -> &'static [u8; 2] {
+    let index = (address.wrapping_sub(FUNCTIONS) >> LINE_SHIFT) as usize;
+    CODES.get(index).copied().unwrap_or(b"??")
+}
+
+pub(super) fn is_erase(address: u32) -> bool {
+    code(address) == b"RE"
+}
+
 /// Does the work of the function at `address`. Returns its result and how long it takes.
 pub(super) fn call(
     bus: &mut Bus,
@@ -46,9 +55,8 @@ pub(super) fn call(
     arguments: [u32; 3],
 ) -> Result<(u32, Cycles), Fault> {
     let [first, second, third] = arguments;
-    let index = (address.wrapping_sub(FUNCTIONS) >> LINE_SHIFT) as usize;
     let outside = || Fault("a function of the boot ROM was given memory that is not there".into());
-    let time = match CODES.get(index).copied().unwrap_or(b"??") {
+    let time = match code(address) {
         b"\0\0" => return look_up(first, second).map(|entry| (entry, LOOKUP_TIME)),
         b"IF" => 0,
         code @ (b"EX" | b"CX") => {

@@ -196,6 +196,25 @@ fn the_divider_rounds_toward_zero() {
 }
 
 #[test]
+fn a_conversion_takes_two_microseconds_and_reads_the_chosen_pin() {
+    const CS: u32 = 0x4004_c000;
+    let mut bus = Bus::new(&[], 1);
+    bus.wiring.potentiometers.set(2, 1234, 0);
+    let state = |bus: &mut Bus| (bus.read::<4>(CS) >> 8 & 1, bus.read::<4>(CS + 4));
+    assert_eq!(state(&mut bus), (0, 0));
+    bus.write::<4>(CS, 1);
+    assert_eq!(state(&mut bus), (1, 0));
+    bus.write::<4>(CS, 2 << 12 | 5);
+    bus.now += 2 * MICROSECOND - 10;
+    assert_eq!(state(&mut bus), (0, 0));
+    bus.now += 10;
+    assert_eq!(state(&mut bus), (1, 1234));
+    // Converting without end is not modelled.
+    bus.write::<4>(CS, 9);
+    assert!(bus.stop.is_some());
+}
+
+#[test]
 fn the_flash_only_clears_bits_until_it_is_erased() {
     let mut flash = flash::Flash::new(&[0x0f]);
     assert!(flash.erase(0, 4096).is_err());
