@@ -1,6 +1,6 @@
 //! What a board supplies.
 
-use crate::{Connection, Settings, Switches};
+use crate::{Analog, Connection, Converter, Settings, Switches};
 use core::net::SocketAddr;
 use core::time::Duration;
 use tickstep::Instant;
@@ -18,6 +18,10 @@ pub trait Board {
     /// A board that has [`next_change`](Self::next_change) can afford more.
     const LONGEST_SLEEP: Duration = Duration::from_millis(2);
 
+    /// Whether a seat's direction switches also push its first two axes all the way, where those
+    /// are at rest. It lets a keyboard play a game that reads only the axes.
+    const DIRECTIONS_PUSH_STICK: bool = false;
+
     /// Brings the network up. It is called once, and must not wait for a cable.
     fn connect(&mut self, address: LanAddress)
     -> impl Future<Output = (Self::Link, Self::Service)>;
@@ -34,6 +38,12 @@ pub trait Board {
     /// For a board that reads its switches in an interrupt, so that a long tick misses no press:
     /// the oldest change that the cabinet has not been given yet, and its time on the link's clock.
     fn next_change(&mut self) -> Option<(Instant, Switches)> {
+        None
+    }
+
+    /// The sticks, wheels and pedals that are wired to a converter. The cabinet reads, calibrates
+    /// and quantises them. Axes in [`switches`](Self::switches) reach the game as they are.
+    fn analog(&mut self) -> Option<&mut Analog<dyn Converter>> {
         None
     }
 

@@ -20,6 +20,7 @@ delay 0..15|auto     frames
 key HEX|none         32 digits, the same on all
 timeout MS|auto      silence until a drop
 credits keep|clear   at a boot
+opposites RULE       cancel, last, first or up
 show                 the settings
 save                 keep them and restart
 restart              without keeping them

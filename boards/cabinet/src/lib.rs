@@ -6,6 +6,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod analog;
 mod archive;
 #[doc(hidden)]
 pub mod background;
@@ -35,12 +36,14 @@ mod slack;
 mod vault;
 mod view;
 
+pub use analog::{Analog, Converter};
 pub use board::{Board, ServicePort};
 pub use connection::Connection;
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyService, ServiceStorage};
 pub use jamma::{Switch, Switches};
 pub use memory::{Memory, States};
+pub use panel::Opposites;
 pub use run::{Flash, run};
 pub use settings::{Key, Mode, Settings, SettingsError, Timeout};
 #[doc(hidden)]
@@ -49,6 +52,7 @@ pub use static_cell::ConstStaticCell;
 /// What the desktop cabinet needs beyond a board's interface.
 #[doc(hidden)]
 pub mod desktop {
+    pub use crate::analog::{Calibration, Quantiser};
     pub use crate::run::run_to_last_page as run;
     pub use crate::screen::picture_size;
     pub use crate::settings::item::{Refusal, names, set};

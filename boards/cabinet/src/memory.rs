@@ -1,6 +1,8 @@
 //! A cabinet's memory, sized for its game.
 
+use crate::menu::Cells;
 use crate::screen;
+use crate::view::SceneMemory;
 use tickstep::{Game, Line, Medium, Seat, Storage, Transfer, evidence_bytes, transfer_bytes};
 use tickstep_hal::Playable;
 
@@ -35,7 +37,7 @@ impl<G: Game, const SNAPSHOTS: usize> Default for States<G, SNAPSHOTS> {
 /// All the large memory of a cabinet. Firmware gets it from [`memory!`](crate::memory).
 pub struct Memory<'a, G: Game, const SNAPSHOTS: usize = 8> {
     pub(crate) for_match: MatchMemory<'a, G, SNAPSHOTS>,
-    pub(crate) shown: &'a mut Option<G>,
+    pub(crate) shown: SceneMemory<'a, G>,
     pub(crate) canvas: &'a mut [u16],
 }
 
@@ -56,7 +58,8 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
     const EVIDENCE: usize = evidence_bytes::<G>(Seat::COUNT, HISTORY);
 
     /// The length of the byte buffer.
-    pub const BYTES: usize = Self::TRANSFER + Self::EVIDENCE + G::MAX_STATE_BYTES + BACKLOG;
+    pub const BYTES: usize =
+        Self::TRANSFER + Self::EVIDENCE + G::MAX_STATE_BYTES + BACKLOG + size_of::<Cells>();
 
     /// The length of a canvas as large as `rows` rows of the picture, or all if there are fewer.
     pub const fn canvas_len(rows: u32) -> usize {
@@ -75,6 +78,7 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
     ) -> Self {
         assert!(bytes.len() >= Self::BYTES, "lend Memory::BYTES bytes");
         assert!(canvas.len() >= Self::canvas_len(1), "lend a canvas of Memory::canvas_len");
+        let (page, bytes) = bytes.split_first_chunk_mut().expect("it is part of BYTES");
         let (transfer, bytes) = bytes.split_at_mut(Self::TRANSFER);
         let (evidence, bytes) = bytes.split_at_mut(Self::EVIDENCE);
         let (scratch, backlog) = bytes.split_at_mut(G::MAX_STATE_BYTES);
@@ -82,7 +86,7 @@ impl<'a, G: Playable, const SNAPSHOTS: usize> Memory<'a, G, SNAPSHOTS> {
         let States { storage, line, shown } = states;
         let for_match =
             MatchMemory { storage, line, transfer, evidence, make_transfer, scratch, backlog };
-        Self { for_match, shown, canvas }
+        Self { for_match, shown: SceneMemory { state: shown, page }, canvas }
     }
 
     /// Compresses the states that it sends and takes, as [`Transfer::compressed`] describes.

@@ -1,153 +1,135 @@
-//! From bouncing switches to one input a frame.
+//! From bouncing switches to coins, and to one input a frame.
+
+mod debouncer;
+mod moves;
+mod opposites;
+mod pulse;
+#[cfg(test)]
+mod tests;
+
+pub use opposites::Opposites;
 
 use crate::Switches;
-use core::time::Duration;
+use debouncer::{Debouncer, with_bits};
+use moves::Moves;
+use pulse::Pulse;
 use tickstep::Instant;
+use tickstep::math::Axis;
 use tickstep_hal::{Button, Controls};
-
-const BOUNCE: Duration = Duration::from_millis(5);
-/// A coin rattles past its switch for longer.
-const COIN_BOUNCE: Duration = Duration::from_millis(20);
-
-const COIN: u16 = 1 << Button::Coin as u16;
-const TEST: u16 = 1;
-/// It gives credits, so it is debounced like a coin switch.
-const SERVICE: u16 = COIN;
-
-/// Sixteen switches. A press counts at once, and a release when it has lasted.
-#[derive(Default)]
-struct Debouncer {
-    raw: u16,
-    held: u16,
-    /// When the opening of each will have lasted.
-    settles_at: [Instant; 16],
-}
-
-impl Debouncer {
-    /// Returns the new presses. A switch counts as unchanged since the last sample.
-    fn sample(&mut self, raw: u16, now: Instant) -> u16 {
-        if raw == self.raw && raw == self.held {
-            return 0;
-        }
-        for (index, settles_at) in self.settles_at.iter_mut().enumerate() {
-            let bit = 1 << index;
-            if self.raw & !raw & bit != 0 {
-                *settles_at = if bit == COIN { now + COIN_BOUNCE } else { now + BOUNCE };
-            } else if self.held & !self.raw & bit != 0 && now >= *settles_at {
-                self.held &= !bit;
-            }
-        }
-        let pressed = raw & !self.held;
-        (self.raw, self.held) = (raw, self.held | raw);
-        pressed
-    }
-}
-
-/// One seat.
-#[derive(Default)]
-struct Station {
-    debouncer: Debouncer,
-    latest: Controls,
-    /// Presses that no frame has had yet.
-    latched: u16,
-}
 
 /// What was newly pressed at one sample.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Presses {
-    pub first_seat: Controls,
-    pub any_seat: bool,
-    /// A coin in each slot.
-    pub coins: [bool; 2],
+    /// [`Button::Coin`] is a whole coin in that seat's slot.
+    pub seats: [Controls; 2],
     pub service: bool,
     pub test: bool,
 }
 
+impl Presses {
+    pub fn any_seat(&self) -> bool {
+        self.seats.iter().any(|seat| seat.bits() != 0)
+    }
+}
+
+#[derive(Default)]
+struct Station {
+    coin: Pulse,
+    debouncer: Debouncer,
+    moves: Moves,
+}
+
+impl Station {
+    fn sample(&mut self, raw: Controls, opposites: Opposites, now: Instant) -> Controls {
+        let mut pressed = 0;
+        self.debouncer.sample(raw.without(Button::Coin), now, &mut |[before, after]| {
+            pressed |= after.bits() & !before.bits();
+            let bits = opposites.resolve(after.bits(), before.bits(), self.moves.latest().bits());
+            self.moves.push(with_bits(after, bits), now);
+        });
+        let pressed = Controls::from_bits(pressed);
+        if self.coin.sample(raw.holds(Button::Coin), now) {
+            pressed.with(Button::Coin)
+        } else {
+            pressed
+        }
+    }
+
+    fn is_undecided(&self) -> bool {
+        self.coin.is_undecided() || self.debouncer.is_undecided()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Panel {
+    opposites: Opposites,
+    directions_push_stick: bool,
     stations: [Station; 2],
-    operator: Debouncer,
+    service: Pulse,
+    test: Pulse,
+    latest: Switches,
+    sampled_at: Instant,
+    /// Something may count at the next sample, even if nothing has changed.
+    undecided: bool,
 }
 
 impl Panel {
+    /// See [`Board::DIRECTIONS_PUSH_STICK`](crate::Board::DIRECTIONS_PUSH_STICK).
+    pub fn new(opposites: Opposites, directions_push_stick: bool) -> Self {
+        Self { opposites, directions_push_stick, ..Self::default() }
+    }
+
+    /// The switches at the last sample, bounce and all.
+    pub fn switches(&self) -> Switches {
+        self.latest
+    }
+
+    /// A switch is taken to be unchanged between two samples.
+    #[inline]
     pub fn sample(&mut self, switches: Switches, now: Instant) -> Presses {
-        let mut pressed = [0; 2];
-        for (index, controls) in switches.seats.into_iter().enumerate() {
-            let station = &mut self.stations[index];
-            pressed[index] = station.debouncer.sample(controls.bits(), now);
-            (station.latest, station.latched) = (controls, station.latched | pressed[index]);
+        // An interrupt may have seen a change after the loop read the clock.
+        self.sampled_at = self.sampled_at.max(now);
+        if self.undecided || switches != self.latest {
+            self.latest = switches;
+            self.decide()
+        } else {
+            Presses::default()
         }
-        let raw = u16::from(switches.test) * TEST + u16::from(switches.service) * SERVICE;
-        let operator = self.operator.sample(raw, now);
-        Presses {
-            first_seat: Controls::from_bits(pressed[0]),
-            any_seat: pressed != [0; 2],
-            coins: pressed.map(|pressed| pressed & COIN != 0),
-            service: operator & SERVICE != 0,
-            test: operator & TEST != 0,
+    }
+
+    #[inline(never)]
+    fn decide(&mut self) -> Presses {
+        let (Switches { mut seats, service, test }, now) = (self.latest, self.sampled_at);
+        for (seat, station) in seats.iter_mut().zip(&mut self.stations) {
+            *seat = station.sample(*seat, self.opposites, now);
         }
+        let (service, test) = (self.service.sample(service, now), self.test.sample(test, now));
+        self.undecided = self.stations.iter().any(Station::is_undecided)
+            || self.service.is_undecided()
+            || self.test.is_undecided();
+        Presses { seats, service, test }
     }
 
     /// A seat's stick and buttons for one frame, without the coin.
     pub fn take_controls(&mut self, index: usize) -> Controls {
-        let station = &mut self.stations[index];
-        let bits = station.debouncer.held | core::mem::take(&mut station.latched);
-        let mut controls = Controls::from_bits(bits & !COIN);
-        controls.axes = station.latest.axes;
-        for (one, other) in [(Button::Left, Button::Right), (Button::Up, Button::Down)] {
-            if controls.holds(one) && controls.holds(other) {
-                controls = controls.without(one).without(other);
-            }
-        }
-        controls
+        let controls = self.stations[index].moves.take(self.sampled_at);
+        if self.directions_push_stick { push_stick(controls) } else { controls }
+    }
+
+    /// Drops the presses that no frame has had, as they were not meant for the game.
+    pub fn forget_presses(&mut self) {
+        self.stations.iter_mut().for_each(|station| station.moves.forget());
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Switch;
-
-    /// Samples a switch once a millisecond; `#` is closed. Returns how many presses it made.
-    fn feed(panel: &mut Panel, button: Button, levels: &str) -> usize {
-        let samples = (0..).zip(levels.chars()).map(|(millisecond, level)| {
-            let closed = (level == '#').then_some(Switch::First(button));
-            panel.sample(closed.into_iter().collect(), Instant::from_micros(millisecond * 1000))
-        });
-        samples.filter(|presses| presses.any_seat).count()
+fn push_stick(mut controls: Controls) -> Controls {
+    for (axis, ways) in
+        [[Button::Left, Button::Right], [Button::Down, Button::Up]].iter().enumerate()
+    {
+        let [less, more] = ways.map(|way| i8::from(controls.holds(way)));
+        if controls.axes[axis] == Axis::ZERO {
+            controls.axes[axis] = Axis::new((more - less) * i8::MAX);
+        }
     }
-
-    #[test]
-    fn bounce_makes_one_press() {
-        assert_eq!(feed(&mut Panel::default(), Button::Jump, "#.#..####.#...#......"), 1);
-        assert_eq!(feed(&mut Panel::default(), Button::Jump, "##.......##"), 2);
-        assert_eq!(feed(&mut Panel::default(), Button::Coin, "##...............##"), 1);
-    }
-
-    #[test]
-    fn changes_alone_tell_a_second_coin_from_a_bounce() {
-        let mut panel = Panel::default();
-        let presses = [(0, true), (15, false), (20, true), (22, false), (50, true)].map(|change| {
-            let closed = change.1.then_some(Switch::First(Button::Coin));
-            let at = Instant::from_micros(change.0 * 1000);
-            panel.sample(closed.into_iter().collect(), at).any_seat
-        });
-        assert_eq!(presses, [true, false, false, false, true]);
-    }
-
-    #[test]
-    fn a_tap_between_two_frames_reaches_exactly_one() {
-        let mut panel = Panel::default();
-        feed(&mut panel, Button::Attack, "#.........");
-        assert_eq!(panel.take_controls(0), Controls::NONE.with(Button::Attack));
-        assert_eq!(panel.take_controls(0), Controls::NONE);
-    }
-
-    #[test]
-    fn opposite_directions_cancel() {
-        let mut panel = Panel::default();
-        let closed = [Button::Left, Button::Right, Button::Up].map(Switch::Second);
-        panel.sample(closed.into_iter().collect(), Instant::default());
-        assert_eq!(panel.take_controls(1), Controls::NONE.with(Button::Up));
-    }
+    controls
 }

@@ -39,13 +39,14 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
 
 impl<'a, G, F: NorFlash> Player<'a, G, F> {
     pub fn new(
+        panel: Panel,
         office: Office,
         archive: Archive<'a, G, F>,
         seats: SeatSet,
         scratch: &'a mut [u8],
     ) -> Self {
         Self {
-            panel: Panel::default(),
+            panel,
             office,
             archive,
             bots: None,

@@ -8,6 +8,7 @@ use crate::register::Register;
 use crate::{NetworkPort, Serial, argument};
 use core::cell::RefCell;
 use core::convert::Infallible;
+use embassy_time::{Duration, Instant};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use static_cell::{ConstStaticCell, StaticCell};
@@ -22,6 +23,9 @@ const WATCHDOG: [Register; 3] =
 const WATCHDOG_TICKS: u32 = 30 * 25_000_000;
 const WATCHDOG_ENABLE: u32 = 1;
 
+/// Between two bytes that move a switch, at least.
+const BYTE_TIME: Duration = Duration::from_millis(2);
+
 const CANVAS_ROWS: u32 = 8;
 
 struct Devices {
@@ -29,6 +33,7 @@ struct Devices {
     control: Serial,
     console: Serial,
     switches: Switches,
+    next_change_at: Instant,
 }
 
 impl tickstep_cabinet::Board for Devices {
@@ -43,9 +48,10 @@ impl tickstep_cabinet::Board for Devices {
     }
 
     fn switches(&mut self) -> Switches {
-        // One change a reading, so that a press is seen even if its release came with it.
-        let mut byte = [0];
-        if self.control.try_read(&mut byte) > 0 {
+        // At a steady pace, so that the host sets how long a switch stays by repeating its byte.
+        let (mut byte, now) = ([0], Instant::now());
+        if now >= self.next_change_at && self.control.try_read(&mut byte) > 0 {
+            self.next_change_at = now + BYTE_TIME;
             move_switch(&mut self.switches, byte[0]);
         }
         self.switches
@@ -143,8 +149,13 @@ pub(crate) async fn run<G: Playable>(board: crate::Board) {
     let flash = Flash { settings: RamFlash::new(settings, keep), files };
 
     let crate::Board { network, control, console, .. } = board;
-    let mut devices =
-        Devices { network: Some(network), control, console, switches: Switches::default() };
+    let mut devices = Devices {
+        network: Some(network),
+        control,
+        console,
+        switches: Switches::default(),
+        next_change_at: Instant::MIN,
+    };
     defmt::unwrap!(tickstep_cabinet::run(&mut devices, &mut NoDisplay, flash, memory).await);
     // The host's descriptor would outlive the reset.
     drop(file);

@@ -1,22 +1,20 @@
 //! The board's devices, as the cabinet uses them.
 
 use crate::network::{self, Link, Port};
-use embassy_stm32::gpio::{AnyPin, Input, Output, Pull};
+use embassy_stm32::gpio::{Output, Pull};
 use embassy_stm32::peripherals::{IWDG, PD8, PD9, RNG, USART3};
 use embassy_stm32::rng::{self, Rng};
 use embassy_stm32::usart::{BufferedInterruptHandler, BufferedUart, Config};
 use embassy_stm32::wdg::IndependentWatchdog;
 use embassy_stm32::{Peri, bind_interrupts};
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, Connection, EmbassyService, Settings, Switches};
+use tickstep_cabinet::{Analog, Board, Connection, Converter, EmbassyService, Settings, Switches};
 use tickstep_hal::LanAddress;
 use tickstep_parts::console;
 use tickstep_parts::runtime::Readings;
-use tickstep_parts::switches::{self, Closed};
 
 /// Erasing a sector of 256 KiB takes seconds, and the watchdog's own oscillator may run fast.
 const WATCHDOG_MICROS: u32 = 16_000_000;
-const SWITCHES: usize = switches::ALL.len();
 
 bind_interrupts!(struct Interrupts {
     RNG => rng::InterruptHandler<RNG>;
@@ -26,18 +24,13 @@ bind_interrupts!(struct Interrupts {
 pub(crate) struct Devices {
     pub(crate) port: Option<Port>,
     pub(crate) switches: Readings,
+    pub(crate) analog: Option<&'static mut Analog<dyn Converter>>,
     pub(crate) meter: Output<'static>,
     pub(crate) console: BufferedUart<'static>,
     pub(crate) watchdog: IndependentWatchdog<'static, IWDG>,
     pub(crate) watching: bool,
     pub(crate) rng: Rng<'static, RNG>,
     pub(crate) assets: &'static [u8],
-}
-
-/// A function that reads `pins`, which are in the order of [`switches::ALL`].
-pub(crate) fn switches(pins: [Peri<'static, AnyPin>; SWITCHES]) -> impl FnMut() -> Closed {
-    let pins = pins.map(|pin| Input::new(pin, Pull::Up));
-    move || Closed::read(|place| pins[place].is_low())
 }
 
 pub(crate) fn console(
@@ -83,6 +76,10 @@ impl Board for Devices {
 
     fn next_change(&mut self) -> Option<(tickstep::Instant, Switches)> {
         self.switches.next_change()
+    }
+
+    fn analog(&mut self) -> Option<&mut Analog<dyn Converter>> {
+        self.analog.as_deref_mut()
     }
 
     fn set_meter(&mut self, energised: bool) {

@@ -6,17 +6,20 @@
 
 #![no_std]
 
+mod analog;
 mod clocks;
 mod devices;
 mod display;
 mod flash;
 mod network;
 mod priorities;
+mod switches;
 mod time;
 
+pub use analog::{A0, A1, A2, A3, A4, A5};
 pub use cortex_m_rt::entry;
 pub use tickstep_cabinet::memory;
-pub use tickstep_parts::{Options, Panel};
+pub use tickstep_parts::{AnalogPin, Options, Panel};
 
 use cortex_m::peripheral::SCB;
 use devices::Devices;
@@ -24,22 +27,26 @@ use embassy_stm32::Peri;
 use embassy_stm32::eth::Sma;
 use embassy_stm32::flash::{BANK1_REGION1, BANK1_REGION3, Flash};
 use embassy_stm32::gpio::{AnyPin, Level, Output, Speed};
-use flash::WideErase;
+use flash::WatchfulErase;
 use network::{Controller, Port};
+use switches::Wiring;
 use tickstep_cabinet::Memory;
 use tickstep_hal::Playable;
 use tickstep_parts::display::Pins;
 use tickstep_parts::runtime::{self, Readings, SharedFlash};
 
 /// The whole firmware for the game `G`, whose `memory` comes from [`memory!`].
+#[inline(always)] // For `has_axes`.
 pub fn main<G: Playable, const SNAPSHOTS: usize>(
     memory: Memory<'static, G, SNAPSHOTS>,
     options: Options,
 ) -> ! {
+    // Before any call, so that the compiler knows it and can leave their code out.
+    let has_axes = options.has_axes();
     let p = clocks::start();
     time::start(p.TIM2);
     #[rustfmt::skip]
-    let switches = devices::switches([
+    let wiring = Wiring::new([
         p.PF15.into(), p.PE13.into(), p.PF14.into(), p.PE11.into(),
         p.PE9.into(), p.PF13.into(), p.PE15.into(), p.PE14.into(),
         p.PD7.into(), p.PD6.into(), p.PD5.into(), p.PD4.into(),
@@ -52,6 +59,11 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     let mut devices = Devices {
         port: Some(Port::new(controller, Sma::new(p.ETH_SMA, p.PA2, p.PC1))),
         switches: Readings::default(),
+        analog: if has_axes {
+            Some(analog::start(p.ADC3, (p.PA3, p.PC0, p.PC3, p.PF3, p.PF5, p.PF10), options.axes))
+        } else {
+            None
+        },
         meter: output(p.PG0.into(), Level::Low),
         console: devices::console(p.USART3, p.PD8, p.PD9),
         watchdog: devices::watchdog(p.IWDG),
@@ -67,9 +79,16 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     // Not the Arduino header's MOSI: that pin, PA7, belongs to the Ethernet port.
     let display = display::start(p.SPI1, p.PA5, p.PB5, p.DMA2_CH3, pins, options);
     let regions = Flash::new_blocking(p.FLASH).into_blocking_regions();
-    let small = SharedFlash::new(WideErase(regions.bank1_region1), BANK1_REGION1.base() as usize);
-    let large = SharedFlash::new(WideErase(regions.bank1_region3), BANK1_REGION3.base() as usize);
+    let small = SharedFlash::new(
+        WatchfulErase::new(regions.bank1_region1, &BANK1_REGION1, wiring),
+        BANK1_REGION1.base() as usize,
+    );
+    let large = SharedFlash::new(
+        WatchfulErase::new(regions.bank1_region3, &BANK1_REGION3, wiring),
+        BANK1_REGION3.base() as usize,
+    );
     let flash = tickstep_cabinet::Flash { settings: small.settings(), files: large.files() };
+    let switches = || wiring.closed(wiring.levels());
     runtime::run(priorities::start(), &mut devices, switches, display, flash, memory)
 }
 

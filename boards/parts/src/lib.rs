@@ -21,4 +21,4 @@ pub mod switches;
 #[doc(hidden)]
 pub mod w5500;
 
-pub use options::{Options, Panel};
+pub use options::{AnalogPin, AxisPins, Options, Panel};

@@ -12,11 +12,52 @@ pub struct Options {
     pub upside_down: bool,
     /// The game's read-only assets.
     pub assets: &'static [u8],
+    /// The pin of each stick, wheel or pedal, by seat and axis as in
+    /// [`Controls::axes`](tickstep_hal::Controls::axes). By default there is none.
+    pub axes: AxisPins,
+}
+
+/// For each of the two seats, the pins of its four axes.
+pub type AxisPins = [[Option<AnalogPin>; 4]; 2];
+
+/// Made by a loop, it would hide from the compiler that there are none.
+const NO_AXES: AxisPins = [[None; 4]; 2];
+
+/// An input of a board's converter. The board's crate has a constant for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AnalogPin(u8);
+
+impl AnalogPin {
+    #[doc(hidden)]
+    pub const fn new(index: u8) -> Self {
+        Self(index)
+    }
+
+    #[doc(hidden)]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Options {
+    /// Inlined, so that firmware without them links no code for them.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn has_axes(&self) -> bool {
+        !matches!(self.axes, [[None, None, None, None], [None, None, None, None]])
+    }
 }
 
 impl Default for Options {
+    #[inline(always)] // As `has_axes`.
     fn default() -> Self {
-        Self { panel: Panel::St7789, display_hz: 32_000_000, upside_down: false, assets: &[] }
+        Self {
+            panel: Panel::St7789,
+            display_hz: 32_000_000,
+            upside_down: false,
+            assets: &[],
+            axes: NO_AXES,
+        }
     }
 }
 

@@ -21,6 +21,9 @@ pub const ALL: [Switch; 24] = [
 pub struct Closed(u32);
 
 impl Closed {
+    /// Every switch is open.
+    pub const NONE: Self = Self(0);
+
     /// Asks `is_closed` about each switch in turn, by its place in [`ALL`].
     #[inline(always)]
     pub fn read(mut is_closed: impl FnMut(usize) -> bool) -> Self {

@@ -11,7 +11,7 @@ use embassy_rp::{Peri, bind_interrupts};
 use embassy_time::Duration;
 use siphasher::sip::SipHasher13;
 use static_cell::ConstStaticCell;
-use tickstep_cabinet::{Board, Connection, EmbassyService, Settings, Switches};
+use tickstep_cabinet::{Analog, Board, Connection, Converter, EmbassyService, Settings, Switches};
 use tickstep_hal::LanAddress;
 use tickstep_parts::console;
 use tickstep_parts::runtime::Readings;
@@ -28,6 +28,7 @@ bind_interrupts!(struct Interrupts {
 pub(crate) struct Devices {
     pub(crate) network: Network,
     pub(crate) switches: Readings,
+    pub(crate) analog: Option<&'static mut Analog<dyn Converter>>,
     pub(crate) meter: Output<'static>,
     pub(crate) console: BufferedUart,
     pub(crate) watchdog: Watchdog,
@@ -73,6 +74,10 @@ impl Board for Devices {
 
     fn next_change(&mut self) -> Option<(tickstep::Instant, Switches)> {
         self.switches.next_change()
+    }
+
+    fn analog(&mut self) -> Option<&mut Analog<dyn Converter>> {
+        self.analog.as_deref_mut()
     }
 
     fn set_meter(&mut self, energised: bool) {

@@ -7,14 +7,17 @@
 
 #![no_std]
 
+mod analog;
 mod devices;
 mod display;
+mod flash;
 mod network;
 mod priorities;
 
+pub use analog::{GPIO26, GPIO27, GPIO28};
 pub use cortex_m_rt::entry;
 pub use tickstep_cabinet::memory;
-pub use tickstep_parts::{Options, Panel};
+pub use tickstep_parts::{AnalogPin, Options, Panel};
 
 use devices::Devices;
 use embassy_rp::flash::{Blocking, FLASH_BASE, Flash};
@@ -22,6 +25,7 @@ use embassy_rp::gpio::{Input, Level, Output, Pull};
 use embassy_rp::peripherals::WATCHDOG;
 use embassy_rp::spi::{self, Spi};
 use embassy_rp::watchdog::Watchdog;
+use flash::WatchfulErase;
 use network::{Network, Wiring};
 use tickstep_cabinet::Memory;
 use tickstep_hal::Playable;
@@ -34,10 +38,13 @@ const FLASH_BYTES: usize = 2 * 1024 * 1024;
 const SETTLE_CYCLES: u32 = 8;
 
 /// The whole firmware for the game `G`, whose `memory` comes from [`memory!`].
+#[inline(always)] // For `has_axes`.
 pub fn main<G: Playable, const SNAPSHOTS: usize>(
     memory: Memory<'static, G, SNAPSHOTS>,
     options: Options,
 ) -> ! {
+    // Before any call, so that the compiler knows it and can leave their code out.
+    let has_axes = options.has_axes();
     // 125 MHz for the core and both SPI ports, from the 12 MHz crystal.
     let p = embassy_rp::init(Default::default());
     let mut devices = Devices {
@@ -48,12 +55,18 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
             interrupt: Input::new(p.PIN_21, Pull::Up),
         }),
         switches: Readings::default(),
+        analog: if has_axes {
+            Some(analog::start(p.ADC, (p.PIN_26, p.PIN_27, p.PIN_28), options.axes))
+        } else {
+            None
+        },
         meter: Output::new(p.PIN_5, Level::Low),
         console: devices::console(p.UART0, p.PIN_0, p.PIN_1),
         watchdog: Watchdog::new(p.WATCHDOG),
         watching: false,
         assets: options.assets,
     };
+    // `flash` reads these pins too.
     let mut registers = ShiftRegisters {
         load: Output::new(p.PIN_2, Level::High),
         clock: Output::new(p.PIN_3, Level::Low),
@@ -68,7 +81,7 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     };
     let display = display::start(p.SPI1, p.PIN_10, p.PIN_11, p.DMA_CH0, pins, options);
     let flash = Flash::<_, Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
-    let flash = SharedFlash::new(flash, FLASH_BASE.addr());
+    let flash = SharedFlash::new(WatchfulErase(flash), FLASH_BASE.addr());
     let flash = tickstep_cabinet::Flash { settings: flash.settings(), files: flash.files() };
     runtime::run(priorities::start(reset), &mut devices, switches, display, flash, memory)
 }

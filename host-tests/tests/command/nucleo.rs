@@ -5,9 +5,10 @@ mod slow {
     use std::time::Duration;
     use tickstep::Cabinet;
     use tickstep_host::Scenario;
-    use tickstep_host::boards::nucleo::{Firmware, Room};
+    use tickstep_host::boards::nucleo::{Firmware, Nucleo, Room};
     use tickstep_host::boards::product::{Emulator, Extras, Watcher};
     use tickstep_host::outcome::Ending;
+    use tickstep_pico_emulator::Event;
 
     const ODD: Cabinet = Cabinet::new(1);
 
@@ -57,5 +58,33 @@ mod slow {
             assert!(cabinet.checked_frames > 200 && cabinet.figures.pictures > 100, "{report:?}");
             assert_eq!(cabinet.figures.metered_coins, coins);
         }
+    }
+
+    /// Flash that held something else is erased at the first boot, which here takes a second.
+    #[test]
+    fn coins_during_an_erase_count_and_raid_s_test_page_reads_the_converter() {
+        const COIN: u32 = 1 << 18;
+        const TEST: u32 = 1 << 23;
+        let mut firmware = Firmware::find::<raid::Raid>(None).unwrap();
+        firmware.files_mut()[..64].fill(0);
+        let mut board = Nucleo::new(&firmware, Cabinet::new(0), 1).unwrap();
+        board.set_power(true);
+        let mut hold = |closed, millis| {
+            board.set_switches(closed);
+            board.run_until(board.now() + Duration::from_millis(millis)).unwrap();
+            board.take_events().into_iter().map(|(_, event)| event).collect::<Vec<_>>()
+        };
+        let mut before_the_prompt = hold(0, 700);
+        for closed_for in [2, 15, 2, 2, 15, 15, 2] {
+            before_the_prompt.extend([hold(COIN, closed_for), hold(0, 30)].concat());
+        }
+        assert!(!before_the_prompt.iter().any(|event| matches!(event, Event::Printed(_))));
+        let metered = hold(0, 5000).into_iter().filter(|event| *event == Event::Metered);
+        assert_eq!(metered.count(), 3);
+
+        hold(TEST, 300);
+        let shown = |event: &Event| matches!(event, Event::Shown(_));
+        assert!(hold(0, 300).iter().any(shown));
+        assert_eq!(board.screen().pixels()[0], 0x0088, "the test page's blue");
     }
 }

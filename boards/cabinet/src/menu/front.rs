@@ -1,6 +1,6 @@
 //! The page that the test switch opens.
 
-use super::{Bench, Change, PAGES, Page, Text};
+use super::{Bench, Change, Page, Text, pages};
 use crate::console::Order;
 use core::fmt::{self, Write};
 
@@ -9,12 +9,12 @@ use core::fmt::{self, Write};
 pub(super) struct FrontPage;
 
 impl Page for FrontPage {
-    fn lines(&self, _: &Bench<'_>) -> usize {
-        PAGES.len() + 1
+    fn lines(&self, bench: &Bench<'_>) -> usize {
+        pages(bench).count() + 1
     }
 
-    fn write_line(&self, line: usize, _: &Bench<'_>, text: &mut Text) -> fmt::Result {
-        text.write_str(PAGES.get(line).map_or("save and restart", |page| page.0))
+    fn write_line(&self, line: usize, bench: &Bench<'_>, text: &mut Text) -> fmt::Result {
+        text.write_str(pages(bench).nth(line).map_or("save and restart", |page| page.0))
     }
 
     fn change(&mut self, _: usize, change: Change, _: &mut Bench<'_>) -> Option<Order> {

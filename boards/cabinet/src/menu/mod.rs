@@ -4,44 +4,66 @@
 //! A further page is a file with a [`Page`], a variant of [`Open`] and a row of [`PAGES`].
 
 mod audits;
+mod calibration;
 mod front;
 mod settings;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub(crate) use text::Text;
+pub(crate) use calibration::CalibrationCode;
+pub(crate) use text::{Cells, rows_of};
 
-use crate::Settings;
 use crate::console::Order;
 use crate::office::Office;
 use crate::panel::Presses;
+use crate::{Analog, Converter, Settings, Switches};
 use audits::AuditsPage;
+use calibration::CalibrationPage;
 use core::fmt::{self, Write};
 use front::FrontPage;
 use settings::SettingsPage;
+use switches::SwitchesPage;
+use text::Text;
+use tickstep::Instant;
 use tickstep_hal::{Button, Setting};
 
 /// What the front page leads to.
-const PAGES: &[(&str, Open)] =
-    &[("settings", Open::Settings(SettingsPage::NEW)), ("audits", Open::Audits(AuditsPage::NEW))];
+const PAGES: &[(&str, Open)] = &[
+    ("settings", Open::Settings(SettingsPage::NEW)),
+    ("switches and axes", Open::Switches(SwitchesPage::NEW)),
+    ("calibration", Open::Calibration(CalibrationPage::NEW)),
+    ("audits", Open::Audits(AuditsPage::NEW)),
+];
 
 /// The open page, with what it remembers until it is left.
 #[derive(Clone, Copy)]
 enum Open {
     Front(FrontPage),
     Settings(SettingsPage),
+    Switches(SwitchesPage),
+    Calibration(CalibrationPage),
     Audits(AuditsPage),
 }
 
 impl Open {
-    fn page(&mut self) -> &mut dyn Page {
-        match self {
+    /// `None` if this cabinet has no use for it.
+    fn page(&mut self, bench: &Bench<'_>) -> Option<&mut dyn Page> {
+        Some(match self {
             Self::Front(page) => page,
             Self::Settings(page) => page,
+            Self::Switches(page) => page,
+            Self::Calibration(page) => (bench.analog?.page.0)(page),
             Self::Audits(page) => page,
-        }
+        })
     }
+}
+
+/// Those of the [`PAGES`] that this cabinet has.
+fn pages<'b, 'a>(bench: &'b Bench<'a>) -> impl Iterator<Item = (&'static str, Open)> + use<'b, 'a> {
+    let all = PAGES.iter().copied();
+    all.filter(|&(_, mut open)| open.page(bench).is_some())
 }
 
 /// The parts of the cabinet that pages show and change.
@@ -53,6 +75,9 @@ pub(crate) struct Bench<'a> {
     /// The game's own settings.
     pub declared: &'static [Setting],
     pub office: &'a Office,
+    pub switches: Switches,
+    pub analog: Option<&'a Analog<dyn Converter>>,
+    pub now: Instant,
 }
 
 /// Some text, and under it any number of lines to choose from. The menu adds the way out.
@@ -67,6 +92,9 @@ trait Page {
     fn write_line(&self, line: usize, bench: &Bench<'_>, text: &mut Text) -> fmt::Result;
 
     fn change(&mut self, line: usize, change: Change, bench: &mut Bench<'_>) -> Option<Order>;
+
+    /// Called at every sample of the switches. The menu does not get presses that it takes away.
+    fn watch(&mut self, _: &mut Presses, _: &Bench<'_>) {}
 
     /// Moves on within the chosen line, if that has a further part. Returns whether it did.
     fn next_part(&mut self) -> bool {
@@ -96,7 +124,7 @@ enum Command {
 
 impl Command {
     fn of(presses: Presses) -> Option<Self> {
-        let pressed = |button| presses.first_seat.holds(button);
+        let pressed = |button| presses.seats[0].holds(button);
         let more = presses.service || pressed(Button::Right) || pressed(Button::Attack);
         let meanings = [
             (presses.test, Self::Next),
@@ -131,32 +159,30 @@ impl Menu {
     }
 
     #[cold]
-    fn obey(&mut self, presses: Presses, bench: &mut Bench<'_>) -> Option<Order> {
+    fn obey(&mut self, mut presses: Presses, bench: &mut Bench<'_>) -> Option<Order> {
         let Some(open) = &mut self.open else {
             (self.open, self.line) = (Some(Open::Front(FrontPage)), 0);
             return None;
         };
         let (line, is_front) = (self.line, matches!(open, Open::Front(_)));
-        let page = open.page();
+        let page = open.page(bench)?;
+        page.watch(&mut presses, bench);
         let way_out = page.lines(bench);
         match Command::of(presses)? {
             Command::Next | Command::Change(Change::More) if line >= way_out => self.leave(bench),
-            Command::Change(Change::More) if is_front && line < PAGES.len() => {
-                *self = Self { open: Some(PAGES[line].1), line: 0, front_line: line };
+            Command::Change(Change::More) if is_front && line < pages(bench).count() => {
+                *self = Self { open: Some(pages(bench).nth(line)?.1), line: 0, front_line: line };
             }
             Command::Change(change) if line < way_out => return page.change(line, change, bench),
             Command::Change(_) => {}
             Command::Next | Command::NextPart if page.next_part() => {}
             Command::NextPart => {}
-            Command::Next | Command::Down => self.choose(if line < way_out { line + 1 } else { 0 }),
-            Command::Up => self.choose(line.checked_sub(1).unwrap_or(way_out)),
+            way @ (Command::Next | Command::Down | Command::Up) => {
+                page.moved();
+                self.line = (line + if way == Command::Up { way_out } else { 1 }) % (way_out + 1);
+            }
         }
         None
-    }
-
-    fn choose(&mut self, line: usize) {
-        self.line = line;
-        self.open.iter_mut().for_each(|open| open.page().moved());
     }
 
     fn leave(&mut self, bench: &mut Bench<'_>) {
@@ -168,9 +194,9 @@ impl Menu {
 
     /// Writes the open page. `status` heads the front page, and has 13 rows at most.
     #[cold]
-    pub fn write(&mut self, bench: &Bench<'_>, status: &dyn fmt::Display, text: &mut Text) {
+    pub fn write(&mut self, bench: &Bench<'_>, status: &dyn fmt::Display, cells: &mut Cells) {
         // The text takes whatever it is given.
-        self.write_page(bench, status, text).ok();
+        self.write_page(bench, status, &mut Text::new(cells)).ok();
     }
 
     fn write_page(
@@ -186,11 +212,15 @@ impl Menu {
                 if bench.draft == bench.active { "leave" } else { "leave without saving" }
             }
             _ => {
-                writeln!(text, "{}\n", PAGES[self.front_line].0)?;
+                writeln!(
+                    text,
+                    "{}\n",
+                    pages(bench).nth(self.front_line).map_or("", |page| page.0)
+                )?;
                 "back"
             }
         };
-        let page = open.page();
+        let Some(page) = open.page(bench) else { return Ok(()) };
         page.write_heading(bench, text)?;
         let last = page.lines(bench);
         write_list(text, last + 1, self.line, &|line, text| match line < last {

@@ -4,11 +4,26 @@ use super::*;
 use std::string::String;
 use std::vec::Vec;
 
+const BLANK: Cells = [0; _];
+
 /// The rows that are not blank, with lit characters in brackets.
-fn rows(text: &Text) -> Vec<String> {
+fn rows(cells: &Cells) -> Vec<String> {
     let show = |(letter, lit)| if lit { std::format!("[{letter}]") } else { String::from(letter) };
-    let rows = text.rows().map(|row| row.map(show).collect::<String>().replace("][", ""));
+    let rows = rows_of(cells).map(|row| row.map(show).collect::<String>().replace("][", ""));
     rows.map(|row| String::from(row.trim_end())).filter(|row| !row.is_empty()).collect()
+}
+
+fn bench<'a>(draft: &'a mut Settings, active: &'a Settings) -> Bench<'a> {
+    let office = std::boxed::Box::leak(office().into());
+    Bench {
+        draft,
+        active,
+        declared: &[],
+        office,
+        switches: Switches::default(),
+        analog: None,
+        now: Instant::default(),
+    }
 }
 
 #[derive(Default)]
@@ -25,26 +40,13 @@ fn office() -> Office {
 impl Operator {
     /// `t` is the test switch and `s` the service switch. Returns the last press's order.
     fn press(&mut self, switches: &str) -> Option<Order> {
-        let bench = &mut Bench {
-            draft: &mut self.draft,
-            active: &self.active,
-            declared: &[],
-            office: &office(),
-        };
+        let bench = &mut bench(&mut self.draft, &self.active);
         let presses = |it| Presses { test: it == 't', service: it == 's', ..Presses::default() };
         switches.chars().fold(None, |_, switch| self.menu.press(presses(switch), bench))
     }
 
     fn chosen(&mut self) -> String {
-        let (bench, mut text) = (
-            Bench {
-                draft: &mut self.draft,
-                active: &self.active,
-                declared: &[],
-                office: &office(),
-            },
-            Text::new(),
-        );
+        let (bench, mut text) = (bench(&mut self.draft, &self.active), BLANK);
         self.menu.write(&bench, &"status", &mut text);
         let row = rows(&text).into_iter().find(|row| row.starts_with('>')).unwrap();
         row[2..].split_whitespace().collect::<Vec<_>>().join(" ")
@@ -59,10 +61,11 @@ impl Operator {
 #[test]
 fn a_list_of_any_length_keeps_the_chosen_line_in_view_and_says_where_more_are() {
     for (count, chosen) in (1..60).flat_map(|count| (0..count).map(move |line| (count, line))) {
-        let mut text = Text::new();
+        let mut cells = BLANK;
+        let mut text = Text::new(&mut cells);
         text.write_str("heading\n").unwrap();
         write_list(&mut text, count, chosen, &|line, text| write!(text, "{line}")).unwrap();
-        let rows = &rows(&text)[1..];
+        let rows = &rows(&cells)[1..];
         assert_eq!(rows.len(), count.min(20));
         assert!(rows.contains(&std::format!("> {chosen}")));
         assert_eq!(rows[0].starts_with('^'), rows[0][2..] != *"0");
@@ -98,4 +101,37 @@ fn the_way_out_says_when_it_drops_changes() {
     assert_eq!(operator.chosen(), "leave without saving");
     operator.press("t");
     assert!(!operator.menu.is_open() && operator.draft == operator.active);
+}
+
+#[test]
+fn every_switch_and_axis_shows_and_none_but_the_operator_s_works_their_page() {
+    let mut operator = Operator::default();
+    operator.press("tts");
+    let mut bench = bench(&mut operator.draft, &operator.active);
+    let mut pages = Vec::new();
+    let mut look = |menu: &mut Menu, bench: &Bench<'_>| {
+        let mut text = BLANK;
+        menu.write(bench, &"", &mut text);
+        assert!(rows(&text).contains(&"> count from zero".into()) && !pages.contains(&rows(&text)));
+        pages.push(rows(&text));
+    };
+    look(&mut operator.menu, &bench);
+    for bit in 0..32 {
+        bench.switches = Switches::default();
+        bench.switches.seats[bit / 16] = tickstep_hal::Controls::from_bits(1 << (bit % 16));
+        look(&mut operator.menu, &bench);
+        let presses = Presses { seats: bench.switches.seats, ..Presses::default() };
+        assert_eq!(operator.menu.press(presses, &mut bench), None);
+    }
+    for switch in [crate::Switch::Service, crate::Switch::Test] {
+        bench.switches = [switch].into_iter().collect();
+        look(&mut operator.menu, &bench);
+    }
+    for (index, value) in (0..8).zip([-127, -64, -1, 1, 30, 64, 100, 127]) {
+        bench.switches.seats[index / 4].axes[index % 4] = value.into();
+        look(&mut operator.menu, &bench);
+    }
+    assert_eq!(pages[1][2], "[up   ]  0  button 1  0     up     0  button 1  0");
+    assert_eq!(pages[pages.len() - 1][7], "coin   1  extra 12345     coin   1  extra 12345");
+    assert_eq!(pages[pages.len() - 1][9], "y  ---[    ]|-------  -64   y  -------|[    ]---   64");
 }

@@ -7,28 +7,28 @@ const ROWS: usize = 23;
 /// Characters are ASCII, which leaves this bit for those that are shown dark on light.
 const LIT: u8 = 0x80;
 
+/// The characters, which are in the cabinet's [`Memory`](crate::Memory) to spare the stack.
+pub(crate) type Cells = [u8; COLUMNS * ROWS];
+
+/// Each row's characters, and whether each is lit.
+pub(crate) fn rows_of(cells: &Cells) -> impl Iterator<Item = impl Iterator<Item = (char, bool)>> {
+    let read = |cell: &u8| (char::from(cell & !LIT), cell & LIT != 0);
+    cells.chunks(COLUMNS).map(move |row| row.iter().map(read))
+}
+
 /// What falls beyond its edges is dropped, so writing never fails.
-pub(crate) struct Text {
-    cells: [[u8; COLUMNS]; ROWS],
+pub(crate) struct Text<'a> {
+    cells: &'a mut Cells,
     row: usize,
     column: usize,
     style: u8,
 }
 
-impl Text {
-    pub const fn new() -> Self {
-        Self { cells: [[b' '; COLUMNS]; ROWS], row: 0, column: 0, style: 0 }
-    }
-
-    pub fn clear(&mut self) {
-        self.cells.as_flattened_mut().fill(b' ');
-        (self.row, self.column) = (0, 0);
-    }
-
-    /// Each row's characters, and whether each is lit.
-    pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = (char, bool)>> {
-        let read = |cell: &u8| (char::from(cell & !LIT), cell & LIT != 0);
-        self.cells.iter().map(move |row| row.iter().map(read))
+impl<'a> Text<'a> {
+    /// Begins with a blank screen.
+    pub fn new(cells: &'a mut Cells) -> Self {
+        cells.fill(b' ');
+        Self { cells, row: 0, column: 0, style: 0 }
     }
 
     pub(super) fn rows_left(&self) -> usize {
@@ -47,13 +47,13 @@ impl Text {
     }
 }
 
-impl Write for Text {
+impl Write for Text<'_> {
     fn write_str(&mut self, words: &str) -> fmt::Result {
         for letter in words.chars() {
-            let cell = self.cells.get_mut(self.row).and_then(|row| row.get_mut(self.column));
+            let cell = self.cells.get_mut(self.row * COLUMNS + self.column);
             match (letter, cell) {
                 ('\n', _) => (self.row, self.column) = (self.row + 1, 0),
-                (_, Some(cell)) => {
+                (_, Some(cell)) if self.column < COLUMNS => {
                     *cell = self.style | if letter.is_ascii() { letter as u8 } else { b'?' };
                     self.column += 1;
                 }

@@ -15,6 +15,7 @@ use crate::memory::MatchMemory;
 use crate::menu::Menu;
 use crate::numbering::Numbering;
 use crate::office::Office;
+use crate::panel::Panel;
 use crate::player::Player;
 use crate::service::Desk;
 use crate::slack::Slack;
@@ -83,8 +84,8 @@ pub async fn run_to_last_page<G: Playable, const SNAPSHOTS: usize>(
 }
 
 /// As [`run_to_last_page`], with a presenter in place of the display.
-pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
-    board: &mut impl Board,
+pub async fn run_with<G: Playable, B: Board, const SNAPSHOTS: usize>(
+    board: &mut B,
     presenter: &mut impl Presenter<G>,
     flash: Flash<impl NorFlash, impl NorFlash>,
     memory: MatchMemory<'_, G, SNAPSHOTS>,
@@ -110,6 +111,7 @@ pub async fn run_with<G: Playable, const SNAPSHOTS: usize>(
         link,
         session: Session::new(memory.storage, &config).expect(SIZED),
         player: Player::new(
+            Panel::new(settings.opposites, B::DIRECTIONS_PUSH_STICK),
             Office::open::<G>(vault.kept().unwrap_or_default(), &settings, seats),
             archive,
             seats,

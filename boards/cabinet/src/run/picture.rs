@@ -14,8 +14,9 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     pub(super) fn direct(&mut self, presenter: &mut impl Presenter<G>, now: Instant) -> Instant {
         let (session, settings, menu) = (&self.session, &self.settings, &mut self.menu);
         let live = session.state().filter(|_| self.player.is_live());
+        let switches = self.player.panel.switches();
         let subject = match live {
-            _ if menu.is_open() => Subject::TestPage,
+            _ if menu.is_open() => Subject::TestPage(switches),
             Some(_) => Subject::Match(session.frame()),
             None => Subject::Attract,
         };
@@ -23,8 +24,16 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             (self.watch.state(), || LinkPage::new(session, settings, &self.numbering));
         let (seats, seed) = (self.player.seats(), self.demo_seed);
         let office = &self.player.office;
-        let bench =
-            Bench { draft: &mut self.draft, active: settings, declared: G::SETTINGS, office };
+        let analog = self.board.analog().map(|analog| &*analog);
+        let bench = Bench {
+            draft: &mut self.draft,
+            active: settings,
+            declared: G::SETTINGS,
+            office,
+            switches,
+            analog,
+            now,
+        };
         let compose = |scene: &mut Scene<'_, G>| {
             let showing = match live {
                 _ if menu.is_open() => {

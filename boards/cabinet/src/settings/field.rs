@@ -15,17 +15,28 @@ pub(crate) enum Field {
     Key,
     Timeout,
     Credits,
+    Opposites,
 }
 
 impl Field {
-    pub const ALL: [Self; 9] = {
+    pub const ALL: [Self; 10] = {
         use Field::*;
-        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits]
+        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits, Opposites]
     };
 
     pub fn name(self) -> &'static str {
-        ["number", "group", "cabinets", "seats", "mode", "delay", "key", "timeout", "credits"]
-            [self as usize]
+        [
+            "number",
+            "group",
+            "cabinets",
+            "seats",
+            "mode",
+            "delay",
+            "key",
+            "timeout",
+            "credits",
+            "opposites",
+        ][self as usize]
     }
 
     /// A key is never shown.
@@ -49,6 +60,7 @@ impl Field {
             (Self::Delay, _) => f.write_str("auto"),
             (Self::Timeout, _) => write!(f, "{}", settings.timeout),
             (Self::Credits, _) => f.write_str(if settings.keep_credits { "keep" } else { "clear" }),
+            (Self::Opposites, _) => write!(f, "{}", settings.opposites),
             (Self::Key, _) => f.write_str(if settings.key.is_some() { "set" } else { "none" }),
         })
     }
@@ -78,6 +90,7 @@ impl Field {
             (Self::Credits, "keep" | "clear") => settings.keep_credits = text == "keep",
             (Self::Credits, _) => return Err(SettingsError::Credits),
             (Self::Timeout, _) => settings.timeout = text.parse()?,
+            (Self::Opposites, _) => settings.opposites = text.parse()?,
         }
         settings.check().map(|()| settings)
     }
@@ -107,6 +120,7 @@ impl Field {
                 Self::Key => {}
                 Self::Credits => settings.keep_credits ^= true,
                 Self::Timeout => settings.timeout = turn_timeout(settings.timeout, by),
+                Self::Opposites => settings.opposites = settings.opposites.turned(by),
             }
             if settings.check().is_ok() {
                 break;

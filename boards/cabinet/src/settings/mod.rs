@@ -7,6 +7,8 @@ pub(crate) mod stored;
 pub(crate) use field::Field;
 pub(crate) use item::Item;
 
+use crate::Opposites;
+use crate::analog::Calibrations;
 use core::fmt;
 use core::ops::RangeInclusive;
 use core::str::FromStr;
@@ -47,6 +49,9 @@ pub struct Settings {
     pub game: GameSettings,
     /// Which game those were saved for, or 0.
     pub(crate) game_mark: u32,
+    /// What the game gets while opposite directions are held.
+    pub opposites: Opposites,
+    pub(crate) calibrations: Calibrations,
     pub(crate) number_source: NumberSource,
     /// `cabinets` and `seats` are those of the others, where an operator has set any.
     pub(crate) follows_row: bool,
@@ -124,6 +129,8 @@ impl Default for Settings {
             keep_credits: true,
             game: [0; _],
             game_mark: 0,
+            opposites: Opposites::default(),
+            calibrations: Calibrations::default(),
             number_source: NumberSource::Operator,
             follows_row: false,
         }
@@ -250,6 +257,8 @@ pub enum SettingsError {
     Timeout,
     /// [`Settings::keep_credits`].
     Credits,
+    /// [`Settings::opposites`].
+    Opposites,
 }
 
 impl fmt::Display for SettingsError {
@@ -264,6 +273,7 @@ impl fmt::Display for SettingsError {
             Self::Credits => "give keep or clear",
             Self::Key => "give a key of 32 hexadecimal digits",
             Self::Timeout => "give a timeout from 100 to 60000 milliseconds, or auto",
+            Self::Opposites => "give the rule cancel, last, first or up",
         })
     }
 }

@@ -1,7 +1,10 @@
 //! Settings at the start of each of the vault's two pages. The newer record counts. It is followed
-//! by an annex of the same shape, with the settings that release 0.1 lacks.
+//! by an annex of the same shape, with the settings that release 0.1 lacks, and by one more for each
+//! axis that is calibrated.
 
 use super::{Key, Mode, NumberSource, Settings, Timeout};
+use crate::Opposites;
+use crate::analog::Calibration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::{Delay, Digest};
 
@@ -14,6 +17,7 @@ const NUMBER_CHOSEN: u8 = 1;
 const NUMBER_UNCHOSEN: u8 = 2;
 const FOLLOWS_ROW: u8 = 4;
 const ANNEX_AT: u32 = size_of::<Record>() as u32;
+const CALIBRATIONS_AT: u32 = 2 * ANNEX_AT;
 
 /// Some drivers read and program whole aligned words only.
 #[derive(PartialEq, Eq)]
@@ -40,10 +44,22 @@ impl Record {
             NumberSource::Chosen => NUMBER_CHOSEN,
             NumberSource::Unchosen => NUMBER_UNCHOSEN,
         } | if settings.follows_row { FOLLOWS_ROW } else { 0 };
+        bytes[9] = settings.opposites as u8;
         bytes[11] = (!settings.keep_credits).into();
         bytes[12..20].copy_from_slice(&settings.game);
         bytes[20..24].copy_from_slice(&settings.game_mark.to_le_bytes());
         Self::sealed(bytes, generation)
+    }
+
+    fn of_axis(calibration: Calibration, generation: u32) -> Self {
+        let mut bytes = [0; _];
+        bytes[5..13].copy_from_slice(calibration.to_words().map(u16::to_le_bytes).as_flattened());
+        Self::sealed(bytes, generation)
+    }
+
+    fn calibration(&self) -> Calibration {
+        let word = |at: usize| u16::from_le_bytes([self.0[at], self.0[at + 1]]);
+        Calibration::from_words([5, 7, 9, 11].map(word))
     }
 
     fn sealed(mut bytes: [u8; CHECKED + 4], generation: u32) -> Self {
@@ -111,6 +127,8 @@ impl Record {
                 _ => NumberSource::Unchosen,
             },
             follows_row: annex[AUTOMATIC] & FOLLOWS_ROW != 0,
+            opposites: Opposites::ALL.get(usize::from(annex[9])).copied().unwrap_or_default(),
+            calibrations: Default::default(),
         };
         settings.check().is_ok().then_some(settings)
     }
@@ -124,9 +142,20 @@ fn newest<F: NorFlash>(flash: &mut F) -> Option<(u32, Record)> {
 }
 
 /// `None` if the flash is blank, or was last written by a release with another format.
-pub fn load(flash: &mut impl NorFlash) -> Option<Settings> {
+pub fn load<F: NorFlash>(flash: &mut F) -> Option<Settings> {
     let (page, record) = newest(flash)?;
-    record.settings(Record::read(flash, page + ANNEX_AT))
+    let mut settings = record.settings(Record::read(flash, page + ANNEX_AT))?;
+    for (index, axis) in (0..).zip(&mut settings.calibrations) {
+        let annex = axis_address::<F>(page, index).and_then(|address| Record::read(flash, address));
+        *axis = annex.map(|annex| annex.calibration()).unwrap_or_default();
+    }
+    Some(settings)
+}
+
+/// `None` if a page is too small to have that annex.
+fn axis_address<F: NorFlash>(page: u32, index: u32) -> Option<u32> {
+    let offset = CALIBRATIONS_AT + index * size_of::<Record>() as u32;
+    (offset as usize + size_of::<Record>() <= F::ERASE_SIZE).then_some(page + offset)
 }
 
 /// The address of the page whose settings count.
@@ -135,10 +164,16 @@ pub(crate) fn page(flash: &mut impl NorFlash) -> Option<u32> {
 }
 
 /// Writes to `page`, which is erased. Returns whether the settings read back as they were written.
-pub(crate) fn write(flash: &mut impl NorFlash, page: u32, settings: &Settings) -> bool {
+pub(crate) fn write<F: NorFlash>(flash: &mut F, page: u32, settings: &Settings) -> bool {
     let generation = newest(flash).map_or(1, |(_, record)| record.generation().wrapping_add(1));
     // The record is what makes a page count, so it comes last.
     Record::annex(settings, generation).write(flash, page + ANNEX_AT)
+        && (0..).zip(settings.calibrations).filter(|(_, axis)| axis.is_known()).all(
+            |(index, axis)| {
+                let annex = Record::of_axis(axis, generation);
+                axis_address::<F>(page, index).is_some_and(|address| annex.write(flash, address))
+            },
+        )
         && Record::new(settings, generation).write(flash, page)
 }
 
@@ -223,6 +258,17 @@ mod tests {
     }
 
     #[test]
+    fn the_format_of_the_controls_is_pinned() {
+        let mut settings = Settings { opposites: Opposites::First, ..unusual() };
+        settings.calibrations[1] = Calibration::from_words([0x801, 0x102, 0xf03, 40]);
+        let mut image = [0xff; 2 * PAGE];
+        assert!(save(&mut flash(&mut image), &settings));
+        assert_eq!((image[32 + 9], &image[64..96]), (2, &[0xff; 32][..]));
+        assert_eq!(image[96..110], [1, 1, 0, 0, 0, 1, 8, 2, 1, 3, 15, 40, 0, 0]);
+        assert_eq!(load(&mut flash(&mut image)), Some(settings));
+    }
+
+    #[test]
     fn a_record_without_an_annex_has_the_default_timeout() {
         let mut image = [0xff; 2 * PAGE];
         image[..32].copy_from_slice(&GOLDEN);
@@ -235,8 +281,9 @@ mod tests {
         let mut image = [0xff; 2 * PAGE];
         let mut old = None;
         for number in 0..4 {
-            let new =
+            let mut new =
                 Settings { number, timeout: Timeout::Millis(300 + u16::from(number)), ..unusual() };
+            new.calibrations[usize::from(2 * number + 1)] = Calibration::CENTRED;
             let (mut torn, mut changes) = (image, Vec::new());
             let note = |at: usize, bytes: &[u8]| changes.extend((at..).zip(bytes.iter().copied()));
             assert!(save(&mut RamFlash::new(&mut image, note), &new));

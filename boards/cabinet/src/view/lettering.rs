@@ -1,6 +1,6 @@
 //! Draws the test page's text.
 
-use crate::menu::Text;
+use crate::menu::{Cells, rows_of};
 use crate::screen::Pen;
 use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_6X10};
 use embedded_graphics::pixelcolor::Rgb565;
@@ -13,9 +13,9 @@ const DARK: Rgb565 = Rgb565::new(0, 4, 8);
 const LIGHT: Rgb565 = Rgb565::WHITE;
 const CELL: Size = FONT_6X10.character_size;
 
-pub(super) fn draw(text: &Text, pen: &mut Pen<'_, '_>) {
+pub(super) fn draw(cells: &Cells, pen: &mut Pen<'_, '_>) {
     let Ok(()) = pen.clear(DARK);
-    for (y, row) in (MARGIN..).step_by(CELL.height as usize).zip(text.rows()) {
+    for (y, row) in (MARGIN..).step_by(CELL.height as usize).zip(rows_of(cells)) {
         for (x, (letter, lit)) in (MARGIN..).step_by(CELL.width as usize).zip(row) {
             let cell = Rectangle::new(Point::new(x, y), CELL);
             if lit {

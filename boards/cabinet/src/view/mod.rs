@@ -10,13 +10,13 @@ mod scoreboard;
 pub use background::{Painter, Patches};
 pub(crate) use in_slack::InSlack;
 pub use scene::Scene;
-pub(crate) use scene::Showing;
+pub(crate) use scene::{SceneMemory, Showing};
 
-use crate::Connection;
 use crate::connection::PortState;
 use crate::link_page::{Finding, LinkPage};
 use crate::numbering::Holdup;
 use crate::slack::Slack;
+use crate::{Connection, Switches};
 use core::time::Duration;
 use tickstep::{Frame, Game, Instant, Status};
 use tickstep_hal::Clock;
@@ -78,7 +78,8 @@ pub(crate) enum Subject {
     #[default]
     Attract,
     Match(Frame),
-    TestPage,
+    /// It shows these, or may.
+    TestPage(Switches),
 }
 
 /// Knows when the next picture is due.
@@ -175,7 +176,12 @@ mod tests {
         let turns = [(0, true), (20_000, true), (20_400, false), (20_600, false), (31_000, false)];
         let verdicts = turns.map(|(millis, paints)| {
             let now = Instant::from_micros(millis * 1000);
-            director.direct(&mut Paints(paints), Subject::TestPage, now, |_| ());
+            director.direct(
+                &mut Paints(paints),
+                Subject::TestPage(Switches::default()),
+                now,
+                |_| (),
+            );
             u8::from(director.painter_is_starved(now)) + u8::from(director.painter_has_hung(now))
         });
         assert_eq!(verdicts, [0, 0, 0, 1, 2]);

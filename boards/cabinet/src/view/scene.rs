@@ -3,7 +3,7 @@
 
 use super::attract::{self, Demo};
 use super::{lettering, scoreboard};
-use crate::menu::Text as PageText;
+use crate::menu::Cells;
 use crate::screen::{Pen, picture_size};
 use embedded_graphics::mono_font::{MonoTextStyle, ascii};
 use embedded_graphics::pixelcolor::Rgb565;
@@ -21,6 +21,12 @@ pub(crate) enum Showing {
     TestPage,
 }
 
+/// The memory of a [`Scene`].
+pub(crate) struct SceneMemory<'a, G> {
+    pub state: &'a mut Option<G>,
+    pub page: &'a mut Cells,
+}
+
 /// The subject of the next picture.
 pub struct Scene<'a, G> {
     /// A copy of the match's state, or else the demonstration's own.
@@ -30,23 +36,18 @@ pub struct Scene<'a, G> {
     notice: Option<&'static str>,
     demo: Option<Demo>,
     /// What [`Showing::TestPage`] shows.
-    page: PageText,
+    page: &'a mut Cells,
     /// It has changed since its last picture.
     fresh: bool,
 }
 
 impl<'a, G: Playable> Scene<'a, G> {
-    pub(crate) fn new(state: &'a mut Option<G>, assets: &'static [u8]) -> Self {
+    pub(crate) fn new(
+        SceneMemory { state, page }: SceneMemory<'a, G>,
+        assets: &'static [u8],
+    ) -> Self {
         let showing = Showing::Match(SeatSet::EMPTY);
-        Self {
-            state,
-            assets,
-            showing,
-            notice: None,
-            demo: None,
-            page: PageText::new(),
-            fresh: false,
-        }
+        Self { state, assets, showing, notice: None, demo: None, page, fresh: false }
     }
 
     pub(crate) fn show(&mut self, showing: Showing, notice: Option<&'static str>) {
@@ -64,9 +65,8 @@ impl<'a, G: Playable> Scene<'a, G> {
     }
 
     /// The test page's text, to be written afresh.
-    pub(crate) fn blank_page(&mut self) -> &mut PageText {
-        self.page.clear();
-        &mut self.page
+    pub(crate) fn blank_page(&mut self) -> &mut Cells {
+        self.page
     }
 
     /// Whether it has changed since its last picture.
@@ -89,7 +89,7 @@ impl<'a, G: Playable> Scene<'a, G> {
         let picture = const { picture_size(G::SCREEN) };
         pen.frame(picture);
         let seats = match &self.showing {
-            Showing::TestPage => return lettering::draw(&self.page, pen),
+            Showing::TestPage => return lettering::draw(self.page, pen),
             Showing::Attract { .. } => attract::SEATS,
             Showing::Match(seats) => *seats,
         };

@@ -2,6 +2,7 @@
 
 mod arcade;
 mod console;
+mod controls;
 mod lcd;
 mod money;
 mod network;

@@ -13,7 +13,7 @@ mod pictures;
 mod sampler;
 
 pub use flash::SharedFlash;
-pub use sampler::Readings;
+pub use sampler::{Readings, SWITCH_INTERVAL, report_missed};
 
 use crate::display::{self, Display, WordBus};
 use crate::switches::Closed;

@@ -18,6 +18,11 @@ pub struct Firmware {
 }
 
 impl Firmware {
+    /// What the flash holds in the area for recordings and captures, to be changed as by a programmer.
+    pub fn files_mut(&mut self) -> &mut [u8] {
+        &mut self.flash[(self.files.start - FLASH) as usize..][..self.files.len()]
+    }
+
     pub(super) fn from_elf(bytes: &[u8]) -> Result<Self> {
         let elf = ElfFile32::<LE>::parse(bytes).ok().context("it is not a 32-bit ELF file")?;
         let mut flash = vec![0xff; FLASH_BYTES];

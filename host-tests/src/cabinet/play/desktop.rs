@@ -110,6 +110,8 @@ impl<'a> Board for Desktop<'a> {
     type Link = MatchLink<'a>;
     type Service = Service;
 
+    const DIRECTIONS_PUSH_STICK: bool = true;
+
     async fn connect(&mut self, _: LanAddress) -> (MatchLink<'a>, Service) {
         self.ports.take().expect("the ports are opened before each boot")
     }

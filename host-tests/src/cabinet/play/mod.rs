@@ -1,6 +1,8 @@
 //! `tickstep play`: the cabinet's firmware in a desktop window.
 
 mod desktop;
+#[cfg(feature = "window")]
+mod gamepad;
 mod link;
 mod serial;
 #[cfg(feature = "window")]

@@ -1,13 +1,13 @@
 //! The window, the keyboard and the gamepads.
 
 use super::desktop::{Shared, lock};
+use super::gamepad::Sticks;
 use anyhow::{Context, Result};
-use gilrs::{Axis as Stick, Button as Pad, Gilrs};
+use gilrs::{Button as Pad, Gilrs};
 use minifb::{Key, Scale, ScaleMode, Window, WindowOptions};
 use std::sync::atomic::Ordering;
 use std::thread;
 use std::time::{Duration, Instant};
-use tickstep::math::Axis;
 use tickstep_cabinet::{Switch, Switches};
 use tickstep_hal::{Button, Controls};
 
@@ -15,8 +15,6 @@ use tickstep_hal::{Button, Controls};
 const POLL: Duration = Duration::from_millis(4);
 /// Keys are read only with a picture, so after this long the old one is shown again.
 const KEY_POLL: Duration = Duration::from_millis(8);
-/// A stick beyond this, of 1, counts as a direction as well.
-const DIRECTION: f32 = 0.5;
 
 /// Each button's key for the first seat and for the second, and its place on a gamepad.
 const WIRING: [(Button, Key, Key, Pad); 11] = [
@@ -55,6 +53,7 @@ fn pump(title: &str, shared: &Shared, has_ended: impl Fn() -> bool) -> Result<()
     window.set_target_fps(0);
     eprintln!("{KEYS}");
     let mut pads = Gilrs::new().inspect_err(|error| eprintln!("no gamepads: {error}")).ok();
+    let mut sticks: [Sticks; 2] = Default::default();
     // On some systems the window reads it again later, so it has to be kept.
     let (mut shown, mut shown_at) = (vec![0; width * height], Instant::now());
     while window.is_open() && !window.is_key_down(Key::Escape) && !has_ended() {
@@ -68,8 +67,10 @@ fn pump(title: &str, shared: &Shared, has_ended: impl Fn() -> bool) -> Result<()
         let mut switches = keyboard(|key| window.is_key_down(key));
         if let Some(pads) = &mut pads {
             while pads.next_event().is_some() {}
-            for (seat, (_, pad)) in switches.seats.iter_mut().zip(pads.gamepads()) {
-                *seat = gamepad(*seat, |button| pad.is_pressed(button), |stick| pad.value(stick));
+            let seats = switches.seats.iter_mut().zip(&mut sticks);
+            for ((seat, sticks), (_, pad)) in seats.zip(pads.gamepads()) {
+                let pressed = buttons(*seat, |button| pad.is_pressed(button));
+                *seat = sticks.add_to(pressed, |stick| pad.value(stick));
             }
         }
         *lock(&shared.switches) = switches;
@@ -77,42 +78,17 @@ fn pump(title: &str, shared: &Shared, has_ended: impl Fn() -> bool) -> Result<()
     Ok(())
 }
 
-/// The direction keys also push the main stick all the way, for a game that reads only that.
 fn keyboard(is_down: impl Fn(Key) -> bool) -> Switches {
     let seats = WIRING.into_iter().flat_map(|(button, first, second, _)| {
         [(first, Switch::First(button)), (second, Switch::Second(button))]
     });
     let all = seats.chain([(Key::F2, Switch::Test), (Key::Key9, Switch::Service)]);
-    let mut switches: Switches = all.filter(|(key, _)| is_down(*key)).map(|(_, it)| it).collect();
-    for seat in &mut switches.seats {
-        let push = |less, more| axis(f32::from(seat.holds(more)) - f32::from(seat.holds(less)));
-        [seat.axes[0], seat.axes[1]] =
-            [push(Button::Left, Button::Right), push(Button::Down, Button::Up)];
-    }
-    switches
+    all.filter(|(key, _)| is_down(*key)).map(|(_, switch)| switch).collect()
 }
 
-/// Adds a gamepad to what the keyboard holds.
-fn gamepad(
-    keys: Controls,
-    is_down: impl Fn(Pad) -> bool,
-    value: impl Fn(Stick) -> f32,
-) -> Controls {
-    let values =
-        [Stick::LeftStickX, Stick::LeftStickY, Stick::RightStickX, Stick::RightStickY].map(value);
-    let [x, y, ..] = values;
-    let pushed = [(Button::Right, x), (Button::Left, -x), (Button::Up, y), (Button::Down, -y)];
-    let pushed = pushed.into_iter().filter(|(_, far)| *far > DIRECTION).map(|(button, _)| button);
-    let pressed = WIRING.into_iter().filter(|wire| is_down(wire.3)).map(|wire| wire.0);
-    let mut controls = pushed.chain(pressed).fold(keys, Controls::with);
-    for (held, value) in controls.axes.iter_mut().zip(values).filter(|(_, value)| *value != 0.0) {
-        *held = axis(value);
-    }
-    controls
-}
-
-fn axis(value: f32) -> Axis {
-    Axis::new((value * f32::from(i8::MAX)) as i8)
+/// Adds a gamepad's buttons to what the keyboard holds.
+fn buttons(keys: Controls, is_down: impl Fn(Pad) -> bool) -> Controls {
+    WIRING.into_iter().filter(|wire| is_down(wire.3)).map(|wire| wire.0).fold(keys, Controls::with)
 }
 
 #[cfg(test)]
@@ -122,11 +98,8 @@ mod tests {
     #[test]
     fn a_gamepad_adds_to_the_keyboard() {
         let keys = keyboard(|key| [Key::Up, Key::Key6].contains(&key));
-        let stick = |stick| if stick == Stick::LeftStickX { -0.75 } else { 0.0 };
-        let both = gamepad(keys.seats[0], |button| button == Pad::South, stick);
-        let wanted = Controls::NONE.with(Button::Up).with(Button::Left).with(Button::Jump);
-        assert_eq!(both.bits(), wanted.bits());
-        assert_eq!(both.axes, [axis(-0.75), axis(1.0), Axis::ZERO, Axis::ZERO]);
+        let both = buttons(keys.seats[0], |button| button == Pad::South);
+        assert_eq!(both, Controls::NONE.with(Button::Up).with(Button::Jump));
         assert_eq!(keys.seats[1], Controls::NONE.with(Button::Coin));
     }
 }
