@@ -3,6 +3,7 @@
 use crate::Raid;
 use crate::geometry::{HEIGHT, Heading, PIXEL, Place, WIDTH};
 use crate::pilot::{Phase, Pilot};
+use crate::rules::Rules;
 use tickstep::Seat;
 use tickstep::math::Rng;
 use tickstep_hal::{Button, Controls};
@@ -24,8 +25,15 @@ impl Raid {
     pub(crate) fn play(&self, seat: Seat, rng: &mut Rng) -> Controls {
         use Button::{Attack, Coin, Down, Grab, Guard, Jump, Left, Right, Special, Start, Up};
         let pilot = &self.pilots[seat.index()];
-        if let Phase::GameOver(_) = pilot.phase {
-            let button = if pilot.credits == 0 { Coin } else { Start };
+        let button = match pilot.phase {
+            Phase::Waiting | Phase::GameOver(_) if pilot.coins < Rules(&self.house).fare() => {
+                Some(Coin)
+            }
+            Phase::Waiting | Phase::GameOver(_) => Some(Start),
+            Phase::Signing(_) => Some(if rng.chance(1, 3) { Start } else { Up }),
+            _ => None,
+        };
+        if let Some(button) = button {
             return if rng.chance(1, 4) { Controls::NONE.with(button) } else { Controls::NONE };
         }
         let (escape, threat) = self.escape(pilot.at);

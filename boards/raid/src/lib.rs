@@ -5,9 +5,10 @@
 //! | the stick, or the first two axes | fly |
 //! | attack, special, guard, jump, or the other two axes | fire west, north, east, south |
 //! | grab | drop a bomb |
-//! | coin, start | add a credit; spend one to go on with the score after the last life |
+//! | coin, start | add a coin; spend a credit to play, or to go on with the score after the last life |
+//! | up, down, start | enter initials for a high score |
 //!
-//! Play is free: without a credit a pilot starts again from nothing. Seats may come and go.
+//! By default a new game is free. Seats may come and go.
 //!
 //! ```
 //! use raid::{Effect, Raid};
@@ -41,6 +42,8 @@ mod list;
 mod pad;
 mod paint;
 mod pilot;
+mod rules;
+mod signature;
 #[cfg(test)]
 mod tests;
 mod wave;
@@ -55,10 +58,11 @@ use enemy::Enemy;
 use geometry::Place;
 use list::List;
 use pilot::Pilot;
+use rules::Rules;
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, Start, Step};
-use tickstep_hal::{Bot, Canvas, Controls, Playable, Viewer};
+use tickstep_hal::{Bot, Canvas, Controls, House, Playable, Setting, Viewer};
 use wave::Wave;
 
 const MAX_ENEMIES: usize = 64;
@@ -79,18 +83,21 @@ pub struct Raid {
     bullets: Bullets,
     pickups: List<Pickup, 12>,
     blasts: List<Blast, 20>,
+    house: House,
 }
 
-/// What a cabinet may want to sound, flash or count. Coins come first in a frame, so none is ever
+/// What a cabinet may want to sound, flash or count. Plays come first in a frame, so none is ever
 /// dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Effect {
-    /// This seat's coin switch closed.
+    /// This seat began a game or went on with one, for so many coins.
+    Play(Seat, u8),
+    /// A coin was put in at this seat.
     Coin(Seat),
-    /// This seat spent a credit to go on.
-    Continue(Seat),
+    /// The service switch gave this seat a coin's worth.
+    Service(Seat),
     /// This pilot dropped a bomb.
     Bomb(Seat),
     /// This pilot lost armour.
@@ -118,17 +125,28 @@ impl Raid {
         self.enemies.len() + usize::from(self.boss.is_some())
     }
 
+    fn keep_house(&mut self, step: &Step<'_, Self>) {
+        let (before, _) = self.house.settings();
+        self.house.update(step);
+        if self.house.settings().0 != before {
+            self.pilots.iter_mut().for_each(|pilot| pilot.obey(Rules(&self.house)));
+        }
+    }
+
     fn move_pilots(&mut self, step: &mut Step<'_, Self>) {
         for (seat, pilot) in all_seats().zip(&mut self.pilots) {
-            pilot.attend(seat, step.seats().contains(seat));
+            pilot.attend(seat, step.seats().contains(seat), Rules(&self.house));
         }
         for (seat, pad) in step.inputs() {
-            if self.pilots[seat.index()].takes_coin(pad) {
-                step.emit(Effect::Coin(seat));
+            if let Some(play) = self.pilots[seat.index()].buy(seat, pad, Rules(&self.house)) {
+                step.emit(play);
             }
         }
         for (seat, pad) in step.inputs() {
-            if let Some(effect) = self.pilots[seat.index()].act(seat, pad, &mut self.bullets) {
+            let pilot = &mut self.pilots[seat.index()];
+            let coin = pilot.take_coin(seat, pad);
+            if let Some(effect) = coin.or(pilot.act(seat, pad, &mut self.bullets, &mut self.house))
+            {
                 step.emit(effect);
             }
         }
@@ -139,7 +157,7 @@ impl Raid {
         for pilot in self.pilots.iter().filter(|pilot| pilot.is_flying()) {
             targets.push(pilot.at);
         }
-        let quota = self.wave.bullets();
+        let quota = self.wave.bullets() >> u8::from(Rules(&self.house).is_easy());
         if let Some(boss) = &mut self.boss {
             boss.act(&targets, &mut self.bullets, quota);
         }
@@ -156,14 +174,15 @@ impl Game for Raid {
     type Input = Pad;
     type Effect = Effect;
 
-    const ID: GameId = GameId::new("raid", 1);
+    const ID: GameId = GameId::new("raid", 2);
+    const MESSAGES: bool = true;
     /// It is all numbers and flat enums, and a Pico has no RAM for the default.
     const MAX_STATE_BYTES: usize = size_of::<Self>() * 3 / 2 + 16;
 
     fn start(start: &Start<'_>) -> Self {
-        let mut pilots = [Pilot::default(); Seat::COUNT];
+        let (mut pilots, house) = ([Pilot::default(); Seat::COUNT], House::new(start));
         for seat in start.seats().iter() {
-            pilots[seat.index()].attend(seat, true);
+            pilots[seat.index()].attend(seat, true, Rules(&house));
         }
         Self {
             clock: 0,
@@ -175,6 +194,7 @@ impl Game for Raid {
             bullets: Bullets::default(),
             pickups: List::default(),
             blasts: List::default(),
+            house,
         }
     }
 
@@ -183,6 +203,7 @@ impl Game for Raid {
         self.bullets.fly();
         self.blasts.keep(Blast::burn);
         self.pickups.keep(Pickup::drift);
+        self.keep_house(step);
         self.move_pilots(step);
         self.move_enemies();
         self.man_turrets(Assets::new(step.assets()));
@@ -192,6 +213,8 @@ impl Game for Raid {
 }
 
 impl Playable for Raid {
+    const SETTINGS: &'static [Setting] = rules::SETTINGS;
+
     fn input(controls: Controls) -> Pad {
         Pad::new(controls)
     }
@@ -231,5 +254,21 @@ impl Playable for Raid {
 
     fn is_coin(effect: Effect) -> bool {
         matches!(effect, Effect::Coin(_))
+    }
+
+    fn coins(&self, seat: Seat) -> Option<u8> {
+        Some(self.pilots[seat.index()].coins)
+    }
+
+    fn price(&self) -> u8 {
+        Rules(&self.house).price()
+    }
+
+    fn payment(effect: Effect) -> Option<(Seat, u8)> {
+        if let Effect::Play(seat, coins) = effect { Some((seat, coins)) } else { None }
+    }
+
+    fn house(&self) -> Option<&House> {
+        Some(&self.house)
     }
 }

@@ -3,7 +3,7 @@
 use crate::geometry::Heading;
 use tickstep::Input;
 use tickstep::math::Axis;
-use tickstep_hal::{Button, Controls};
+use tickstep_hal::{Button, Controls, Credit};
 
 /// An analog stick does nothing short of this, of 127.
 const DEAD_ZONE: i32 = 32;
@@ -21,6 +21,9 @@ pub(crate) enum Key {
     Bomb = 1,
     Start = 2,
     Coin = 4,
+    /// These two are the stick, for a menu.
+    Up = 8,
+    Down = 16,
 }
 
 // The lowest three bits are the keys. A heading takes its high bits only: 16 to fly, 32 to fire.
@@ -29,6 +32,9 @@ const GENTLY: u16 = 1 << 4;
 const FIRING: u16 = 1 << 5;
 const COURSE_SHIFT: u32 = 6;
 const AIM_SHIFT: u32 = 10;
+// In a frame with a coin, the finest bit of each heading says what kind of coin it is.
+const SERVICE: u16 = 1 << COURSE_SHIFT;
+const RESTORED: u16 = 1 << AIM_SHIFT;
 
 /// The way that a stick points: by its axes if they are pushed, or else by its switches.
 fn stick(controls: Controls, [x, y]: [Axis; 2], switches: [Button; 4]) -> Option<(i32, i32)> {
@@ -55,15 +61,39 @@ impl Pad {
         if let Some(way) = stick(controls, [aim_x, aim_y], [Attack, Guard, Special, Jump]) {
             bits |= FIRING | (Heading::of(way).number() as u16 / 2) << AIM_SHIFT;
         }
-        Self(bits)
+        let coarse = bits & !(SERVICE | RESTORED);
+        Self(match controls.credit() {
+            None => bits,
+            Some(Credit::Service) => coarse | SERVICE,
+            Some(Credit::Restored) => coarse | RESTORED,
+            Some(_) => coarse,
+        })
     }
 
     pub(crate) fn keys(self) -> u8 {
-        self.0 as u8 & 7
+        let stick = match self.course().map(|course| course.way(8).1) {
+            Some(..-4) => Key::Up as u8,
+            Some(5..) => Key::Down as u8,
+            _ => 0,
+        };
+        self.0 as u8 & 7 | stick
+    }
+
+    /// What its coin is, if it has one.
+    pub(crate) fn credit(self) -> Credit {
+        match self.0 & (SERVICE | RESTORED) {
+            0 => Credit::Coin,
+            SERVICE => Credit::Service,
+            _ => Credit::Restored,
+        }
+    }
+
+    fn headings(self) -> u16 {
+        if self.0 & Key::Coin as u16 == 0 { self.0 } else { self.0 & !(SERVICE | RESTORED) }
     }
 
     pub(crate) fn course(self) -> Option<Heading> {
-        (self.0 & FLYING != 0).then(|| Heading::new(u32::from(self.0 >> COURSE_SHIFT) * 4))
+        (self.0 & FLYING != 0).then(|| Heading::new(u32::from(self.headings() >> COURSE_SHIFT) * 4))
     }
 
     pub(crate) fn is_gentle(self) -> bool {
@@ -71,7 +101,7 @@ impl Pad {
     }
 
     pub(crate) fn aim(self) -> Option<Heading> {
-        (self.0 & FIRING != 0).then(|| Heading::new(u32::from(self.0 >> AIM_SHIFT) * 2))
+        (self.0 & FIRING != 0).then(|| Heading::new(u32::from(self.headings() >> AIM_SHIFT) * 2))
     }
 }
 

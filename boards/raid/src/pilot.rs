@@ -5,11 +5,13 @@ use crate::bullet::Bullets;
 use crate::debris::Prize;
 use crate::geometry::{HEIGHT, Heading, PIXEL, Place, WIDTH};
 use crate::pad::{Key, Pad};
+use crate::rules::Rules;
+use crate::signature::Signature;
 use serde::{Deserialize, Serialize};
 use tickstep::Seat;
+use tickstep_hal::{Credit, House, Score};
 
 pub(crate) const FULL_ARMOUR: u8 = 4;
-const LIVES: u8 = 3;
 const FIRST_BOMBS: u8 = 2;
 const MAX_BOMBS: u8 = 5;
 const MAX_SCORE: u32 = 999_999;
@@ -35,11 +37,14 @@ const GUNS: [&[(i8, i8)]; 4] = [
 pub(crate) enum Phase {
     #[default]
     Absent,
+    /// For a credit and a press of start.
+    Waiting,
     Flying,
     /// The frames until the next ship.
     Wrecked(u16),
     /// The frames left in which a credit saves the score.
     GameOver(u16),
+    Signing(Signature),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,7 +53,7 @@ pub(crate) struct Pilot {
     pub at: Place,
     pub facing: Heading,
     pub score: u32,
-    pub credits: u8,
+    pub coins: u8,
     pub lives: u8,
     pub armour: u8,
     pub bombs: u8,
@@ -58,6 +63,8 @@ pub(crate) struct Pilot {
     /// The frames that the shock wave of a bomb has left.
     pub shock: u8,
     reload: u8,
+    /// Somebody has paid for this game or fired in it, so it is not flying by itself.
+    manned: bool,
     /// The keys of the frame before.
     held: u8,
 }
@@ -68,27 +75,41 @@ impl Pilot {
         self.phase == Phase::Flying
     }
 
-    /// Comes or goes with the seat. Credits stay with the seat.
+    /// Comes or goes with the seat. Its cabinet keeps its coins, and brings them back.
     #[inline]
-    pub fn attend(&mut self, seat: Seat, present: bool) {
+    pub fn attend(&mut self, seat: Seat, present: bool, rules: Rules<'_>) {
         if !present {
-            (self.phase, self.shock) = (Phase::Absent, 0);
+            (self.phase, self.shock, self.coins) = (Phase::Absent, 0, 0);
         } else if self.phase == Phase::Absent {
             let offset = 24 + 48 * (i32::from(seat.number()) >> 1);
             let x = WIDTH / 2 + if seat.number() & 1 == 0 { -offset } else { offset };
-            (self.at, self.score, self.held) = (Place::pixel(x, HEIGHT * 3 / 4), 0, 0);
-            self.enlist();
+            (self.at, self.held) = (Place::pixel(x, HEIGHT * 3 / 4), 0);
+            self.begin_anew(rules);
         }
     }
 
-    fn enlist(&mut self) {
-        (self.lives, self.power) = (LIVES, 0);
-        self.launch();
+    /// The settings have changed. A game that somebody has begun goes on.
+    pub fn obey(&mut self, rules: Rules<'_>) {
+        if self.phase != Phase::Absent && !self.manned {
+            self.begin_anew(rules);
+        }
     }
 
-    fn launch(&mut self) {
+    fn begin_anew(&mut self, rules: Rules<'_>) {
+        (self.phase, self.score, self.lives, self.manned) = (Phase::Waiting, 0, 0, false);
+        if rules.starts_free() {
+            self.enlist(rules);
+        }
+    }
+
+    fn enlist(&mut self, rules: Rules<'_>) {
+        (self.lives, self.power) = (rules.lives(), 0);
+        self.launch(rules);
+    }
+
+    fn launch(&mut self, rules: Rules<'_>) {
         (self.phase, self.facing) = (Phase::Flying, Heading::NORTH);
-        (self.armour, self.shield) = (FULL_ARMOUR, SHIELD_AT_LAUNCH);
+        (self.armour, self.shield) = (FULL_ARMOUR >> u8::from(rules.is_hard()), SHIELD_AT_LAUNCH);
         self.bombs = self.bombs.max(FIRST_BOMBS);
     }
 
@@ -97,41 +118,71 @@ impl Pilot {
     }
 
     /// Counts a coin, if one has just come in.
-    pub fn takes_coin(&mut self, pad: Pad) -> bool {
-        let coin = self.presses(pad, Key::Coin);
-        self.credits = self.credits.saturating_add(coin.into());
-        coin
+    #[inline]
+    pub fn take_coin(&mut self, seat: Seat, pad: Pad) -> Option<Effect> {
+        if !self.presses(pad, Key::Coin) {
+            return None;
+        }
+        self.coins = self.coins.saturating_add(1);
+        match pad.credit() {
+            Credit::Coin => Some(Effect::Coin(seat)),
+            Credit::Service => Some(Effect::Service(seat)),
+            _ => None,
+        }
     }
 
-    pub fn act(&mut self, seat: Seat, pad: Pad, bullets: &mut Bullets) -> Option<Effect> {
-        let (bomb, start) = (self.presses(pad, Key::Bomb), self.presses(pad, Key::Start));
-        self.held = pad.keys();
+    /// Begins or goes on with a game, if the player asks for that and can pay.
+    #[inline]
+    pub fn buy(&mut self, seat: Seat, pad: Pad, rules: Rules<'_>) -> Option<Effect> {
+        let coins = match self.phase {
+            Phase::Flying if !self.manned && pad.aim().is_some() => 0,
+            Phase::Waiting | Phase::GameOver(_) if self.presses(pad, Key::Start) => {
+                self.coins = self.coins.checked_sub(rules.fare())?;
+                self.enlist(rules);
+                rules.fare()
+            }
+            _ => return None,
+        };
+        self.manned = true;
+        Some(Effect::Play(seat, coins))
+    }
+
+    pub fn act(
+        &mut self,
+        seat: Seat,
+        pad: Pad,
+        bullets: &mut Bullets,
+        house: &mut House,
+    ) -> Option<Effect> {
+        let pressed = pad.keys() & !core::mem::replace(&mut self.held, pad.keys());
+        let presses = |key: Key| pressed & key as u8 != 0;
         for timer in [&mut self.shield, &mut self.shock, &mut self.reload] {
             *timer = timer.saturating_sub(1);
         }
         match self.phase {
-            Phase::Absent => {}
+            Phase::Absent | Phase::Waiting => {}
             Phase::Flying => {
                 self.fly(seat, pad, bullets);
-                if bomb && self.bombs > 0 && self.shock == 0 {
+                if presses(Key::Bomb) && self.bombs > 0 && self.shock == 0 {
                     (self.bombs, self.shock) = (self.bombs - 1, SHOCK_WAVE);
                     self.shield = self.shield.max(SHIELD_AFTER_HIT);
                     return Some(Effect::Bomb(seat));
                 }
             }
             Phase::Wrecked(0) if self.lives == 0 => self.phase = Phase::GameOver(COUNTDOWN),
-            Phase::Wrecked(0) => self.launch(),
+            Phase::Wrecked(0) => self.launch(Rules(house)),
             Phase::Wrecked(frames) => self.phase = Phase::Wrecked(frames - 1),
-            Phase::GameOver(_) if start && self.credits > 0 => {
-                self.credits -= 1;
-                self.enlist();
-                return Some(Effect::Continue(seat));
+            Phase::GameOver(0) if self.manned && house.scores().admits(self.score) => {
+                self.phase = Phase::Signing(Signature::BLANK);
             }
-            Phase::GameOver(0) => {
-                self.score = 0;
-                self.enlist();
-            }
+            Phase::GameOver(0) => self.begin_anew(Rules(house)),
             Phase::GameOver(frames) => self.phase = Phase::GameOver(frames - 1),
+            Phase::Signing(ref mut signature) => {
+                if signature.write(presses) {
+                    house.record(Score::new(self.score, signature.initials()));
+                    self.begin_anew(Rules(house));
+                }
+            }
         }
         None
     }

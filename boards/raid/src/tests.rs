@@ -28,6 +28,20 @@ struct Match<'a> {
 }
 
 impl Match<'_> {
+    /// Of one pilot.
+    fn with(typed: &[(&str, &str)]) -> Self {
+        let settings = typed.iter().fold([0; 8], |settings, (name, value)| {
+            let setting = Raid::SETTINGS.iter().find(|setting| setting.name() == *name);
+            setting.unwrap().parse(settings, value).unwrap()
+        });
+        let seats = SeatSet::from_bits(1);
+        Self { game: Raid::start(&Start::new(1, settings, seats, &[])), seats, assets: &[] }
+    }
+
+    fn tap(&mut self, buttons: &[Button]) -> Vec<Effect> {
+        buttons.iter().flat_map(|&it| [self.hold(&[it], 1), self.hold(&[], 1)].concat()).collect()
+    }
+
     fn new(seats: u8, seed: u64) -> Self {
         let seats = SeatSet::from_bits(seats);
         Self { game: Raid::start(&Start::new(seed, [0; 8], seats, &[])), seats, assets: &[] }
@@ -194,7 +208,10 @@ fn a_shot_scores_for_its_pilot() {
     let mut play = Match::new(0b11, 1);
     let at = play.game.pilots[1].at.moved((0, -400));
     play.game.enemies.push(Enemy::new(Kind::Drone, at, Heading::SOUTH, 1));
-    assert_eq!(play.hold(&[Button::Special], 10), [Effect::Kill(Seat::new(1))]);
+    assert_eq!(
+        play.hold(&[Button::Special], 10),
+        [Effect::Play(FIRST, 0), Effect::Play(Seat::new(1), 0), Effect::Kill(Seat::new(1))]
+    );
     assert_eq!([0, 1].map(|seat| play.game.pilots[seat].score), [0, 10]);
 }
 
@@ -224,12 +241,60 @@ fn only_a_credit_saves_the_score_after_the_last_life() {
         play.hold(&[], 100);
         assert!(matches!(play.game.pilots[0].phase, Phase::GameOver(_)));
         play.hold(if pays { &[Button::Coin] } else { &[] }, 5);
-        assert_eq!(play.hold(&[Button::Start], 1).contains(&Effect::Continue(FIRST)), pays);
+        assert_eq!(play.hold(&[Button::Start], 1).contains(&Effect::Play(FIRST, 1)), pays);
         play.hold(&[], if pays { 0 } else { 300 });
         let pilot = play.game.pilots[0];
-        assert_eq!((pilot.phase, pilot.lives, pilot.credits), (Phase::Flying, 3, 0));
+        assert_eq!((pilot.phase, pilot.lives, pilot.coins), (Phase::Flying, 3, 0));
         assert_eq!(pilot.score, if pays { 700 } else { 0 });
     }
+}
+
+#[test]
+fn without_free_play_a_game_takes_its_price() {
+    use Button::{Coin, Start};
+    let mut play = Match::with(&[("free-play", "off"), ("coins-a-credit", "2"), ("lives", "5")]);
+    assert_eq!(play.tap(&[Start, Coin, Start]), [Effect::Coin(FIRST)]);
+    assert_eq!(play.game.pilots[0].phase, Phase::Waiting);
+    assert_eq!(play.tap(&[Coin, Coin, Start]).last(), Some(&Effect::Play(FIRST, 2)));
+    let pilot = play.game.pilots[0];
+    assert_eq!((pilot.phase, pilot.lives, pilot.coins), (Phase::Flying, 5, 1));
+}
+
+#[test]
+fn each_kind_of_coin_counts_and_is_told_apart() {
+    use tickstep_hal::Credit;
+    let (mut play, flying) = (Match::new(1, 1), Controls::NONE.with(Button::Left));
+    let effects = [Credit::Coin, Credit::Service, Credit::Restored].map(|credit| {
+        let pad = Pad::new(flying.with_credit(credit));
+        assert_eq!(pad.course(), Some(Heading::WEST));
+        [play.step(|_, _| pad), play.hold(&[], 1)].concat().pop()
+    });
+    assert_eq!(effects, [Some(Effect::Coin(FIRST)), Some(Effect::Service(FIRST)), None]);
+    assert_eq!(play.game.coins(FIRST), Some(3));
+}
+
+#[test]
+fn a_player_signs_a_high_score() {
+    use Button::{Attack, Down, Start, Up};
+    let mut play = Match::with(&[("lives", "1"), ("difficulty", "hard")]);
+    assert_eq!(play.tap(&[Attack, Attack]), [Effect::Play(FIRST, 0)]);
+    assert!([play.strike(), play.strike()].concat().contains(&Effect::Crash(FIRST)));
+    play.hold(&[], 300);
+    play.game.pilots[0].score = 700;
+    play.hold(&[], 110);
+    play.tap(&[Up, Start, Down, Start, Up, Up, Start]);
+    let scores: Vec<_> = play.game.house.scores().iter().collect();
+    assert_eq!(scores, [tickstep_hal::Score::new(700, *b"BZC")]);
+    assert_eq!((play.game.pilots[0].phase, play.game.pilots[0].score), (Phase::Flying, 0));
+}
+
+#[test]
+fn an_easy_match_has_half_the_bullets() {
+    let [easy, normal] = ["easy", "normal"].map(|difficulty| {
+        let mut play = Match::with(&[("difficulty", difficulty)]);
+        (0..1300).map(|_| (play.hold(&[], 1), play.game.bullets()).1).max().unwrap()
+    });
+    assert!(easy <= normal / 2 + 8, "{easy} and {normal}");
 }
 
 #[test]
@@ -293,11 +358,11 @@ fn seats_come_and_go_in_damaged_states_on_any_map() {
 /// Cabinets compare the assets that they are given, but not those that are built in. So a change
 /// to the built-in map, as to the rules, needs a new version in `Raid::ID`.
 #[test]
-fn the_rules_and_the_map_are_those_of_version_1() {
+fn the_rules_and_the_map_are_those_of_version_2() {
     let (mut play, mut dice) = (Match::new(0xf, 1), Rng::new(1));
     for _ in 0..5000 {
         play.step(|_, _| Pad::unpack(dice.next_u32()));
     }
-    assert_eq!(std::format!("{:?}", Digest::of(&(play.game, MAP))), "Digest(898608380)");
+    assert_eq!(std::format!("{:?}", Digest::of(&(play.game, MAP))), "Digest(418950969)");
     assert!(size_of::<Raid>() <= 3072);
 }

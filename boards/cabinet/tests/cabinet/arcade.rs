@@ -14,7 +14,7 @@ use tickstep::{Destination, Instant};
 use tickstep_cabinet::{
     Board, Connection, Flash, Memory, SERVICE_PORT, ServicePort, Settings, States, Switch, Switches,
 };
-use tickstep_hal::{AsyncLink, Clock, LanAddress, Link};
+use tickstep_hal::{AsyncLink, Clock, LanAddress, Link, Playable};
 use tickstep_rig::hardware::{IMAGE_BYTES, PAGE, RamFlash, SETTINGS_BYTES};
 
 pub const ONE_WAY: Duration = ms(2);
@@ -35,6 +35,11 @@ pub struct Hardware {
     pub erases: usize,
     /// Its datagrams are lost, and it is not told.
     pub unplugged: bool,
+    /// A bit for each board whose datagrams do not reach it.
+    pub deaf_to: u8,
+    /// The power fails in the middle of this change of the settings' flash, counted from 1.
+    pub fatal_write: Option<usize>,
+    pub writes: usize,
     pub fault: Option<Connection>,
     inbox: VecDeque<(Instant, Vec<u8>)>,
     outbox: Vec<(Instant, Destination, Vec<u8>)>,
@@ -54,6 +59,12 @@ pub struct Hardware {
     pub fed_at: Instant,
     pub boots: u64,
     entropy: u64,
+}
+
+impl Hardware {
+    fn is_dying(&self) -> bool {
+        self.fatal_write.is_some_and(|fatal| self.writes >= fatal)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -79,7 +90,9 @@ impl Board for Handle {
     fn set_meter(&mut self, energised: bool) {
         let hardware = &mut *self.0.borrow_mut();
         assert_eq!(energised, hardware.meter.len().is_multiple_of(2));
-        hardware.meter.push(hardware.now);
+        if !hardware.is_dying() {
+            hardware.meter.push(hardware.now);
+        }
     }
 
     fn read_console(&mut self, buffer: &mut [u8]) -> usize {
@@ -159,9 +172,9 @@ impl ServicePort for Handle {
     }
 }
 
-async fn firmware(mut board: Handle) {
-    let (mut states, mut bytes) = (States::<Brawl>::new(), vec![0; Memory::<Brawl>::BYTES]);
-    let mut canvas = vec![0; Memory::<Brawl>::canvas_len(120)];
+async fn firmware<G: Playable>(mut board: Handle) {
+    let (mut states, mut bytes) = (States::<G>::new(), vec![0; Memory::<G>::BYTES]);
+    let mut canvas = vec![0; Memory::<G>::canvas_len(120)];
     let memory = Memory::new(&mut states, &mut bytes, &mut canvas);
     let mut image = board.0.borrow().flash.clone();
     let (settings, files) = image.split_at_mut(SETTINGS_BYTES);
@@ -169,7 +182,12 @@ async fn firmware(mut board: Handle) {
         let board = board.clone();
         move |at: usize, bytes: &[u8]| {
             let mut hardware = board.0.borrow_mut();
-            hardware.flash[base + at..][..bytes.len()].copy_from_slice(bytes);
+            if hardware.is_dying() {
+                return;
+            }
+            hardware.writes += usize::from(base == 0);
+            let done = if hardware.is_dying() { &bytes[..bytes.len() / 2] } else { bytes };
+            hardware.flash[base + at..][..done.len()].copy_from_slice(done);
             hardware.erases += bytes.len() / PAGE;
         }
     };
@@ -189,9 +207,19 @@ type Running = Pin<Box<dyn Future<Output = ()>>>;
 pub struct Arcade {
     boards: Vec<(Handle, Option<Running>)>,
     pub now: Instant,
+    /// Brawl, unless it is given.
+    image: Option<fn(Handle) -> Running>,
 }
 
 impl Arcade {
+    pub fn playing<G: Playable>(self) -> Self {
+        Self { image: Some(|board| Box::pin(firmware::<G>(board))), ..self }
+    }
+
+    pub fn is_on(&self, index: usize) -> bool {
+        self.boards[index].1.is_some()
+    }
+
     /// Boards with blank flash, switched off, whose factory settings have these numbers.
     pub fn new(numbers: &[u8]) -> Self {
         let mut arcade = Self::default();
@@ -224,8 +252,12 @@ impl Arcade {
 
     pub fn power(&mut self, index: usize, on: bool) {
         let (handle, running) = &mut self.boards[index];
-        *running = on.then(|| Box::pin(firmware(handle.clone())) as Running);
+        let image = self.image.unwrap_or(|board| Box::pin(firmware::<Brawl>(board)));
+        *running = on.then(|| image(handle.clone()));
         let hardware = &mut *handle.0.borrow_mut();
+        if hardware.meter.len() % 2 == 1 {
+            hardware.meter.push(hardware.now);
+        }
         (hardware.now, hardware.wake_at) = (hardware.now.max(self.now), self.now);
         hardware.boots += u64::from(on);
         hardware.inbox.clear();
@@ -241,7 +273,13 @@ impl Arcade {
             let ended = running.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready();
             let mut hardware = self.board(index);
             hardware.now = hardware.now + TURN;
+            let died = hardware.is_dying();
+            hardware.fatal_write.take_if(|_| died);
             drop(hardware);
+            if died {
+                self.power(index, false);
+                continue;
+            }
             self.deliver(index);
             if ended {
                 self.power(index, true);
@@ -281,7 +319,11 @@ impl Arcade {
                         && [Destination::Everyone, Destination::Cabinet(own.cabinet())]
                             .contains(&to)
                 });
-                if reached && !is_cut(&hardware) && !is_cut(&sender) {
+                if reached
+                    && hardware.deaf_to >> from & 1 == 0
+                    && !is_cut(&hardware)
+                    && !is_cut(&sender)
+                {
                     hardware.inbox.push_back((due, datagram.clone()));
                 }
             }

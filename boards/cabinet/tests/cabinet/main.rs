@@ -3,11 +3,14 @@
 mod arcade;
 mod console;
 mod controls;
+mod house;
 mod lcd;
 mod money;
 mod network;
 mod numbering;
 mod screen;
 mod service;
+mod solvency;
+mod stall;
 mod test_page;
 mod troubles;

@@ -6,7 +6,7 @@ use brawl::Brawl;
 use tickstep::recording::{Advance, Replay};
 use tickstep::{FrameInputs, Seat};
 use tickstep_cabinet::Switch;
-use tickstep_hal::{Button, Controls};
+use tickstep_hal::{Button, Controls, Playable};
 
 const COIN: Switch = Switch::First(Button::Coin);
 
@@ -64,4 +64,32 @@ fn coins_before_the_match_and_in_either_slot_of_one_seat_are_kept() {
     arcade.run(ms(4000));
     assert_eq!(coins(&mut arcade, 0), [2, 0, 0, 0]);
     assert_eq!(arcade.board(0).meter.len(), 4);
+}
+
+/// What brawl's own state has for cabinet 1's first seat, at the end of the last recording.
+fn credits(arcade: &mut Arcade, index: usize) -> u8 {
+    let (_, file) = Tool::new(index).pull(arcade).pop().unwrap();
+    let mut replay = Replay::<Brawl, _>::open(&file[..], &[]).unwrap();
+    while replay.advance().unwrap().is_some() {}
+    replay.state().coins(Seat::new(2)).unwrap()
+}
+
+#[test]
+fn coins_outlast_a_pulled_cable_and_a_power_cut_of_all() {
+    let mut arcade = Arcade::new(&[0, 1]).open();
+    arcade.tap(0, Switch::First(Button::Jump));
+    arcade.board(1).unplugged = true;
+    arcade.run(ms(4700));
+    (0..3).for_each(|_| arcade.tap(1, COIN));
+    arcade.board(1).unplugged = false;
+    while Tool::new(0).page(&mut arcade).players.len() < 2 {
+        arcade.tap(0, Switch::First(Button::Jump));
+        arcade.run(ms(1000));
+        assert!(arcade.now.as_micros() < 100_000_000, "the matches do not merge");
+    }
+    arcade.run(ms(1000));
+    assert_eq!((credits(&mut arcade, 0), arcade.board(1).meter.len()), (3, 6));
+    (0..2).for_each(|index| arcade.power(index, true));
+    arcade.run(ms(2000));
+    assert_eq!((credits(&mut arcade, 0), arcade.board(1).meter.len()), (3, 6));
 }

@@ -6,6 +6,8 @@ use crate::all_seats;
 use crate::assets::art;
 use crate::geometry::{Heading, PIXEL, Place};
 use crate::pilot::{FULL_ARMOUR, Phase, Pilot};
+use crate::rules::Rules;
+use crate::signature::Signature;
 use embedded_graphics::prelude::{Point, Size};
 use embedded_graphics::primitives::Rectangle;
 use tickstep::{Seat, SeatSet};
@@ -13,6 +15,7 @@ use tickstep_hal::{Canvas, Flip, Palette, Sheet};
 
 const MIDDLE: i32 = SCREEN.width as i32 / 2;
 const BOTTOM_LINE: i32 = SCREEN.height as i32 - 11;
+const HEADLINE: Point = Point::new(MIDDLE, 64);
 const LETTER: i32 = 6;
 
 /// `N` decimal digits, found without dividing. A larger number is all nines.
@@ -102,9 +105,10 @@ impl<'a, C: Canvas<'a>> Painter<'a, '_, C> {
         self.row(&sheet, armour, at - Point::new(2, 0), 4)?;
         let bombs = (0..pilot.bombs.min(5)).map(|_| Some(art::BOMB));
         self.row(&sheet, bombs, at + Point::new(20, 0), 7)?;
-        if pilot.credits > 0 {
-            self.write(&sheet, b"CREDIT", at + Point::new(64, 0))?;
-            self.write(&sheet, &digits::<2>(pilot.credits.into()), at + Point::new(104, 0))?;
+        if pilot.coins > 0 {
+            let label = if Rules(&self.game.house).price() == 1 { b"CREDIT" } else { b" COINS" };
+            self.write(&sheet, label, at + Point::new(64, 0))?;
+            self.write(&sheet, &digits::<2>(pilot.coins.into()), at + Point::new(104, 0))?;
         }
         Ok(())
     }
@@ -124,30 +128,62 @@ impl<'a, C: Canvas<'a>> Painter<'a, '_, C> {
     fn news(&mut self, local: SeatSet) -> Result<(), C::Error> {
         let (game, blink) = (self.game, self.game.clock & 16 == 0);
         if self.assets.are_wrong {
-            self.caption(b"THESE ARE NOT THE ASSETS OF RAID", 40)?;
+            self.caption(b"THESE ARE NOT THE ASSETS OF RAID", Point::new(MIDDLE, 40))?;
         }
-        let countdown = local.iter().find_map(|seat| match game.pilots[seat.index()] {
-            Pilot { phase: Phase::GameOver(frames), credits, .. } => Some((frames / 64, credits)),
-            _ => None,
-        });
-        if let Some((count, credits)) = countdown {
-            self.banner(&ALARM, b"CONTINUE", Some(count.into()), 96)?;
-            self.caption(if credits > 0 { b"PRESS START" } else { b"INSERT COIN" }, 116)?;
+        for (place, seat) in (0..).zip(local.iter()) {
+            // Two seats share the screen, each on its side.
+            let middle = if local.len() > 1 { MIDDLE / 2 + MIDDLE * (place & 1) } else { MIDDLE };
+            self.invitation(seat, middle)?;
         }
         match &game.wave {
             wave if !wave.is_new() => Ok(()),
-            wave if wave.has_boss() && blink => self.banner(&ALARM, b"WARNING", None, 64),
+            wave if wave.has_boss() && blink => self.banner(&ALARM, b"WARNING", None, HEADLINE),
             wave if wave.has_boss() => Ok(()),
-            wave if wave.is_rest() => self.banner(&TEXT, b"STAGE CLEAR", None, 64),
+            wave if wave.is_rest() => self.banner(&TEXT, b"STAGE CLEAR", None, HEADLINE),
             wave if wave.number == 0 => {
-                self.banner(&TEXT, b"STAGE", Some(u32::from(wave.stage) + 1), 64)
+                self.banner(&TEXT, b"STAGE", Some(u32::from(wave.stage) + 1), HEADLINE)
             }
-            wave => self.banner(&TEXT, b"WAVE", Some(u32::from(wave.number) + 1), 64),
+            wave => self.banner(&TEXT, b"WAVE", Some(u32::from(wave.number) + 1), HEADLINE),
         }
     }
 
-    fn caption(&mut self, text: &[u8], top: i32) -> Result<(), C::Error> {
-        let at = Point::new(MIDDLE - LETTER * text.len() as i32 / 2, top);
+    /// What a pilot who is out of the game can do.
+    fn invitation(&mut self, seat: Seat, middle: i32) -> Result<(), C::Error> {
+        let (pilot, at) = (&self.game.pilots[seat.index()], |top| Point::new(middle, top));
+        match pilot.phase {
+            Phase::Signing(signature) => return self.signature(seat, signature, middle),
+            Phase::GameOver(frames) => {
+                self.banner(&ALARM, b"CONTINUE", Some((frames / 64).into()), at(96))?
+            }
+            Phase::Waiting => {}
+            _ => return Ok(()),
+        }
+        match Rules(&self.game.house).fare().saturating_sub(pilot.coins) {
+            0 => self.caption(b"PRESS START", at(116)),
+            1 => self.caption(b"INSERT COIN", at(116)),
+            lacking => {
+                let mut text = *b"INSERT 0 COINS";
+                text[7] += lacking;
+                self.caption(&text, at(116))
+            }
+        }
+    }
+
+    fn signature(&mut self, seat: Seat, signature: Signature, middle: i32) -> Result<(), C::Error> {
+        self.caption(b"A HIGH SCORE", Point::new(middle, 84))?;
+        for (place, letter) in signature.initials().into_iter().enumerate() {
+            let palette = if place == signature.place() { &SEATS[seat.index()] } else { &TEXT };
+            let at = Point::new(middle + 3 * LETTER * (place as i32 - 1), 96);
+            if place != signature.place() || self.game.clock & 24 != 0 {
+                self.banner(palette, &[letter], None, at)?;
+            }
+        }
+        self.caption(b"UP OR DOWN THEN START", Point::new(middle, 116))
+    }
+
+    /// `at` is the middle of its top, as for a banner.
+    fn caption(&mut self, text: &[u8], at: Point) -> Result<(), C::Error> {
+        let at = at - Point::new(LETTER * text.len() as i32 / 2, 0);
         self.write(&self.assets.sheet(art::SMALL, &TEXT), text, at)
     }
 
@@ -156,7 +192,7 @@ impl<'a, C: Canvas<'a>> Painter<'a, '_, C> {
         palette: &Palette,
         text: &[u8],
         number: Option<u32>,
-        top: i32,
+        at: Point,
     ) -> Result<(), C::Error> {
         let [tens, ones] = digits(number.unwrap_or(0));
         let suffix: &[u8] = match number {
@@ -164,7 +200,7 @@ impl<'a, C: Canvas<'a>> Painter<'a, '_, C> {
             Some(..10) => &[b' ', ones],
             Some(_) => &[b' ', tens, ones],
         };
-        let at = Point::new(MIDDLE - 2 - LETTER * (text.len() + suffix.len()) as i32, top);
+        let at = at - Point::new(2 + LETTER * (text.len() + suffix.len()) as i32, 0);
         let glyphs = text.iter().chain(suffix).map(|&letter| Some(art::BANNER + glyph(letter)?));
         self.row(&self.assets.sheet(art::MEDIUM, palette), glyphs, at, 2 * LETTER)
     }
