@@ -60,9 +60,9 @@ fn is_wrong(tenures: &[Tenure], old: &Tenure, new: &Tenure, rate: TickRate) -> b
     let played = |last: Frame, founding: &Tenure| {
         Duration::from_secs(seconds.into()) * last.since(founding.frames.0) as u32 / frames
     };
-    let (old_length, new_length) =
-        (played(old.frames.1, old_founding), played(new.frames.0, new_founding));
-    let older = old_founding.began + DOUBT < new_founding.began && old_length > new_length + DOUBT;
+    // A match is as old as it has been kept up. That is at least its frames, and at most its time.
+    let old_length = played(old.frames.1, old_founding);
+    let older = old_length > new.began.saturating_sub(new_founding.began) + DOUBT;
     match (was_played(old.founding, LULL - DOUBT), was_played(new.founding, LULL + DOUBT)) {
         _ if old.founding == new.founding => false,
         (true, true) => older,

@@ -24,6 +24,8 @@ struct Track<G: Game> {
     /// In the present stretch, it has been out of the one match of all players.
     strayed: bool,
     reach: u8,
+    /// When it was joining: the first and last moment of each spell.
+    joining: Vec<(Instant, Instant)>,
 }
 
 pub(super) struct Auditor<G: Game> {
@@ -44,6 +46,7 @@ impl<G: Game> Auditor<G> {
             stretch: Vec::new(),
             strayed: false,
             reach: u8::MAX,
+            joining: Vec::new(),
         };
         let (tracks, players) =
             (scenario.everyone().iter().map(track).collect(), scenario.layout.cabinets());
@@ -79,6 +82,13 @@ impl<G: Game> Auditor<G> {
         })
     }
 
+    /// Whether `cabinet` was on its way into a match at this time.
+    pub fn was_joining(&self, cabinet: Cabinet, seconds: f64) -> bool {
+        let seconds_of = |at: Instant| at.as_micros() as f64 / 1e6;
+        let mut spells = self.tracks[cabinet.index()].joining.iter();
+        spells.any(|&(first, last)| (seconds_of(first)..=seconds_of(last)).contains(&seconds))
+    }
+
     pub fn into_problem(self) -> Option<Problem> {
         self.problem
     }
@@ -109,6 +119,12 @@ impl<G: Game> Watcher<G> for Auditor<G> {
         }
         if let Some(&(left, _)) = track.predicted.iter().find(|(at, _)| !at.is_after(confirmed.0)) {
             self.problem.get_or_insert(Problem::Effect(cabinet, left));
+        }
+        if session.status() == Status::Joining {
+            match track.joining.last_mut().filter(|(_, last)| *last == track.polled_at) {
+                Some((_, last)) => *last = now,
+                None => track.joining.push((now, now)),
+            }
         }
         if track.waits_in_silence(now, session) {
             self.problem.get_or_insert(Problem::Mute(cabinet));

@@ -91,7 +91,7 @@ pub(super) fn problem<G: Playable>(recipe: &Recipe) -> Option<Problem> {
     let Ok(Ok((outcome, unsettled))) = catch_unwind(run) else { return Some(Problem::Panic) };
     safety(&outcome)
         .or(outcome.match_lost.then_some(Problem::Lost))
-        .or_else(|| needless_drop(&scenario, &outcome))
+        .or_else(|| needless_drop(&scenario, &outcome, &auditor))
         .or(unsettled)
         .or(auditor.into_problem())
 }
@@ -114,9 +114,14 @@ fn safety(outcome: &Outcome) -> Option<Problem> {
 
 /// Only the cause is dropped: two cabinets that no fault strikes stay together, unless they leave
 /// for another match.
-fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
-    // Outages strike any link, and so does a full queue.
-    if scenario.link().burst > 0.0 || scenario.options.line.rate.is_some() {
+fn needless_drop<G: Playable>(
+    scenario: &Scenario,
+    outcome: &Outcome,
+    auditor: &Auditor<G>,
+) -> Option<Problem> {
+    // Outages strike any link. So does a full queue, and heavy loss where a hello is four fragments.
+    let (link, line) = (scenario.link(), scenario.options.line);
+    if link.burst > 0.0 || line.rate.is_some() || line.mtu == Some(32) && link.loss > 20.0 {
         return None;
     }
     let struck = scenario.actions.iter().fold(CabinetSet::EMPTY, |all, it| all | it.cabinets());
@@ -132,6 +137,10 @@ fn needless_drop(scenario: &Scenario, outcome: &Outcome) -> Option<Problem> {
     events
         .filter(|(_, event)| event.kind == "dropped" && !is_false_start(event))
         .filter(|(_, event)| event.time < first_found)
+        // An exclusion takes along a newcomer that has not sat down yet.
+        .filter(|(cabinet, event)| {
+            ![*cabinet, event.cabinet].iter().any(|&it| auditor.was_joining(it, event.time))
+        })
         .find(|(cabinet, event)| !struck.contains(*cabinet) && !struck.contains(event.cabinet))
         .map(|(cabinet, event)| Problem::Bystander(cabinet, event.cabinet))
 }

@@ -155,3 +155,20 @@ fn steady_play_on_an_ordinary_link_sends_nothing_more_for_having_a_line() {
         assert!(lengths.iter().all(|&len| (13..24).contains(&len)), "{line}: {lengths:?}");
     }
 }
+
+/// Each of these was found once in some ten thousand seeds.
+#[test]
+fn rare_storms_on_lines_end_well() {
+    for (seeds, fault) in [
+        (&[40_291, 70_656, 130_683, 139_342][..], "repeats fill the line, and so keep a stall up"),
+        (&[39_654], "loss in bursts excuses a transfer that floods the line"),
+        (&[42_520, 51_224], "reports from each to each overrun the receivers"),
+        (&[19_143, 140_902], "several leave for one that they do not hear"),
+        (&[45_348], "the match that a follower holds does not age"),
+    ] {
+        for &seed in seeds {
+            let report = tickstep_host::swarm::explore::<Mixer>(seed..seed + 1);
+            assert!(report.ok, "{fault}: {report}");
+        }
+    }
+}

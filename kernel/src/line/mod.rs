@@ -7,9 +7,10 @@
 //! | `detours` | going round a broken link |
 //! | `probing`, `gauge` | when to measure the line, and what is measured |
 //! | `delays`, `losses`, `rate` | what that says about its rate |
-//! | `allowance`, `steady`, `turns` | keeping to the rate, and whose turn it is |
+//! | `allowance`, `breather`, `steady`, `turns` | keeping to the rate, and whose turn it is |
 
 mod allowance;
+mod breather;
 mod delays;
 mod detours;
 mod fragments;
@@ -148,8 +149,7 @@ impl LineState {
     /// Until the first probes are answered the line may be the slowest. A handshake goes at once, but
     /// repeating it would flood such a line.
     fn limit(&self, node: &Node<'_>) -> Option<i32> {
-        let (now, handshake) = (node.now().stamp(), || self.upkeep() * 2 / 3);
-        if self.rate.may_be_slowest() && self.probing.has_sent_blind(handshake(), now) {
+        if self.rate.may_be_slowest() && self.probing.has_sent_blind(self.upkeep() * 2 / 3) {
             return Some(self.needed(node) + self.upkeep());
         }
         self.rate.limit(|| self.needed(node))

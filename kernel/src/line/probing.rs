@@ -6,7 +6,9 @@ use crate::pace::MILLISECOND;
 const FIRST_ANSWERS: u16 = 400;
 
 pub(super) struct Probing {
+    /// When the first was sent, and whether its answer must have come by now.
     first: Option<u16>,
+    is_late: bool,
     last: u16,
     /// How many have been sent to the newest cabinet, up to three, which wait for nothing. Only
     /// jitter parts the first two. The third follows a hello, and a slow line parts it from them.
@@ -20,8 +22,15 @@ pub(super) struct Probing {
 }
 
 impl Probing {
-    pub const NEW: Self =
-        Self { first: None, last: 0, early: 0, wanted: false, spare_bytes: 0, calm_round_trip: 0 };
+    pub const NEW: Self = Self {
+        first: None,
+        is_late: false,
+        last: 0,
+        early: 0,
+        wanted: false,
+        spare_bytes: 0,
+        calm_round_trip: 0,
+    };
 
     pub fn want(&mut self) {
         self.wanted = true;
@@ -38,9 +47,12 @@ impl Probing {
     }
 
     /// Whether more than `bytes` have been sent while the first answers may still be on their way.
-    pub fn has_sent_blind(&self, bytes: i32, now: u16) -> bool {
-        let is_early = self.first.is_some_and(|first| now.wrapping_sub(first) < FIRST_ANSWERS);
-        is_early && i32::from(self.spare_bytes) > bytes
+    pub fn has_sent_blind(&self, bytes: i32) -> bool {
+        !self.is_late && i32::from(self.spare_bytes) > bytes
+    }
+
+    pub fn note_time(&mut self, now: u16) {
+        self.is_late |= self.first.is_some_and(|first| now.wrapping_sub(first) >= FIRST_ANSWERS);
     }
 
     pub fn note_reading(&mut self, calm: bool, round_trip: i32) {

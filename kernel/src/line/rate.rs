@@ -190,7 +190,8 @@ impl Rate {
             let is_noise = self.delays.is_uneven()
                 && !limit.was_flooded
                 && (!limit.is_sure || limit.rate < Losses::LEAST_RATE);
-            let is_idle = self.calm > LONG_CALM || limit.is_sure && self.losses.usual() >= 25;
+            let is_lossy = limit.is_sure && !limit.was_flooded && self.losses.usual() >= 25;
+            let is_idle = self.calm > LONG_CALM || is_lossy;
             limit.seen.max(seen) == Seen::LossOrShortQueue && (is_noise || is_idle)
         });
         if let Some(limit) = &mut self.limit {

@@ -1,5 +1,6 @@
 //! Whose steady datagram is next.
 
+use super::breather::Breather;
 use crate::node::Node;
 use crate::{Cabinet, CabinetSet, Frame};
 
@@ -15,14 +16,25 @@ pub(super) struct SteadyRound {
     head: Frame,
     at: u16,
     count: u8,
+    breather: Breather,
 }
 
 impl SteadyRound {
-    pub const NONE: Self =
-        Self { left: CabinetSet::EMPTY, cost: 0, head: Frame::ZERO, at: 0, count: 0 };
+    pub const NONE: Self = Self {
+        left: CabinetSet::EMPTY,
+        cost: 0,
+        head: Frame::ZERO,
+        at: 0,
+        count: 0,
+        breather: Breather::NONE,
+    };
 
     pub fn left(&self) -> CabinetSet {
         self.left
+    }
+
+    pub fn takes_breather(&self) -> bool {
+        self.breather.is_taken()
     }
 
     /// What the last round has taken of the line.
@@ -34,13 +46,18 @@ impl SteadyRound {
     /// newcomer that cannot read it yet.
     pub fn begin(&mut self, node: &mut Node<'_>, limited: bool) {
         let (mut to, head, now) = (node.take_all_steady(), node.head(), node.now().stamp());
-        if limited && head == self.head && now.wrapping_sub(self.at) < REPEAT_TIME {
+        self.breather.note_round(head != self.head, now, node.ticks_per_second());
+        if (limited || self.breather.is_taken())
+            && head == self.head
+            && now.wrapping_sub(self.at) < REPEAT_TIME
+        {
             return;
         }
         if limited && !self.count.is_multiple_of(4) {
             to = to & node.regulars();
         }
-        *self = Self { left: to, cost: 0, head, at: now, count: self.count.wrapping_add(1) };
+        (self.left, self.cost, self.head, self.at) = (to, 0, head, now);
+        self.count = self.count.wrapping_add(1);
     }
 
     /// Each round begins with another cabinet, since a full queue drops the end of a burst.

@@ -44,7 +44,9 @@ impl LineState {
         if node.take_expectation() {
             self.turns.expect();
         }
-        let (rate, now) = (self.limit(node), node.now().stamp());
+        let now = node.now().stamp();
+        self.probing.note_time(now);
+        let rate = self.limit(node);
         self.allowance.pay(rate, self.upkeep(), now);
         let candidates = self.detours.near() & node.lined();
         let is_first = self.gauge.lacks_any(candidates);
@@ -69,7 +71,9 @@ impl LineState {
             }
             self.is_idle = rate.is_none()
                 && self.medium == Medium::new()
-                && !(self.detours.has_pleaders() || self.probing.is_wanted());
+                && !(self.detours.has_pleaders()
+                    || self.probing.is_wanted()
+                    || self.steady.takes_breather());
             return None;
         };
         if rate.is_some() {
@@ -166,7 +170,8 @@ impl LineState {
             if !self.turns.is_expecting() {
                 return None;
             }
-            let (to, len) = self.turns.write(driver, (room, rate.is_some()), out)?;
+            let (to, len) =
+                self.turns.write(driver, (room, rate.is_some(), self.medium.is_shared()), out)?;
             let (node, mut receivers) = (driver.node(), ALL);
             if let Destination::Cabinet(cabinet) = to {
                 receivers = CabinetSet::of(cabinet);

@@ -7,6 +7,9 @@ use crate::{Destination, MAX_DATAGRAM};
 
 /// What a byte counts for hellos and a follower's requests, of which a few a second will do.
 const DEAR: i32 = 4;
+/// On a shared medium everyone receives these, so a report from each to each in one tick would
+/// overrun the receivers. So many may go in a window of 16 stamps.
+const SHARED_CONTROLS: u8 = 3;
 
 pub(super) struct Turns {
     control: Round,
@@ -15,11 +18,18 @@ pub(super) struct Turns {
     leads: [i32; 3],
     /// Any of them may have something to send.
     expected: bool,
+    /// The window of the last control message, and how many it has had.
+    burst: (u8, u8),
 }
 
 impl Turns {
-    pub const NEW: Self =
-        Self { control: Round::CONTROL, hellos: Round::HELLOS, leads: [0; 3], expected: false };
+    pub const NEW: Self = Self {
+        control: Round::CONTROL,
+        hellos: Round::HELLOS,
+        leads: [0; 3],
+        expected: false,
+        burst: (0, 0),
+    };
 
     pub fn expect(&mut self) {
         self.expected = true;
@@ -37,10 +47,13 @@ impl Turns {
     pub fn write(
         &mut self,
         driver: &mut Driver<'_>,
-        (room, is_limited): (Room, bool),
+        (room, is_limited, is_shared): (Room, bool, bool),
         out: &mut [u8; MAX_DATAGRAM],
     ) -> Option<(Destination, usize)> {
-        let mut untried = [true; 3];
+        let window = (driver.node().now().stamp() / 16) as u8;
+        let controls = if self.burst.0 == window { self.burst.1 } else { 0 };
+        let is_held = is_shared && controls >= SHARED_CONTROLS;
+        let mut untried = [!is_held, true, true];
         while let Some(next) = (0..3).filter(|&it| untried[it]).min_by_key(|&it| self.leads[it]) {
             untried[next] = false;
             let written = match next {
@@ -49,6 +62,7 @@ impl Turns {
                 _ => driver.write_for_service(room, out),
             };
             if let Some((_, len)) = written {
+                self.burst = (window, controls.saturating_add((next == 0).into()));
                 let level = self.leads[next];
                 self.leads = self.leads.map(|lead| (lead - level).max(0));
                 let is_dear = next == 1 || next == 2 && !driver.node().is_playing();
@@ -63,7 +77,7 @@ impl Turns {
                 return written;
             }
         }
-        self.expected = false;
+        self.expected = is_held;
         None
     }
 }

@@ -198,7 +198,8 @@ impl Watch {
     }
 
     /// Whom one of a group excludes for silence. If a third member has a sound link to the silent
-    /// one, only the link between the two is broken, and the higher number leaves.
+    /// one, only the link between the two is broken. The one with several broken links then leaves,
+    /// or else the higher number.
     pub fn silent_culprits(
         &self,
         (own, roster): (Cabinet, &Roster),
@@ -208,13 +209,18 @@ impl Watch {
         timeouts: &Timeouts,
     ) -> CabinetSet {
         let (active, mut witnessed) = (roster.active(), CabinetSet::EMPTY);
+        let mut missed_by_another = CabinetSet::EMPTY;
         // A newcomer has not had the time to miss anyone.
         for witness in (active - self.silent - roster.arriving()).iter() {
             let reports = self.reporting.contains(witness);
             let cut_off = if reports { report_of(witness).cut_off_from } else { CabinetSet::EMPTY };
             witnessed = witnessed | (active - cut_off);
+            missed_by_another = missed_by_another | cut_off;
         }
-        if (silences.overdue & witnessed).first().is_some_and(|lowest| lowest < own) {
+        let misses_several = (silences.nearly_overdue & witnessed).len() > 1;
+        let goes_before =
+            |other| (misses_several, own) > (missed_by_another.contains(other), other);
+        if (silences.overdue & witnessed).iter().any(goes_before) {
             // A witness that was frozen has only begun to count the silence, so it gets time to.
             let early = (0..2 * timeouts.warning()).contains(&now.since(self.resumed_at));
             return if early { CabinetSet::EMPTY } else { active };

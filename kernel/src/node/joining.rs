@@ -66,8 +66,10 @@ impl Node<'_> {
 
     /// Runs the donor's next frame. False if its checksum differs, which ends the following.
     pub fn follow(&mut self, app: &mut dyn App, inputs: &FrameInputs, checksum: Checksum) -> bool {
-        let core = &mut self.core;
+        let (donor, core) = (self.donor(), &mut self.core);
         core.engine.follow(app, inputs);
+        // What it would hold grows older with the donor's match.
+        donor.into_iter().for_each(|donor| core.adopt_seniority(donor));
         let frame = core.engine.confirmed();
         if core.engine.chain().checksum(frame) == checksum {
             return true;
