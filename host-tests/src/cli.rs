@@ -3,14 +3,16 @@
 use crate::cabinet::{play, pull, status};
 use crate::scenario::{Options, Scenario};
 use crate::sim::Simulation;
-use crate::{crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view};
+use crate::{
+    assignment, crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view,
+};
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
 use std::iter;
 use std::process::ExitCode;
 use std::time::Duration;
-use tickstep_hal::Playable;
+use tickstep_hal::{Playable, Setting};
 
 /// Plays, checks and explains lockstep matches.
 ///
@@ -76,7 +78,8 @@ enum Replay {
 /// # #[cfg(not(feature = "brawl"))] fn main() {}
 /// ```
 pub fn main<G: Playable>() -> ExitCode {
-    let Line { json, command } = Line::parse();
+    let Line { json, command } =
+        parse(G::SETTINGS, std::env::args_os()).unwrap_or_else(|it| it.exit());
     match dispatch::<G>(command, json) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
@@ -100,13 +103,26 @@ pub fn main<G: Playable>() -> ExitCode {
 /// Where the command exits with 2: for a wrong call, or a file that cannot be used.
 pub fn run<G: Playable>(arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<bool> {
     let words = iter::once("tickstep".into()).chain(arguments.into_iter().map(Into::into));
-    let Line { json, command } = Line::try_parse_from::<_, OsString>(words)?;
+    let Line { json, command } = parse(G::SETTINGS, words)?;
     dispatch::<G>(command, json)
+}
+
+/// The help of `--set` lists the game's settings.
+fn parse(declared: &[Setting], words: impl Iterator<Item = OsString>) -> clap::error::Result<Line> {
+    let list = |option: Arg| match option.get_help().filter(|_| option.get_id() == "set") {
+        Some(help) => option.clone().help(format!("{help}; {}", assignment::listed(declared))),
+        None => option,
+    };
+    let command = Line::command().mut_subcommands(|command| command.mut_args(list));
+    Line::from_arg_matches(&command.try_get_matches_from(words)?)
 }
 
 fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
     match command {
-        Command::Sim(options) => sim::<G>(&Scenario::new(options)?, json),
+        Command::Sim(mut options) => {
+            options.resolve(G::SETTINGS)?;
+            sim::<G>(&Scenario::new(options)?, json)
+        }
         #[cfg(unix)]
         Command::Boards(args) => crate::boards::run::<G>(args, json),
         Command::Swarm(args) => swarm::run::<G>(args, json),
@@ -117,11 +133,11 @@ fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
         Command::Play(args) => play::run::<G>(args, json),
         #[cfg(unix)]
         Command::Cabinets(args) => crate::cabinet::emulate::run::<G>(args, json),
-        Command::Status(args) => status::run(args, json),
+        Command::Status(args) => status::run(G::ID, G::SETTINGS, args, json),
         Command::Pull(args) => pull::run(args, json),
         Command::Diagnose(args) => diagnose::run::<G>(args, json),
         Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
-        Command::Synctest(args) => synctest::run::<G>(args, json),
+        Command::Synctest(args) => synctest::run::<G>(args.resolve(G::SETTINGS)?, json),
     }
 }
 

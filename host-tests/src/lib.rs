@@ -3,6 +3,7 @@
 //! [`main`] is the whole `tickstep` command for a game, and [`run`] is one line of it. The modules
 //! give a game's own tests the same checks, with their results as values.
 
+mod assignment;
 mod cabinet;
 mod cargo;
 mod cli;

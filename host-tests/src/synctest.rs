@@ -38,6 +38,7 @@
 mod script;
 mod trial;
 
+use crate::assignment::Assignments;
 use crate::fields::Difference;
 use crate::{files, scenario};
 use proptest::prelude::{Strategy, any};
@@ -48,6 +49,7 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::PathBuf;
 use tickstep::{Frame, FrameInputs, Game, GameSettings, Input};
+use tickstep_hal::Setting;
 
 const DEFAULT_CASES: u32 = 32;
 const DEFAULT_SEATS: u8 = 2;
@@ -61,6 +63,16 @@ pub(crate) struct Args {
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
     assets: Option<PathBuf>,
+    #[command(flatten)]
+    named: Assignments,
+}
+
+impl Args {
+    /// Turns `--set` into the bytes of the game's settings.
+    pub fn resolve(mut self, declared: &'static [Setting]) -> anyhow::Result<Self> {
+        self.options.settings = self.named.on_game(self.options.settings, declared)?;
+        Ok(self)
+    }
 }
 
 /// Which matches are played, and how hard they are tried.
@@ -130,7 +142,7 @@ pub struct Failure {
 }
 
 /// Takes any bits as input. Returns whether the game passed.
-pub(crate) fn run<G: Game>(Args { options, assets }: Args, json: bool) -> anyhow::Result<bool> {
+pub(crate) fn run<G: Game>(Args { options, assets, .. }: Args, json: bool) -> anyhow::Result<bool> {
     let failure = search::<G>(&options, &files::assets(&assets)?, any::<u32>()).err();
     let report = Report { ok: failure.is_none(), cases: options.cases, failure };
     files::print(&report, json)?;

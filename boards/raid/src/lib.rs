@@ -249,7 +249,7 @@ impl Playable for Raid {
     }
 
     fn at_break(&self) -> bool {
-        self.wave.is_new()
+        self.wave.is_new() || !self.pilots.iter().any(Pilot::is_manned)
     }
 
     fn is_coin(effect: Effect) -> bool {

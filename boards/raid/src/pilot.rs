@@ -75,6 +75,10 @@ impl Pilot {
         self.phase == Phase::Flying
     }
 
+    pub fn is_manned(&self) -> bool {
+        self.manned && self.phase != Phase::Absent
+    }
+
     /// Comes or goes with the seat. Its cabinet keeps its coins, and brings them back.
     #[inline]
     pub fn attend(&mut self, seat: Seat, present: bool, rules: Rules<'_>) {

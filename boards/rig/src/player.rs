@@ -114,8 +114,7 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
         let input = state.stamped_input(controls, staleness, latch);
         let mut pressed = FrameInputs::EMPTY;
         pressed.set(seat, input);
-        let bits = pressed.packed(seat)? | prompt.message_bits;
-        self.observer.report(Report::Pressed { seat, frame, span, bits });
+        self.observer.report(Report::Pressed { seat, frame, span, bits: pressed.packed(seat)? });
         Some(input)
     }
 

@@ -11,7 +11,7 @@ pub(crate) use mps2::firmware;
 use crate::scenario::{LineOptions, Options, Scenario};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
-use tickstep::Game;
+use tickstep_hal::Playable;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Board {
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     options: Options,
 }
 
-pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let Args { board, firmware, screen, profile, blank, mut options } = args;
     if blank {
         ensure!(
@@ -61,6 +61,7 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
         mtu.is_none() && rate.is_none() && !shared && !no_line,
         "a board has its own line: --mtu, --rate, --shared and --no-line work in `sim` only"
     );
+    options.resolve(G::SETTINGS)?;
     let scenario = Scenario::new(options)?;
     match board {
         Board::Mps2 => {

@@ -2,6 +2,7 @@
 
 use super::places::{self, Places};
 use super::{image, typed_lines};
+use crate::assignment::Assignments;
 use crate::lan::{Event, Lan, Uart};
 use crate::link::LinkModel;
 use anyhow::{Context, Result, bail, ensure};
@@ -10,9 +11,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::mpsc::TryRecvError;
 use std::time::Duration;
-use tickstep::{Cabinet, Game};
+use tickstep::Cabinet;
 use tickstep_cabinet::Settings;
-use tickstep_hal::LanAddress;
+use tickstep_hal::{LanAddress, Playable};
 use tickstep_rig::hardware::{CLOSED, SERVICE, TEST};
 
 const HELP: &str = "\
@@ -45,6 +46,8 @@ pub(crate) struct Args {
     /// Leaves the boards as they come, to number themselves as real ones do
     #[arg(long, conflicts_with_all = ["cabinets", "seats"])]
     blank: bool,
+    #[command(flatten)]
+    named: Assignments,
     /// Keeps each board's flash in this directory [default: until the command ends]
     #[arg(long, value_name = "DIR")]
     flash: Option<PathBuf>,
@@ -70,11 +73,12 @@ struct Hall {
     screen: Box<dyn Write>,
 }
 
-pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let mut settings = Settings::default();
     settings.cabinets = args.cabinets.unwrap_or(args.boards.max(2));
     settings.seats = args.seats.unwrap_or(if settings.cabinets > 4 { 1 } else { 2 });
     settings.check()?;
+    args.named.on_cabinet(settings, G::SETTINGS)?;
     let scratch = tempfile::tempdir()?;
     let directory = args.flash.as_deref().unwrap_or(scratch.path());
     fs::create_dir_all(directory)
@@ -99,7 +103,7 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let mut hall = Hall { lan, boards, unfinished, meters, screen };
     let first = Places::local(args.port).game(Cabinet::new(0));
     writeln!(hall.screen, "play, status and pull reach these boards from {first} up\n{HELP}")?;
-    hall.open(args.seconds)?;
+    hall.open(&args.named, args.seconds)?;
     if json {
         writeln!(io::stdout(), "{}", serde_json::json!({ "ok": true, "meters": hall.meters }))?;
     }
@@ -107,9 +111,16 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
 }
 
 impl Hall {
-    fn open(&mut self, seconds: Option<Duration>) -> Result<()> {
+    fn open(&mut self, named: &Assignments, seconds: Option<Duration>) -> Result<()> {
         for (number, arguments) in (0..).zip(&self.boards) {
             self.lan.power_on(Cabinet::new(number), arguments)?;
+            for line in named.lines().chain((!named.is_empty()).then(|| "save".into())) {
+                self.lan.write(
+                    Cabinet::new(number),
+                    Uart::Console,
+                    format!("{line}\r").as_bytes(),
+                )?;
+            }
         }
         let (lines, ends_at) = (typed_lines(), seconds.map(|seconds| self.lan.now() + seconds));
         while ends_at.is_none_or(|end| self.lan.now() < end) {

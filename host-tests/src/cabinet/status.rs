@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use std::fmt;
-use tickstep::Cabinet;
-use tickstep_cabinet::service::{Finding, LinkPage};
+use tickstep::{Cabinet, GameId};
+use tickstep_cabinet::service::{Finding, LinkPage, Statement};
+use tickstep_hal::Setting;
 
 /// Shows the link pages of running cabinets.
 #[derive(Clone, Debug, clap::Args)]
@@ -17,9 +18,14 @@ pub(crate) struct Args {
 }
 
 /// Returns whether every page is sound.
-pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
+pub(crate) fn run(
+    game: GameId,
+    declared: &'static [Setting],
+    args: Args,
+    json: bool,
+) -> Result<bool> {
     let pages: Vec<_> = args.callees.call()?.into_iter().map(|(_, _, page)| page).collect();
-    let report = Report { ok: pages.iter().all(LinkPage::is_sound), pages };
+    let report = Report { ok: pages.iter().all(LinkPage::is_sound), pages, game, declared };
     files::print(&report, json)?;
     Ok(report.ok)
 }
@@ -27,6 +33,28 @@ pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
 pub(super) struct Report {
     pub ok: bool,
     pub pages: Vec<LinkPage>,
+    /// This command's game, and its settings.
+    pub game: GameId,
+    pub declared: &'static [Setting],
+}
+
+impl Report {
+    /// The settings of another game, or of other rules, cannot be named.
+    fn declared_for(&self, page: &LinkPage) -> &'static [Setting] {
+        let is_ours = (page.game.as_str(), page.rules) == (self.game.name(), self.game.rules());
+        if is_ours { self.declared } else { &[] }
+    }
+}
+
+fn scores(statement: Statement) -> Value {
+    let lines = statement.scores.iter();
+    lines.map(|it| json!({ "initials": it.initials(), "points": it.points() })).collect()
+}
+
+fn settings(statement: Statement, declared: &[Setting]) -> Option<Value> {
+    let (bytes, owner) = statement.settings?;
+    let values: Value = declared.iter().map(|it| (it.name(), it.show(bytes).to_string())).collect();
+    Some(json!({ "cabinet": owner, "bytes": bytes, "values": values }))
 }
 
 fn link((id, finding): (u8, Finding)) -> Option<Value> {
@@ -47,7 +75,7 @@ fn link((id, finding): (u8, Finding)) -> Option<Value> {
     })
 }
 
-fn cabinet(page: &LinkPage) -> Value {
+fn cabinet(page: &LinkPage, declared: &[Setting]) -> Value {
     json!({
         "id": page.cabinet,
         "group": page.group,
@@ -59,18 +87,36 @@ fn cabinet(page: &LinkPage) -> Value {
         "checksum": page.checksum.to_string(),
         "desync_frame": page.desync.map(|desync| desync.frame),
         "links": page.findings().filter_map(link).collect::<Value>(),
+        "coins_held": page.statement.map(|it| it.held),
+        "audits": page.statement.map(|it| it.audits),
+        "high_scores": page.statement.map(scores),
+        "game_settings": page.statement.and_then(|it| settings(it, declared)),
     })
 }
 
 impl Serialize for Report {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let cabinets: Value = self.pages.iter().map(cabinet).collect();
+        let cabinets: Value =
+            self.pages.iter().map(|page| cabinet(page, self.declared_for(page))).collect();
         json!({ "ok": self.ok, "cabinets": cabinets }).serialize(to)
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.pages.iter().try_for_each(|page| writeln!(f, "{page}"))
+        for page in &self.pages {
+            write!(f, "{page}")?;
+            if let Some(it) = page.statement {
+                write!(
+                    f,
+                    "{}{}{}",
+                    it.money(),
+                    it.table(),
+                    it.match_settings(self.declared_for(page))
+                )?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
     }
 }

@@ -40,7 +40,9 @@ impl Scenario {
             #[command(flatten)]
             options: Options,
         }
-        Self::new(Line::try_parse_from(arguments)?.options)
+        let options = Line::try_parse_from(arguments)?.options;
+        ensure!(options.named.is_empty(), "a scenario is for any game: give --settings, not --set");
+        Self::new(options)
     }
 
     pub(crate) fn new(options: Options) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use std::time::Duration;
+use tickstep::GameSettings;
 
 /// Faults begin in this many milliseconds, and are all over [`MAX_FAULT`] later.
 const STORM: u32 = 8000;
@@ -77,7 +78,7 @@ struct Cook {
 }
 
 impl Recipe {
-    pub fn new(seed: u64, least_cabinets: u8) -> Self {
+    pub fn new(seed: u64, least_cabinets: u8, settings: GameSettings) -> Self {
         let mut rng = Rng::with_seed(seed);
         let cabinets = [1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8][rng.usize(..12)].max(least_cabinets);
         let mut cook = Cook {
@@ -94,6 +95,10 @@ impl Recipe {
         cook.link();
         cook.faults();
         cook.line();
+        if settings != [0; _] {
+            cook.ingredients
+                .push(option("settings", settings.map(|byte| byte.to_string()).join(",")));
+        }
         Self { seed, cabinets, least_cabinets, ingredients: cook.ingredients }
     }
 

@@ -4,6 +4,7 @@ mod auditor;
 mod checks;
 mod generate;
 
+use crate::assignment::Assignments;
 use crate::{files, progress};
 use anyhow::Result;
 use generate::Recipe;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use tickstep::GameSettings;
 use tickstep_hal::Playable;
 
 /// Shrinking is slow, and many failures mostly have one cause.
@@ -25,6 +27,8 @@ pub(crate) struct Args {
     /// From A up to, but without, B
     #[arg(long, value_name = "A..B", default_value = "0..100", value_parser = seeds)]
     seeds: Range<u64>,
+    #[command(flatten)]
+    named: Assignments,
 }
 
 fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
@@ -70,7 +74,7 @@ impl fmt::Display for Report {
 }
 
 pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
-    let report = explore::<G>(args.seeds);
+    let report = explore_with::<G>(args.seeds, args.named.on_game([0; _], G::SETTINGS)?);
     files::print(&report, json)?;
     Ok(report.ok)
 }
@@ -78,13 +82,17 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
 /// Runs these seeds on all cores. Each picks cabinets, mode, capacities and some kinds of fault,
 /// checks the promises throughout, then ends the faults and requires one match at full speed.
 pub fn explore<G: Playable>(seeds: Range<u64>) -> Report {
+    explore_with::<G>(seeds, [0; _])
+}
+
+fn explore_with<G: Playable>(seeds: Range<u64>, settings: GameSettings) -> Report {
     let runs = seeds.end.saturating_sub(seeds.start);
     let (queue, failures) = (Mutex::new(seeds), Mutex::new(Vec::new()));
     let (bar, shrunk) = (progress::bar(runs), AtomicUsize::new(0));
     let next = || queue.lock().expect("no thread panics with the lock").next();
     let work = || {
         while let Some(seed) = next() {
-            let mut recipe = Recipe::new(seed, G::MIN_CABINETS);
+            let mut recipe = Recipe::new(seed, G::MIN_CABINETS, settings);
             if let Some(mut problem) = checks::problem::<G>(&recipe) {
                 if shrunk.fetch_add(1, Ordering::Relaxed) < MAX_SHRUNK {
                     shrink::<G>(&mut recipe, &mut problem);

@@ -3,6 +3,7 @@
 mod meter;
 mod text;
 
+use crate::assignment::Assignments;
 use crate::scenario::{LinkOptions, Scenario};
 use crate::sim::Simulation;
 use crate::{files, progress};
@@ -12,7 +13,7 @@ use meter::Meter;
 use serde::Serialize;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use tickstep_hal::Playable;
+use tickstep_hal::{Playable, Setting};
 
 /// Players do not notice fewer stalled ticks than this, in percent.
 const TOLERATED_STALLS: f64 = 0.5;
@@ -53,6 +54,8 @@ pub struct Args {
     /// Up to eight bytes of game settings, such as 30,2
     #[arg(long, value_name = "BYTES", default_value = "0")]
     settings: String,
+    #[command(flatten)]
+    named: Assignments,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
     assets: Option<PathBuf>,
@@ -116,7 +119,7 @@ pub fn compare<G: Playable>(args: &Args) -> Result<Report> {
     let (windows, mut plans) = (sorted(&args.windows), Vec::new());
     for delay in args.delays::<G>() {
         for &window in &windows {
-            plans.push((delay, window, args.scenario(delay, window)?));
+            plans.push((delay, window, args.scenario(delay, window, G::SETTINGS)?));
         }
     }
     let (mut ok, mut rows) = (true, Vec::new());
@@ -154,7 +157,7 @@ impl Args {
         (0..longest).step_by(step.into()).chain([longest]).collect()
     }
 
-    fn scenario(&self, delay: u8, window: u8) -> Result<Scenario> {
+    fn scenario(&self, delay: u8, window: u8, declared: &'static [Setting]) -> Result<Scenario> {
         let Self { cabinets, seats, seconds, seed, settings, .. } = self;
         let mut line: Vec<OsString> = vec![
             format!("--delay={delay}").into(),
@@ -170,6 +173,7 @@ impl Args {
         }
         let mut scenario = Scenario::parse(line)?;
         scenario.options.link = self.link;
+        scenario.options.settings = self.named.on_game(scenario.options.settings, declared)?;
         Ok(scenario)
     }
 }

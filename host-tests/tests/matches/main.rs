@@ -13,6 +13,7 @@ mod hall;
 mod holding;
 mod hostages;
 mod lines;
+mod messages;
 mod nonsense;
 mod pacing;
 mod promptly;

@@ -110,34 +110,26 @@ impl Outbox {
     pub fn feed<G: Game>(&mut self, frame: Frame, seat: Seat, inputs: &mut FrameInputs) {
         let lane = Lane::of::<G>();
         if let Some(packed) = inputs.packed(seat).filter(|_| G::MESSAGES) {
-            let bits = self.next_bits(lane, seat, frame);
-            inputs.set_packed(seat, lane.input(packed) | bits);
-            self.note_input(lane, (seat, frame), bits);
+            inputs.set_packed(seat, lane.input(packed) | self.take_bits(lane, seat, frame));
             self.confirm(frame);
         }
     }
 
-    /// What to add to the input of `seat` that ends at `frame`.
-    pub(crate) fn next_bits(&self, lane: Lane, seat: Seat, frame: Frame) -> u32 {
+    /// What to add to the input of `seat` that ends at `frame`. The lowest seat is asked first, and
+    /// so becomes the carrier.
+    pub(crate) fn take_bits(&mut self, lane: Lane, seat: Seat, frame: Frame) -> u32 {
+        if self.carrier.is_some_and(|(carrier, _)| carrier != seat) {
+            return 0;
+        }
         // An input that fills several frames would repeat its symbol.
-        let follows = self.carrier == Some((seat, frame - 1));
+        let follows = self.carrier.replace((seat, frame)) == Some((seat, frame - 1));
         let may_go = self.bits_sent > 0 || self.rested && !self.sent.is_full();
         let byte = self.waiting.get(usize::from(self.bits_sent / 8)).filter(|_| follows && may_go);
-        byte.map_or(0, |byte| lane.carrying(byte >> (self.bits_sent % 8)))
-    }
-
-    /// That input has been given, with these `bits`. The lowest seat is asked first, and so becomes
-    /// the carrier.
-    pub(crate) fn note_input(&mut self, lane: Lane, (seat, frame): (Seat, Frame), bits: u32) {
-        if self.carrier.is_some_and(|(carrier, _)| carrier != seat) {
-            return;
-        }
-        self.rested = bits == 0;
-        self.carrier = Some((seat, frame));
-        if self.rested {
+        self.rested = byte.is_none();
+        let Some(bits) = byte.map(|byte| lane.carrying(byte >> (self.bits_sent % 8))) else {
             self.bits_sent = 0;
-            return;
-        }
+            return 0;
+        };
         self.bits_sent += u16::from(lane.symbol_bits());
         let bytes = self.waiting.first().map_or(0, |&length| 1 + usize::from(length));
         if usize::from(self.bits_sent) == 8 * bytes {
@@ -145,6 +137,7 @@ impl Outbox {
             self.bits_sent = 0;
             self.sent.push_back(frame).ok();
         }
+        bits
     }
 
     /// The message that ends in `frame`, which is now confirmed.

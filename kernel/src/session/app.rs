@@ -173,15 +173,9 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
 
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
         let state = self.game.states.live.get()?;
+        let input = self.frontend.input(&Prompt { seat, frame, span, state, staleness })?;
         let lane = const { Lane::of::<G>() };
-        let message_bits =
-            outbox(self.frontend).map_or(0, |outbox| outbox.next_bits(lane, seat, frame));
-        let prompt = Prompt { seat, frame, span, state, staleness, message_bits };
-        let input = self.frontend.input(&prompt)?;
-        if let Some(outbox) = outbox(self.frontend) {
-            outbox.note_input(lane, (seat, frame), message_bits);
-        }
-        Some(packed(input) | message_bits)
+        Some(packed(input) | outbox(self.frontend).map_or(0, |it| it.take_bits(lane, seat, frame)))
     }
 
     fn event(&mut self, event: Event) {

@@ -74,8 +74,6 @@ pub struct Prompt<'a, G> {
     pub state: &'a G,
     /// How many of that state's frames rest on guesses.
     pub staleness: u8,
-    /// The part of a message that the session will add to the packed input, for those who log it.
-    pub message_bits: u32,
 }
 
 /// How sure an effect is. Each one is `Predicted` once, then `Confirmed` or `Cancelled` once.

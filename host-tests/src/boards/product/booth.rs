@@ -10,6 +10,7 @@ use crate::scenario::Scenario;
 use anyhow::Result;
 use std::time::Duration;
 use tickstep::{Cabinet, Game};
+use tickstep_cabinet::service::LinkPage;
 use tickstep_pico_emulator::Event;
 
 /// The flash is read this often, so that a long match loses nothing to its ring.
@@ -94,6 +95,14 @@ impl<E: Emulator> Booth<E> {
     /// The number on its last link page, or else that of its port of the switch.
     pub fn number(&self) -> Cabinet {
         self.chronicle.own()
+    }
+
+    pub fn page(&self) -> Option<&LinkPage> {
+        self.chronicle.page()
+    }
+
+    pub fn send_players_home(&mut self) {
+        self.players = Players::Nobody;
     }
 
     pub fn set_power(&mut self, on: bool) {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use std::marker::PhantomData;
 use std::time::Duration;
 use tickstep::{Cabinet, Game, Instant};
+use tickstep_cabinet::service::LinkPage;
 use tickstep_pico_emulator::Event;
 
 /// How long the cabinets get at the end to answer and to write their recordings.
@@ -68,6 +69,21 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
     /// The number that the board at this port of the switch last told. Only a blank one's differs.
     pub fn number(&self, port: Cabinet) -> Cabinet {
         self.booths[port.index()].number()
+    }
+
+    /// What the board at this port last told the service port.
+    pub fn page(&self, port: Cabinet) -> Option<&LinkPage> {
+        self.booths[port.index()].page()
+    }
+
+    /// As the actions `on` and `off`.
+    pub fn set_power(&mut self, port: Cabinet, on: bool) {
+        self.booths[port.index()].set_power(on);
+    }
+
+    /// Leaves the switches to the caller: no bot or trace plays.
+    pub fn send_players_home(&mut self) {
+        self.booths.iter_mut().for_each(Booth::send_players_home);
     }
 
     /// Plays up to `time`, with the scenario's actions.

@@ -11,7 +11,6 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
     let fixed = [
         ("--window", ours.mode == Mode::Rollback && ours.window.is_some_and(|it| it != 8)),
         ("--countdown", ours.countdown != usual.countdown),
-        ("--settings", ours.settings != usual.settings),
         ("--snapshots", ours.snapshots != usual.snapshots),
         ("--history", ours.history != usual.history),
         ("--first-frame", ours.first_frame != usual.first_frame),
@@ -22,6 +21,10 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
     if let Some((option, _)) = fixed.iter().find(|(_, given)| *given) {
         bail!("a cabinet's own image has no setting for {option}; use `sim` or --board mps2");
     }
+    ensure!(
+        ours.settings == usual.settings || !ours.named.is_empty(),
+        "a cabinet's own image takes the game's settings by name: give --set, not --settings"
+    );
     for action in &scenario.actions {
         use Order::{Flip, Freeze, Kick, Off, On, Pause, Restart, Unpause};
         let possible = match action.act {
@@ -61,7 +64,7 @@ pub(crate) fn check_blank(scenario: &Scenario) -> Result<()> {
     let settings = |scenario| lines(scenario, Cabinet::new(0)).split_off(3);
     ensure!(
         settings(scenario) == settings(&Scenario::parse([""; 0])?),
-        "blank boards have the factory's --mode, --delay, --timeout and --key"
+        "blank boards have the factory's --mode, --delay, --timeout and --key, and no --set"
     );
     let (ours, room) = (&scenario.options, Settings::self_numbering().cabinets);
     ensure!(
@@ -79,7 +82,7 @@ pub(crate) fn lines(scenario: &Scenario, cabinet: Cabinet) -> Vec<String> {
         _ => "auto".into(),
     };
     let mode = if options.mode == Mode::Delay { "delay" } else { "rollback" };
-    vec![
+    let own = [
         // First, since more than four cabinets cannot have the factory's two seats.
         format!("seats {}", options.seats),
         format!("cabinets {}", options.cabinets),
@@ -88,8 +91,8 @@ pub(crate) fn lines(scenario: &Scenario, cabinet: Cabinet) -> Vec<String> {
         format!("delay {delay}"),
         format!("timeout {}", timeout(scenario)),
         format!("key {}", key(scenario).as_deref().unwrap_or("none")),
-        "save".into(),
-    ]
+    ];
+    own.into_iter().chain(options.named.lines()).chain(["save".into()]).collect()
 }
 
 fn timeout(scenario: &Scenario) -> String {

@@ -165,7 +165,7 @@ impl<'a> Board for Desktop<'a> {
     }
 
     fn factory_settings(&self) -> Settings {
-        self.args.settings()
+        self.args.factory
     }
 }
 
@@ -198,7 +198,7 @@ fn open_ports<'a>(
     saved: Option<Settings>,
     device: Option<&'a Device>,
 ) -> Result<(MatchLink<'a>, Service)> {
-    let settings = saved.unwrap_or_else(|| args.settings());
+    let settings = saved.unwrap_or(args.factory);
     let (places, own) = (&args.places, Cabinet::new(settings.number));
     // Until it has a number, it takes no ports that may be another's.
     let own_place = |mut address: SocketAddr| {

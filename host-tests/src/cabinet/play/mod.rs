@@ -10,6 +10,7 @@ mod window;
 
 use super::places::{self, Places};
 use super::status::Report;
+use crate::assignment::Assignments;
 use crate::files;
 use anyhow::{Result, ensure};
 use desktop::Shared;
@@ -42,6 +43,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MS|auto", default_value_t = Timeout::default())]
     timeout: Timeout,
     #[command(flatten)]
+    named: Assignments,
+    #[command(flatten)]
     places: Places,
     #[command(flatten)]
     serial: serial::Options,
@@ -60,6 +63,8 @@ pub(crate) struct Args {
     /// Switches off after this long
     #[arg(long, value_parser = super::seconds)]
     seconds: Option<Duration>,
+    #[arg(skip)]
+    factory: Settings,
 }
 
 fn delay(text: &str) -> Result<Delay, &'static str> {
@@ -70,21 +75,24 @@ fn delay(text: &str) -> Result<Delay, &'static str> {
 }
 
 impl Args {
-    fn settings(&self) -> Settings {
+    /// The factory's, as the options give them.
+    fn settings<G: Playable>(&self) -> Result<Settings> {
         let mut settings = Settings::default();
         (settings.number, settings.group) = (self.number.number(), self.places.lan.unwrap_or(0));
         (settings.cabinets, settings.seats) = (self.cabinets, self.seats);
         (settings.delay, settings.key) = (self.delay, self.places.key);
         settings.timeout = self.timeout;
         settings.mode = if self.mode == "delay" { Mode::Delay } else { Mode::Rollback };
-        settings
+        let settings = self.named.on_cabinet(settings, G::SETTINGS)?;
+        settings.check()?;
+        Ok(settings)
     }
 }
 
 /// Runs the command, with the service console on standard input and standard error, and prints
 /// the last link page. Returns whether there was no desync.
-pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
-    args.settings().check()?;
+pub(crate) fn run<G: Playable>(mut args: Args, json: bool) -> Result<bool> {
+    args.factory = args.settings::<G>()?;
     ensure!(
         args.headless || cfg!(feature = "window"),
         "this build has no window: build with `--features tickstep-host/window`, or give --headless"
@@ -96,12 +104,12 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         let cabinet = builder.spawn_scoped(scope, || desktop::run::<G>(&args, &shared))?;
         #[cfg(feature = "window")]
         if !args.headless {
-            let title = format!("{}, cabinet {}", G::ID.name(), args.number);
+            let title = format!("{}, cabinet {}", G::ID.name(), args.factory.number);
             window::show(&title, &shared, || cabinet.is_finished())?;
         }
         cabinet.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     let ok = page.desync.is_none() && page.status != Status::Halted;
-    files::print(&Report { ok, pages: vec![page] }, json)?;
+    files::print(&Report { ok, pages: vec![page], game: G::ID, declared: G::SETTINGS }, json)?;
     Ok(ok)
 }

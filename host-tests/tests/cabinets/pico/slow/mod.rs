@@ -1,5 +1,6 @@
 //! Longer matches, and boards that are treated badly.
 
+mod arcade;
 mod controls;
 mod faults;
 mod numbering;
