@@ -94,6 +94,7 @@ fn a_pull_survives_lost_and_repeated_pieces() {
         desync: None,
         links: Default::default(),
         troubles: Default::default(),
+        statement: None,
     };
     let piece = |at: usize| Answer::Piece {
         offset: at as u32,

@@ -43,10 +43,15 @@ impl Evening {
             return;
         }
         self.arcade.tap(index, switch);
-        let lived = self.arcade.is_on(index) && self.arcade.board(index).boots == boots;
+        let reboots = (self.arcade.board(index).boots - boots) as u32;
         let seen = &mut self.seen[index];
-        seen.starts += u32::from(switch == START);
-        *(if lived { &mut seen.coins } else { &mut seen.doubtful }) += u32::from(switch == COIN);
+        match switch {
+            COIN if self.arcade.is_on(index) && reboots == 0 => seen.coins += 1,
+            // These boards boot in no time, so two lives can see one coin.
+            COIN => seen.doubtful += 1 + reboots,
+            START => seen.starts += 1,
+            _ => {}
+        }
     }
 
     fn type_in(&mut self, index: usize, line: &str) {
