@@ -19,6 +19,7 @@ mod playable;
 mod serial;
 mod setting;
 mod smoother;
+mod sound;
 #[cfg(feature = "std")]
 mod udp;
 
@@ -36,6 +37,9 @@ pub use playable::Playable;
 pub use serial::SerialLink;
 pub use setting::Setting;
 pub use smoother::Smoother;
+#[doc(hidden)]
+pub use sound::SoundSource;
+pub use sound::{Sound, Sounds};
 #[cfg(feature = "std")]
 pub use udp::UdpLink;
 

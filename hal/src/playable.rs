@@ -1,6 +1,6 @@
 //! What a cabinet needs from a game, beyond its rules.
 
-use crate::{Bot, Canvas, Controls, House, Setting, Viewer};
+use crate::{Bot, Canvas, Controls, House, Setting, Sounds, Viewer};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::{DrawTarget, RgbColor, Size};
 use tickstep::feel::Latch;
@@ -50,6 +50,10 @@ pub trait Playable: Game {
     /// The game's own settings, which cabinets and commands then offer by name. The game reads them
     /// from its [`house`](Self::house), or without one from [`Start::settings`](tickstep::Start::settings).
     const SETTINGS: &'static [Setting] = &[];
+
+    /// The [`Sound`](crate::Sound) of each effect. With none, a firmware has no code or memory for
+    /// sound.
+    const SOUNDS: Option<Sounds<Self>> = None;
 
     /// One seat's input, from its controls.
     fn input(controls: Controls) -> Self::Input;

@@ -51,6 +51,7 @@ mod pad;
 mod round;
 #[doc(hidden)]
 pub mod scene;
+mod sound;
 mod stance;
 #[cfg(test)]
 mod tests;
@@ -68,7 +69,7 @@ use serde::{Deserialize, Serialize};
 use tickstep::feel::Latch;
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, SeatSet, Start, Step};
-use tickstep_hal::{Bot, Button, Canvas, Controls, Playable, Setting, Viewer};
+use tickstep_hal::{Bot, Button, Canvas, Controls, Playable, Setting, Sounds, Viewer};
 
 /// The whole state of a match. Any value of it, however damaged, can be stepped and drawn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -244,6 +245,7 @@ impl Playable for Brawl {
         Setting::number(2, "grace", 0..=pad::MAX_STALENESS, 0),
         Setting::switch(3, "guesses", false),
     ];
+    const SOUNDS: Option<Sounds<Self>> = Some(sound::of);
 
     fn input(controls: Controls) -> Pad {
         Pad { controls, staleness: 0 }

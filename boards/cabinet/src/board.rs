@@ -1,6 +1,6 @@
 //! What a board supplies.
 
-use crate::{Analog, Connection, Converter, Settings, Switches};
+use crate::{Analog, Connection, Converter, Settings, Speaker, Switches};
 use core::net::SocketAddr;
 use core::time::Duration;
 use tickstep::Instant;
@@ -49,6 +49,12 @@ pub trait Board {
 
     /// Powers the coin meter's coil, or lets it go.
     fn set_meter(&mut self, energised: bool);
+
+    /// The board's loudspeaker, if it has one. It is asked for at boot, and only if the game has
+    /// [sounds](tickstep_hal::Playable::SOUNDS).
+    fn speaker(&mut self) -> Option<&'static dyn Speaker> {
+        None
+    }
 
     /// Moves what was typed at the service console into `buffer`, and returns how many bytes.
     fn read_console(&mut self, buffer: &mut [u8]) -> usize;

@@ -21,6 +21,7 @@ key HEX|none         32 digits, the same on all
 timeout MS|auto      silence until a drop
 credits keep|clear   at a boot
 opposites RULE       cancel, last, first or up
+volume 0..10
 show                 the settings
 save                 keep them and restart
 restart              without keeping them

@@ -33,6 +33,7 @@ mod screen;
 pub mod service;
 mod settings;
 mod slack;
+mod sound;
 mod vault;
 mod view;
 
@@ -46,6 +47,7 @@ pub use memory::{Memory, States};
 pub use panel::Opposites;
 pub use run::{Flash, run};
 pub use settings::{Key, Mode, Settings, SettingsError, Timeout};
+pub use sound::{Mixer, Speaker};
 #[doc(hidden)]
 pub use static_cell::ConstStaticCell;
 

@@ -4,6 +4,7 @@ use crate::archive::Archive;
 use crate::drill::Drill;
 use crate::office::Office;
 use crate::panel::Panel;
+use crate::sound::Soundtrack;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::feel::Latch;
@@ -23,6 +24,7 @@ pub(crate) struct Player<'a, G, F: NorFlash> {
     /// They play in place of people, as a soak test.
     pub bots: Option<[Bot; 2]>,
     pub drill: Drill,
+    pub sound: Soundtrack<G>,
     /// The stick is working the test page.
     pub hands_off: bool,
     pub now: Instant,
@@ -44,6 +46,7 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
         archive: Archive<'a, G, F>,
         seats: SeatSet,
         scratch: &'a mut [u8],
+        sound: Soundtrack<G>,
     ) -> Self {
         Self {
             panel,
@@ -51,6 +54,7 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
             archive,
             bots: None,
             drill: Drill::default(),
+            sound,
             hands_off: false,
             now: Instant::default(),
             events: heapless::Deque::new(),
@@ -105,6 +109,10 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
         Some(self.office.outbox())
     }
 
+    fn emitted(&mut self, frame: Frame, effects: &[G::Effect]) {
+        self.sound.emitted(frame, effects, self.is_live() && !self.hands_off, self.now);
+    }
+
     fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let (before, inputs) = (self.last_inputs, confirmed.inputs);
         let pressed = |inputs: FrameInputs, seat| inputs.input::<G>(seat).map(Input::pack);
@@ -142,6 +150,7 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
         self.last_inputs = FrameInputs::EMPTY;
         self.drill.loaded(loaded.frame);
         self.office.loaded(loaded);
+        self.sound.loaded(loaded.frame, loaded.start.is_some(), self.now);
         self.archive.loaded(loaded, self.now);
     }
 

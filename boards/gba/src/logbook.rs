@@ -141,6 +141,10 @@ impl<G: Game, F: Frontend<G>> Frontend<G> for Logged<F> {
         self.frontend.effect(frame, effect, stage);
     }
 
+    fn emitted(&mut self, frame: Frame, effects: &[G::Effect]) {
+        self.frontend.emitted(frame, effects);
+    }
+
     fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let Confirmed { frame, checksum, .. } = *confirmed;
         Entry::Confirmed { frame, seats: confirmed.inputs.seats(), checksum }.write();

@@ -13,6 +13,7 @@ mod display;
 mod flash;
 mod network;
 mod priorities;
+mod sound;
 mod switches;
 mod time;
 
@@ -89,7 +90,12 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     );
     let flash = tickstep_cabinet::Flash { settings: small.settings(), files: large.files() };
     let switches = || wiring.closed(wiring.levels());
-    runtime::run(priorities::start(), &mut devices, switches, display, flash, memory)
+    let core = priorities::start();
+    if const { G::SOUNDS.is_some() } {
+        let parts = sound::Parts { _dac: p.DAC1, _timer: p.TIM6, _dma: p.DMA1_CH5 };
+        sound::start(core.devices, parts, p.PA4);
+    }
+    runtime::run(core, &mut devices, switches, display, flash, memory)
 }
 
 fn output(pin: Peri<'static, AnyPin>, level: Level) -> Output<'static> {

@@ -44,6 +44,7 @@ mod paint;
 mod pilot;
 mod rules;
 mod signature;
+mod sound;
 #[cfg(test)]
 mod tests;
 mod wave;
@@ -62,7 +63,7 @@ use rules::Rules;
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Rng, Vec2};
 use tickstep::{Game, GameId, Seat, Start, Step};
-use tickstep_hal::{Bot, Canvas, Controls, House, Playable, Setting, Viewer};
+use tickstep_hal::{Bot, Canvas, Controls, House, Playable, Setting, Sounds, Viewer};
 use wave::Wave;
 
 const MAX_ENEMIES: usize = 64;
@@ -214,6 +215,7 @@ impl Game for Raid {
 
 impl Playable for Raid {
     const SETTINGS: &'static [Setting] = rules::SETTINGS;
+    const SOUNDS: Option<Sounds<Self>> = Some(sound::of);
 
     fn input(controls: Controls) -> Pad {
         Pad::new(controls)

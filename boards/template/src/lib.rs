@@ -10,7 +10,7 @@ use embedded_graphics::text::Text;
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Axis, Fx, Rng, Vec2};
 use tickstep::{Game, GameId, Seat, Start, Step};
-use tickstep_hal::{Bot, Button, Controls, Playable};
+use tickstep_hal::{Bot, Button, Controls, Playable, Sound, Sounds};
 
 // In pixels from the middle of the court.
 const GOAL: Fx = Fx::from_int(150);
@@ -28,7 +28,7 @@ pub struct Pong {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Sound {
+pub enum Effect {
     Bounce,
     Goal,
 }
@@ -43,7 +43,7 @@ impl Pong {
 
 impl Game for Pong {
     type Input = Axis;
-    type Effect = Sound;
+    type Effect = Effect;
     const ID: GameId = GameId::new("pong", 1);
 
     fn start(start: &Start) -> Self {
@@ -62,7 +62,7 @@ impl Game for Pong {
         if self.ball.y.abs() >= WALL {
             self.ball.y = self.ball.y.clamp(-WALL, WALL);
             self.velocity.y = -self.velocity.y;
-            step.emit(Sound::Bounce);
+            step.emit(Effect::Bounce);
         }
         if self.ball.x.abs() >= GOAL {
             let defender = usize::from(self.ball.x > Fx::ZERO);
@@ -70,17 +70,22 @@ impl Game for Pong {
             if offset.abs() <= HALF_PADDLE {
                 self.ball.x = self.ball.x.clamp(-GOAL, GOAL);
                 self.velocity = Vec2::new(-self.velocity.x * 17 / 16, offset / 5);
-                step.emit(Sound::Bounce);
+                step.emit(Effect::Bounce);
             } else {
                 self.scores[1 - defender] = (self.scores[1 - defender] % 10 + 1) % 10;
                 self.serve();
-                step.emit(Sound::Goal);
+                step.emit(Effect::Goal);
             }
         }
     }
 }
 
 impl Playable for Pong {
+    const SOUNDS: Option<Sounds<Self>> = Some(|effect, _| match effect {
+        Effect::Bounce => Sound::tone(660, 80),
+        Effect::Goal => Sound::tone(440, 500).slide_to(110),
+    });
+
     fn input(controls: Controls) -> Axis {
         // A cabinet with a digital stick can play too.
         match (controls.holds(Button::Up), controls.holds(Button::Down)) {

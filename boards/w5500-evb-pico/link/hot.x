@@ -14,6 +14,10 @@ SECTIONS
     *(.text.*embassy_time*Timer*poll* .text.*embassy_sync*channel*)
     *(.text.*tickstep_parts*runtime*sampler* .text.*tickstep_parts*runtime*pictures*feed*)
     *(.text.*tickstep_parts*display*command*)
+    /* Sound */
+    *(.text.*tickstep_parts*speaker*Feeder* .text.*tickstep_parts*speaker*with_mixer*)
+    *(.text.*tickstep_cabinet5sound*Voice4play* .text.*tickstep_cabinet5sound*6add_up*)
+    *(.text.*tickstep_cabinet5sound*7emitted*)
     /* The compiler's helpers */
     *(.text.*__aeabi_mem[cs]* .text.*3mem6memcpy* .text.*__aeabi_*idiv .text.*__aeabi_*idivmod)
     *(.text.*__udivmodsi4 .text.*11u32_div_rem* .text.*__aeabi_lmul .text.*__clzsi2)

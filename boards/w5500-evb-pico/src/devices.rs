@@ -84,6 +84,10 @@ impl Board for Devices {
         self.meter.set_level(energised.into());
     }
 
+    fn speaker(&mut self) -> Option<&'static dyn tickstep_cabinet::Speaker> {
+        Some(tickstep_parts::runtime::speaker::shared())
+    }
+
     fn read_console(&mut self, buffer: &mut [u8]) -> usize {
         console::read(&mut self.console, buffer)
     }

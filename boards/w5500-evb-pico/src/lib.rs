@@ -13,6 +13,7 @@ mod display;
 mod flash;
 mod network;
 mod priorities;
+mod sound;
 
 pub use analog::{GPIO26, GPIO27, GPIO28};
 pub use cortex_m_rt::entry;
@@ -83,7 +84,11 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     let flash = Flash::<_, Blocking, FLASH_BYTES>::new_blocking(p.FLASH);
     let flash = SharedFlash::new(WatchfulErase(flash), FLASH_BASE.addr());
     let flash = tickstep_cabinet::Flash { settings: flash.settings(), files: flash.files() };
-    runtime::run(priorities::start(reset), &mut devices, switches, display, flash, memory)
+    let core = priorities::start(reset);
+    if const { G::SOUNDS.is_some() } {
+        sound::start(core.devices, p.PWM_SLICE3, p.PIN_6, p.DMA_CH1);
+    }
+    runtime::run(core, &mut devices, switches, display, flash, memory)
 }
 
 /// SPI mode 0. The driver rounds the frequency down.

@@ -18,6 +18,8 @@ pub enum Event {
     SwitchesRead,
     /// The coin meter's coil was energised.
     Metered,
+    /// The speaker's pin went to this mean level. Zero is half of the supply, or a pin not in use.
+    Sounded(i16),
     /// An alarm of the timer went off.
     Alarm,
     /// The watchdog or the firmware reset the chip.

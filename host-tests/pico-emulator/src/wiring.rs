@@ -19,6 +19,9 @@ const ETHERNET_SELECT: u32 = 1 << 17;
 const ETHERNET_RESET: u32 = 1 << 20;
 const ETHERNET_INTERRUPT: u32 = 1 << 21;
 
+/// Through a filter and a capacitor, which pass neither the carrier nor a steady level.
+pub(crate) const SPEAKER_PIN: usize = 6;
+
 /// The pins that the parts drive.
 pub(crate) const INPUTS: u32 = SWITCH_DATA | ETHERNET_INTERRUPT;
 /// The clock and data pins of each SPI port.
@@ -34,6 +37,7 @@ pub(crate) struct Wiring {
     pub potentiometers: Potentiometers,
     pub events: Events,
     levels: u32,
+    speaker: i16,
 }
 
 impl Wiring {
@@ -45,12 +49,22 @@ impl Wiring {
             potentiometers: Potentiometers::new(seed),
             events: Events::default(),
             levels: RESTING,
+            speaker: 0,
         }
     }
 
     pub fn cycle_power(&mut self, now: Cycles) {
         self.ethernet.restart(now);
         (self.display, self.levels) = (Display::default(), RESTING);
+        self.sound(now, None);
+    }
+
+    /// The speaker's pin has this `duty`, of 65,536, or no PWM at all.
+    pub fn sound(&mut self, now: Cycles, duty: Option<u32>) {
+        let level = duty.map_or(0, |duty| (duty.min(0xffff) as i32 - 0x8000) as i16);
+        if level != std::mem::replace(&mut self.speaker, level) {
+            self.events.note(now, Event::Sounded(level));
+        }
     }
 
     /// The chip puts `out` on the pins that are `driven`.

@@ -34,7 +34,7 @@ pub(crate) struct Args {
     /// or the checkout's for a reference game]
     #[arg(long, value_name = "ELF")]
     firmware: Option<PathBuf>,
-    /// Writes cabinet-N.gif, what reached that cabinet's display, and for the gba cabinet-N.wav
+    /// Writes cabinet-N.gif and cabinet-N.wav, what reached that cabinet's display and speaker
     #[arg(long, value_name = "DIR")]
     screen: Option<PathBuf>,
     /// Reports where a Pico's cycles go, and times each call of the functions whose names begin so

@@ -128,6 +128,7 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         if pass == Pass::Settled {
             return Digest::default();
         }
+        self.frontend.emitted(frame, &emitted);
         let lists = &mut *self.game.states.effects;
         let list = &mut lists[frame.number() as usize & (lists.len() - 1)];
         if !(emitted.is_empty() && effects::is_empty(list)) {

@@ -17,6 +17,12 @@ pub trait Frontend<G: Game> {
         let _ = (frame, effect, stage);
     }
 
+    /// A run of `frame` has emitted these effects, in place of what any earlier run did. Unlike
+    /// [`effect`](Self::effect), it shows at once what a rollback has undone.
+    fn emitted(&mut self, frame: Frame, effects: &[G::Effect]) {
+        let _ = (frame, effects);
+    }
+
     /// A frame is final. Called once for each frame, in order, before its confirmed effects.
     fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let _ = confirmed;

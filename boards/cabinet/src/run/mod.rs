@@ -19,6 +19,7 @@ use crate::panel::Panel;
 use crate::player::Player;
 use crate::service::Desk;
 use crate::slack::Slack;
+use crate::sound::Soundtrack;
 use crate::vault::Vault;
 use crate::view::{Director, InSlack, Presenter, Scene};
 use crate::{Board, Memory, Settings, SettingsError};
@@ -103,6 +104,7 @@ pub async fn run_with<G: Playable, B: Board, const SNAPSHOTS: usize>(
     let mut transfer = (memory.make_transfer)(memory.transfer);
     let mut evidence = apart(|| Evidence::new(memory.evidence));
     let seats = config.layout.seats(config.cabinet);
+    let sound = Soundtrack::new(board, seats, settings.volume);
     let mut cabinet = apart(|| Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
         watch: Watch::new(link.now()),
@@ -116,6 +118,7 @@ pub async fn run_with<G: Playable, B: Board, const SNAPSHOTS: usize>(
             archive,
             seats,
             memory.scratch,
+            sound,
         ),
         console: Console::new(G::SETTINGS),
         menu: Menu::default(),

@@ -20,6 +20,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
         let switches = self.board.switches();
         self.take_switches(switches, now);
         self.player.hands_off = self.menu.is_open();
+        self.player.sound.set_volume(self.draft.volume);
         if let Some(energised) = self.player.office.work_meter(now) {
             self.board.set_meter(energised);
         }

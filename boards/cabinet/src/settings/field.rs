@@ -16,12 +16,13 @@ pub(crate) enum Field {
     Timeout,
     Credits,
     Opposites,
+    Volume,
 }
 
 impl Field {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 11] = {
         use Field::*;
-        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits, Opposites]
+        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits, Opposites, Volume]
     };
 
     pub fn name(self) -> &'static str {
@@ -36,6 +37,7 @@ impl Field {
             "timeout",
             "credits",
             "opposites",
+            "volume",
         ][self as usize]
     }
 
@@ -61,6 +63,7 @@ impl Field {
             (Self::Timeout, _) => write!(f, "{}", settings.timeout),
             (Self::Credits, _) => f.write_str(if settings.keep_credits { "keep" } else { "clear" }),
             (Self::Opposites, _) => write!(f, "{}", settings.opposites),
+            (Self::Volume, _) => write!(f, "{}", settings.volume),
             (Self::Key, _) => f.write_str(if settings.key.is_some() { "set" } else { "none" }),
         })
     }
@@ -91,6 +94,7 @@ impl Field {
             (Self::Credits, _) => return Err(SettingsError::Credits),
             (Self::Timeout, _) => settings.timeout = text.parse()?,
             (Self::Opposites, _) => settings.opposites = text.parse()?,
+            (Self::Volume, _) => settings.volume = number(SettingsError::Volume)?,
         }
         settings.check().map(|()| settings)
     }
@@ -121,6 +125,7 @@ impl Field {
                 Self::Credits => settings.keep_credits ^= true,
                 Self::Timeout => settings.timeout = turn_timeout(settings.timeout, by),
                 Self::Opposites => settings.opposites = settings.opposites.turned(by),
+                Self::Volume => turn(&mut settings.volume),
             }
             if settings.check().is_ok() {
                 break;

@@ -9,6 +9,7 @@ pub(crate) use item::Item;
 
 use crate::Opposites;
 use crate::analog::Calibrations;
+use crate::sound::{LOUDEST, USUAL_VOLUME};
 use core::fmt;
 use core::ops::RangeInclusive;
 use core::str::FromStr;
@@ -18,7 +19,7 @@ use tickstep_hal::LanAddress;
 
 /// The longest input delay that can be set, in frames.
 pub(crate) const MAX_DELAY: u8 = 15;
-const WINDOW: u8 = 8;
+pub(crate) const WINDOW: u8 = 8;
 /// For a row that nobody has counted, and that may never be full.
 const SHORT_COUNTDOWN: Duration = Duration::from_millis(1500);
 const TIMEOUTS: RangeInclusive<u16> = 100..=60_000;
@@ -43,6 +44,8 @@ pub struct Settings {
     pub key: Option<Key>,
     /// The silence after which another cabinet is dropped.
     pub timeout: Timeout,
+    /// From 0 for silence to 10, in steps of 3 dB. The default is 8.
+    pub volume: u8,
     /// Whether credits last through a power cut or a restart.
     pub keep_credits: bool,
     /// The game's own, which its [`Setting`](tickstep_hal::Setting)s name.
@@ -126,6 +129,7 @@ impl Default for Settings {
             delay,
             key: None,
             timeout,
+            volume: USUAL_VOLUME,
             keep_credits: true,
             game: [0; _],
             game_mark: 0,
@@ -175,6 +179,8 @@ impl Settings {
             Err(SettingsError::Delay)
         } else if matches!(self.timeout, Timeout::Millis(millis) if !TIMEOUTS.contains(&millis)) {
             Err(SettingsError::Timeout)
+        } else if self.volume > LOUDEST {
+            Err(SettingsError::Volume)
         } else {
             Layout::uniform(self.cabinets, self.seats).ok_or(SettingsError::Cabinets)
         }
@@ -259,6 +265,8 @@ pub enum SettingsError {
     Credits,
     /// [`Settings::opposites`].
     Opposites,
+    /// [`Settings::volume`].
+    Volume,
 }
 
 impl fmt::Display for SettingsError {
@@ -274,6 +282,7 @@ impl fmt::Display for SettingsError {
             Self::Key => "give a key of 32 hexadecimal digits",
             Self::Timeout => "give a timeout from 100 to 60000 milliseconds, or auto",
             Self::Opposites => "give the rule cancel, last, first or up",
+            Self::Volume => "give a volume from 0 to 10",
         })
     }
 }

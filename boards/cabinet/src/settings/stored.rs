@@ -5,11 +5,14 @@
 use super::{Key, Mode, NumberSource, Settings, Timeout};
 use crate::Opposites;
 use crate::analog::Calibration;
+use crate::sound::USUAL_VOLUME;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::{Delay, Digest};
 
 const VERSION: u8 = 1;
 const AUTO: u8 = 0xff;
+/// In the annex, as its difference in bits from the default.
+const VOLUME_AT: usize = 10;
 const CHECKED: usize = 28;
 /// The annex's byte for what the cabinet finds out by itself, and its bits.
 const AUTOMATIC: usize = 7;
@@ -45,6 +48,7 @@ impl Record {
             NumberSource::Unchosen => NUMBER_UNCHOSEN,
         } | if settings.follows_row { FOLLOWS_ROW } else { 0 };
         bytes[9] = settings.opposites as u8;
+        bytes[VOLUME_AT] = settings.volume ^ USUAL_VOLUME;
         bytes[11] = (!settings.keep_credits).into();
         bytes[12..20].copy_from_slice(&settings.game);
         bytes[20..24].copy_from_slice(&settings.game_mark.to_le_bytes());
@@ -118,6 +122,7 @@ impl Record {
             delay,
             key,
             timeout,
+            volume: annex[VOLUME_AT] ^ USUAL_VOLUME,
             keep_credits: annex[11] == 0,
             game: *annex[12..].first_chunk()?,
             game_mark: u32::from_le_bytes(*annex[20..].first_chunk()?),

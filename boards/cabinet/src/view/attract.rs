@@ -9,7 +9,7 @@ const LENGTH: Duration = Duration::from_secs(60);
 /// Where pictures are rarer than this many frames, the demonstration slows down.
 const MOST_FRAMES_A_PICTURE: usize = 4;
 
-pub(super) const fn frame_time<G: Game>() -> Duration {
+pub(crate) const fn frame_time<G: Game>() -> Duration {
     let (frames, seconds) = G::TICK_RATE.ratio();
     Duration::from_micros(seconds as u64 * 1_000_000 / frames as u64)
 }

@@ -7,6 +7,7 @@ mod lettering;
 mod scene;
 mod scoreboard;
 
+pub(crate) use attract::frame_time;
 pub use background::{Painter, Patches};
 pub(crate) use in_slack::InSlack;
 pub use scene::Scene;

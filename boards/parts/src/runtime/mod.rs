@@ -2,7 +2,7 @@
 //!
 //! There are three priorities, and each interrupts those below it:
 //!
-//! 1. reading the switches and feeding the display, which take microseconds;
+//! 1. reading the switches, feeding the display and mixing sound, which take microseconds;
 //! 2. the cabinet with its match and its network;
 //! 3. painting, which gets whatever is left.
 //!
@@ -11,6 +11,7 @@
 mod flash;
 mod pictures;
 mod sampler;
+pub mod speaker;
 
 pub use flash::SharedFlash;
 pub use sampler::{Readings, SWITCH_INTERVAL, report_missed};
@@ -54,7 +55,7 @@ pub fn run<G: Playable, const SNAPSHOTS: usize>(
     defmt::info!("starting {}", G::ID.name());
     let (memory, scene, ref mut painter, buffers) =
         background::divide(memory, board.assets(), display::SIZE);
-    let scene = &SharedScene::new(scene);
+    let scene = &SharedScene::new(scene());
     let mut presenter = scene;
     // Pinned by itself, as the block below would need as much stack again to make it.
     let cabinet = pin!(background::run(board, &mut presenter, flash, memory));

@@ -6,6 +6,7 @@ use super::adc::Adc;
 use super::dma::Dma;
 use super::gpio::Gpio;
 use super::nvic::Nvic;
+use super::pwm::Pwm;
 use super::sio::Sio;
 use super::spi::Spi;
 use super::system::{System, Watchdog};
@@ -13,6 +14,7 @@ use super::timer::Timer;
 use super::uart::Uart;
 use super::{Bus, Stop, Write};
 use crate::time::Cycles;
+use crate::wiring::SPEAKER_PIN;
 
 const SSI: u32 = 0x1800_0000;
 const IO_BANK0: u32 = 0x4001_4000;
@@ -21,6 +23,7 @@ const UART0: u32 = 0x4003_4000;
 pub(super) const SPI0: u32 = 0x4003_c000;
 pub(super) const SPI1: u32 = 0x4004_0000;
 const ADC: u32 = 0x4004_c000;
+pub(super) const PWM: u32 = 0x4005_0000;
 const TIMER: u32 = 0x4005_4000;
 const WATCHDOG: u32 = 0x4005_8000;
 const ROSC: u32 = 0x4006_0000;
@@ -45,6 +48,7 @@ pub(super) struct Devices {
     pub spi: [Spi; 2],
     pub gpio: Gpio,
     adc: Adc,
+    pwm: Pwm,
     sio: Sio,
     timer: Timer,
     uart: Uart,
@@ -60,6 +64,7 @@ impl Devices {
             spi: Default::default(),
             gpio: Gpio::default(),
             adc: Adc::default(),
+            pwm: Pwm::default(),
             sio: Sio::default(),
             timer: Timer::new(now),
             uart: Uart::default(),
@@ -108,6 +113,17 @@ impl Bus {
     pub(super) fn drive_pins(&mut self) {
         let (out, driven) = self.devices.gpio.outputs();
         self.wiring.drive(self.now, out, driven);
+        self.drive_speaker(self.now);
+    }
+
+    fn drive_speaker(&mut self, time: Cycles) {
+        let Devices { pwm, gpio, .. } = &self.devices;
+        self.wiring
+            .sound(time, gpio.gives_pwm(SPEAKER_PIN).then(|| pwm.duty(SPEAKER_PIN)).flatten());
+    }
+
+    pub(super) fn write_pwm(&mut self, offset: u32, write: Write, time: Cycles) -> Option<()> {
+        self.devices.pwm.write(offset, write).map(|()| self.drive_speaker(time))
     }
 
     /// The processor counts two cycles for any access. SIO takes one, and the APB bridge more.
@@ -122,7 +138,7 @@ impl Bus {
     pub(super) fn read_register(&mut self, address: u32) -> Option<u32> {
         self.charge(address, 2);
         let ((block, offset), now) = (split(address), self.now);
-        if matches!(block, SPI0 | SPI1 | DMA) {
+        if matches!(block, SPI0 | SPI1 | DMA | PWM) {
             self.advance_transfers();
         }
         let it = &mut self.devices;
@@ -136,6 +152,7 @@ impl Bus {
             TIMER => it.timer.read(offset, now),
             SPI0 | SPI1 => it.spi[usize::from(block == SPI1)].read(offset),
             DMA => it.dma.read(offset),
+            PWM => it.pwm.read(offset),
             IO_BANK0 => it.gpio.read_bank(offset),
             PADS_BANK0 => it.gpio.pad(offset).map(|pad| *pad),
             UART0 => {
@@ -167,6 +184,7 @@ impl Bus {
             TIMER => it.timer.write(offset, write, now),
             SPI0 | SPI1 => it.spi[usize::from(block == SPI1)].write(offset, write, now),
             DMA => it.dma.write(offset, write, now),
+            PWM => self.write_pwm(offset, write, now),
             UART0 => it.uart.write(offset, write, now),
             WATCHDOG => it.watchdog.write(offset, write, now),
             PPB if offset == AIRCR => (bits == AIRCR_RESET).then(|| self.halt(Stop::Reset)),

@@ -1,7 +1,7 @@
-//! The DMA channels, which move data between memory and the SPI ports, or within memory.
+//! The DMA channels, which move data between memory and the SPI ports, to PWM, or within memory.
 
 use super::bus::{little_endian, replicate};
-use super::devices::{SPI0, SPI1};
+use super::devices::{PWM, SPI0, SPI1};
 use super::{Bus, FLASH, Stop, Write, ones, spi};
 use crate::Fault;
 use crate::time::{Cycles, MICROSECOND, NEVER};
@@ -14,6 +14,7 @@ const INTE0: u32 = 0x404;
 const INTS0: u32 = 0x40c;
 const INTE1: u32 = 0x414;
 const INTS1: u32 = 0x41c;
+const TIMER0: u32 = 0x420;
 const MULTI_CHAN_TRIGGER: u32 = 0x430;
 const CHAN_ABORT: u32 = 0x444;
 
@@ -27,9 +28,10 @@ const SWAP_BYTES: u32 = 1 << 22;
 const SNIFF: u32 = 1 << 23;
 const BUSY: u32 = 1 << 24;
 
-// What paces a channel: transmit and receive of each SPI port, or nothing.
+// What paces a channel: transmit and receive of each SPI port, a timer, or nothing.
 const SPI0_TRANSMIT: u32 = 16;
 const SPI1_RECEIVE: u32 = 19;
+const FIRST_TIMER: u32 = 0x3b;
 const UNPACED: u32 = 0x3f;
 
 /// Memory is read no later than this after the chip would, so a buffer that is reused early shows.
@@ -59,7 +61,7 @@ struct Channel {
     count: u32,
     control: u32,
     left: u32,
-    /// It moves one unit a cycle at most.
+    /// It moves one unit a cycle at most. If a timer paces it, this is that timer's next tick.
     free_at: Cycles,
 }
 
@@ -70,6 +72,23 @@ impl Channel {
 
     fn pace(&self) -> u32 {
         self.control >> 15 & 0x3f
+    }
+
+    /// Has it wait for the first tick after `time`, if one of `timers` paces it. A timer's halves
+    /// X and Y give it X ticks in Y cycles.
+    fn await_tick(&mut self, timers: &[u32; 4], time: Cycles) {
+        let Some(timer) = timers.get(self.pace().wrapping_sub(FIRST_TIMER) as usize) else {
+            return;
+        };
+        let (x, y) = (Cycles::from(timer >> 16), Cycles::from(timer & 0xffff));
+        self.free_at = match (x, y) {
+            (0, _) | (_, 0) => NEVER,
+            _ => ((time * x / y + 1) * y).div_ceil(x),
+        };
+    }
+
+    fn is_timed(&self) -> bool {
+        (FIRST_TIMER..UNPACED).contains(&self.pace())
     }
 
     fn step(&mut self) {
@@ -94,6 +113,7 @@ pub(super) struct Dma {
     busy: u32,
     raised: u32,
     enabled: [u32; 2],
+    timers: [u32; 4],
 }
 
 impl Dma {
@@ -107,6 +127,7 @@ impl Dma {
         let Some(channel) = self.channels.get_mut(index) else { return };
         if channel.control & ENABLE != 0 && self.busy & 1 << index == 0 && channel.count > 0 {
             (channel.left, channel.free_at) = (channel.count, now);
+            channel.await_tick(&self.timers, now);
             self.busy |= 1 << index;
         }
     }
@@ -135,6 +156,7 @@ impl Dma {
             INTR => self.raised,
             INTE0 | INTE1 => self.enabled[usize::from(offset == INTE1)],
             INTS0 | INTS1 => self.raised & self.enabled[usize::from(offset == INTS1)],
+            TIMER0..MULTI_CHAN_TRIGGER => self.timers[(offset - TIMER0) as usize / 4],
             CHAN_ABORT => 0,
             _ => return None,
         })
@@ -157,6 +179,10 @@ impl Dma {
             }
             INTR | INTS0 | INTS1 => self.raised &= !write.bits,
             INTE0 | INTE1 => write.apply(&mut self.enabled[usize::from(offset == INTE1)]),
+            TIMER0..MULTI_CHAN_TRIGGER => {
+                write.apply(&mut self.timers[(offset - TIMER0) as usize / 4]);
+                self.channels.iter_mut().for_each(|it| it.await_tick(&self.timers, now));
+            }
             MULTI_CHAN_TRIGGER => ones(write.bits).for_each(|index| self.trigger(index, now)),
             CHAN_ABORT => self.busy &= !write.bits,
             _ => return None,
@@ -230,6 +256,7 @@ impl Bus {
             _ if channel.control & ENABLE == 0 => Ok(false),
             _ if channel.control & SNIFF != 0 => Err(Fault::unmodelled("the DMA's sniffer")),
             UNPACED => Ok(channel.free_at < time),
+            FIRST_TIMER..UNPACED => Ok(channel.free_at <= time),
             pace @ SPI0_TRANSMIT..=SPI1_RECEIVE => {
                 let spi = &self.devices.spi[(pace - SPI0_TRANSMIT) as usize / 2];
                 Ok(if pace.is_multiple_of(2) {
@@ -246,8 +273,10 @@ impl Bus {
     fn transfer(&mut self, index: usize, time: Cycles) -> Result<(), Fault> {
         let channel = &mut self.devices.dma.channels[index];
         let (Channel { source, target, control, .. }, size) = (*channel, channel.size());
+        let time = if channel.is_timed() { channel.free_at } else { time };
         channel.step();
         channel.free_at += 1;
+        channel.await_tick(&self.devices.dma.timers, time);
         if channel.left == 0 {
             self.devices.dma.finish(index, time);
         }
@@ -260,7 +289,9 @@ impl Bus {
         } else if let Some(bytes) = self.ram.bytes_mut(target & !(size as u32 - 1), size) {
             bytes.copy_from_slice(&value.to_le_bytes()[..size]);
         } else {
-            return Err(Fault::unmodelled(format_args!("DMA to {target:#010x}")));
+            let write = Write { bits: replicate(value, size), alias: 0 };
+            let written = self.write_pwm((target & !3).wrapping_sub(PWM), write, time);
+            written.ok_or_else(|| Fault::unmodelled(format_args!("DMA to {target:#010x}")))?;
         }
         Ok(())
     }
@@ -294,7 +325,10 @@ impl Bus {
             }
             _ => self.now + Cycles::from(channel.left),
         };
-        let ends = ones(dma.busy).map(|index| wait(dma.channels[index]).min(self.now + LAG));
+        let ends = ones(dma.busy).map(|index| match dma.channels[index] {
+            channel if channel.is_timed() => channel.free_at,
+            channel => wait(channel).min(self.now + LAG),
+        });
         ends.min().unwrap_or(NEVER)
     }
 }

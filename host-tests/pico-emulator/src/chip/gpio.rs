@@ -5,6 +5,7 @@ use crate::wiring::INPUTS;
 
 const PINS: usize = 30;
 const FUNCTION_SPI: u32 = 1;
+const FUNCTION_PWM: u32 = 4;
 const FUNCTION_SIO: u32 = 5;
 const FUNCTION_NONE: u32 = 0x1f;
 const PULL_UP: u32 = 1 << 3;
@@ -69,6 +70,10 @@ impl Gpio {
     /// Whether all of `pins` belong to an SPI port.
     pub fn gives_spi(&self, pins: u32) -> bool {
         self.spi & pins == pins
+    }
+
+    pub fn gives_pwm(&self, pin: usize) -> bool {
+        self.functions[pin] == FUNCTION_PWM
     }
 
     /// Takes the levels of the pins that the board drives.

@@ -12,6 +12,7 @@ mod gpio;
 mod names;
 mod nvic;
 mod processor;
+mod pwm;
 mod ram;
 mod rom;
 mod sio;

@@ -17,7 +17,7 @@ const FOREVER: &[u16] = &[0xbf30, 0xe7fd];
 
 const ISER: u32 = 0xe000_e100;
 const ISPR: u32 = 0xe000_e200;
-const UNMODELLED: u32 = 0x4005_0004;
+const UNMODELLED: u32 = 0x4005_c004;
 
 /// Like all pieces of these programs, it is a whole number of words long.
 fn store(address: u32, value: u32) -> Vec<u16> {
@@ -168,7 +168,7 @@ fn a_run_stops_with_the_name_of_what_is_not_modelled_or_went_wrong() {
     let cases = [
         (
             store(UNMODELLED, 1),
-            "writing PWM.CH0_DIV (0x40050004) is not modelled, at 0x10000214 in main",
+            "writing RTC.SETUP_0 (0x4005c004) is not modelled, at 0x10000214 in main",
         ),
         (store(0x5000_2434, 1), "writing DMA.SNIFF_CTRL"),
         (store(0xe000_e010, 1), "writing SYST.CSR"),
@@ -279,4 +279,20 @@ fn a_buffer_that_is_reused_too_early_shows_on_the_display() {
     let picture = bus.wiring.display.picture();
     let count = |colour| picture.pixels().iter().filter(|&&pixel| pixel == colour).count();
     assert_eq!((count(0x3412), count(0xaaaa)), (509, 482));
+}
+
+#[test]
+fn a_timer_paces_dma_round_a_ring_into_the_speaker_s_duty() {
+    let mut bus = Bus::new(&[], 1);
+    bus.write::<4>(RAM, 768 << 16 | 256);
+    let slice = [(0x4005_004c, 1023), (0x4005_0048, 512), (0x4005_003c, 1), (0x4001_4034, 4)];
+    let control = 0x3b << 15 | 2 << 6 | 1 << 4 | 1 << 2 | 1;
+    let channel = [(0x420, 2 << 16 | 15_625), (0, RAM), (4, 0x4005_0048), (8, 3), (12, control)];
+    for (address, value) in [&slice[..], &channel.map(|(at, it)| (0x5000_0000 + at, it))].concat() {
+        bus.write::<4>(address, value);
+    }
+    sleep(&mut bus, 100_000);
+    let heard = Vec::from_iter(bus.wiring.events.take().into_iter().map(|it| (cycles(it.0), it.1)));
+    let expected = [(7813, -0x4000), (15_625, 0x4000), (23_438, -0x4000)];
+    assert_eq!(heard, expected.map(|(time, level)| (time, Event::Sounded(level))));
 }

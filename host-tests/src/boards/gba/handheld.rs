@@ -2,10 +2,11 @@
 
 use super::figures::{Figures, Meter};
 use super::logbook::{self, Entry, LONGEST_SILENCE};
+use super::table::SAMPLES_PER_SECOND;
 use super::table::{Handling, Reply, Screen};
-use super::tape::Tape;
 use super::thumbs::Thumbs;
 use crate::boards::product::Film;
+use crate::boards::product::Tape;
 use crate::outcome::Tally;
 use crate::scenario::Scenario;
 use anyhow::{Result, bail, ensure};
@@ -44,7 +45,7 @@ impl Handheld {
     ) -> Result<Self> {
         let recorders = |directory: &Path| -> Result<_> {
             let path = |extension| directory.join(format!("cabinet-{cabinet}.{extension}"));
-            Ok((Film::create(path("gif"))?, Tape::create(path("wav"))?))
+            Ok((Film::create(path("gif"))?, Tape::create(path("wav"), SAMPLES_PER_SECOND)?))
         };
         Ok(Self {
             cabinet,
@@ -104,7 +105,7 @@ impl Handheld {
         }
         let Some((film, tape)) = &mut self.recorders else { return Ok(()) };
         reply.picture.map_or(Ok(()), |picture| film.expose(now, || picture))?;
-        if on { tape.record(reply.samples) } else { tape.silence_until(now) }
+        if on { tape.record(reply.samples) } else { tape.set_level(now, 0) }
     }
 
     fn read(&mut self, now: Duration, entry: Entry<'_>, tally: &mut Tally) -> Result<()> {

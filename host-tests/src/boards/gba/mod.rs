@@ -9,7 +9,6 @@ mod limits;
 mod logbook;
 mod rom;
 mod table;
-mod tape;
 mod thumbs;
 
 use super::product::make_directory;

@@ -48,6 +48,7 @@ pub struct Nucleo {
     phy: [u8; 3],
     arriving: VecDeque<(Duration, Vec<u8>)>,
     display: Display,
+    speaker: i16,
     events: Vec<(Duration, Event)>,
     figures: Figures,
 }
@@ -88,9 +89,23 @@ impl Nucleo {
             Report::DisplayDeselected => {
                 self.display.deselect().map(Event::Shown).into_iter().for_each(note)
             }
+            Report::Sound => {
+                // The DAC's 12 bits, through the turn that has just ended.
+                let levels = content.as_chunks().0;
+                for (index, &level) in (0..).zip(levels) {
+                    let time = self.now - TURN + TURN * index / levels.len() as u32;
+                    self.sound(time, ((u16::from_le_bytes(level) << 4) ^ 0x8000) as i16);
+                }
+            }
             Report::Stopped | Report::Memory => {}
         }
         Ok(())
+    }
+
+    fn sound(&mut self, time: Duration, level: i16) {
+        if level != std::mem::replace(&mut self.speaker, level) {
+            self.events.push((time, Event::Sounded(level)));
+        }
     }
 }
 
@@ -111,6 +126,7 @@ impl Emulator for Nucleo {
             phy,
             arriving: VecDeque::new(),
             display: Display::default(),
+            speaker: 0,
             events: Vec::new(),
             figures: Figures::default(),
         })
@@ -128,6 +144,7 @@ impl Emulator for Nucleo {
         if on != self.is_on() {
             self.power = if on { Power::Coming } else { Power::Off };
             self.display = Display::default();
+            self.sound(self.now, 0);
             self.arriving.clear();
             if on {
                 self.renode.tell(Order::Reset, &[]);

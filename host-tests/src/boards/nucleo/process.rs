@@ -19,6 +19,7 @@ const MODELS: &str = concat!(
     include_str!("renode/Lan8742.cs"),
     include_str!("renode/Display.cs"),
     include_str!("renode/Controllers.cs"),
+    include_str!("renode/Sound.cs"),
 );
 /// For starting, or for one millisecond, on a busy host.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -52,9 +53,10 @@ pub(super) enum Report {
     DisplayCommand,
     DisplayData,
     DisplayDeselected,
+    Sound,
 }
 
-const REPORTS: [Report; 11] = {
+const REPORTS: [Report; 12] = {
     use Report::*;
     [
         Stopped,
@@ -68,6 +70,7 @@ const REPORTS: [Report; 11] = {
         DisplayCommand,
         DisplayData,
         DisplayDeselected,
+        Sound,
     ]
 };
 

@@ -2,7 +2,7 @@
 
 use super::console::{self, Terminal};
 use super::hands::Hands;
-use super::{Attendant, Chronicle, Emulator, Evidence, Extras, Film, Shelf, Sign, Watcher};
+use super::{Attendant, Chronicle, Emulator, Evidence, Extras, Film, Shelf, Sign, Tape, Watcher};
 use super::{is_in_match, setup};
 use crate::lan::Traffic;
 use crate::outcome::Ending;
@@ -15,6 +15,8 @@ use tickstep_pico_emulator::Event;
 
 /// The flash is read this often, so that a long match loses nothing to its ring.
 const STOCKTAKING: Duration = Duration::from_secs(20);
+/// Samples a second of the WAV file: a multiple of the mixer's, that any player takes.
+const TAPE_RATE: u32 = 48_000;
 
 /// Who plays.
 enum Players {
@@ -37,6 +39,7 @@ pub(super) struct Booth<E> {
     attendant: Attendant,
     chronicle: Chronicle,
     film: Option<Film>,
+    tape: Option<Tape>,
     shelf: Shelf,
     stock_at: Duration,
     plugged: bool,
@@ -67,7 +70,7 @@ impl<E: Emulator> Booth<E> {
             Some(trace) => Players::Trace(Hands::new(trace, seats, tick)),
             None => Players::Bot { on: false },
         };
-        let gif = extras.screen.as_ref().map(|it| it.join(format!("cabinet-{cabinet}.gif")));
+        let file = |kind| Some(extras.screen.as_ref()?.join(format!("cabinet-{cabinet}.{kind}")));
         Ok(Self {
             cabinet,
             origin: board.now(),
@@ -79,7 +82,8 @@ impl<E: Emulator> Booth<E> {
                 setup::key(scenario).map(|it| it.parse()).transpose()?,
             ),
             chronicle: Chronicle::new::<G>(scenario, cabinet),
-            film: gif.map(Film::create).transpose()?,
+            film: file("gif").map(Film::create).transpose()?,
+            tape: file("wav").map(|path| Tape::create(path, TAPE_RATE)).transpose()?,
             shelf: Shelf::default(),
             stock_at: STOCKTAKING,
             plugged: true,
@@ -197,6 +201,9 @@ impl<E: Emulator> Booth<E> {
             Event::Shown(picture) => {
                 self.film.iter_mut().for_each(|it| it.note_whole(time, picture.clone()))
             }
+            Event::Sounded(level) => {
+                self.tape.iter_mut().try_for_each(|tape| tape.set_level(time, level))?
+            }
             Event::Reset => {
                 self.resets += u32::from(!self.restarting);
                 self.end_life();
@@ -234,10 +241,14 @@ impl<E: Emulator> Booth<E> {
         Ok(&self.shelf)
     }
 
-    /// Ends the measurements and the film, and asks the cabinet for its last word.
+    /// Ends the measurements, the film and the tape, and asks the cabinet for its last word.
     pub fn begin_closing(&mut self) -> Result<()> {
         self.board.measure(Sign::Closing);
         self.attendant.begin_closing();
+        if let Some(mut tape) = self.tape.take() {
+            tape.set_level(self.now(), 0)?;
+            tape.finish()?;
+        }
         self.film.take().map_or(Ok(()), Film::finish)
     }
 

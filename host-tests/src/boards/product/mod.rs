@@ -17,6 +17,7 @@ mod room;
 mod round;
 pub(crate) mod setup;
 mod shelf;
+mod tape;
 
 pub(crate) use attendant::Attendant;
 pub(crate) use check::{Evidence, judge};
@@ -28,6 +29,7 @@ pub(crate) use hands::Hands;
 pub use report::{CabinetReport, Report};
 pub use room::{Room, Watcher};
 pub use shelf::Shelf;
+pub(crate) use tape::Tape;
 
 use crate::progress;
 use crate::scenario::Scenario;
@@ -39,7 +41,7 @@ use tickstep::{Cabinet, Game};
 /// What a match on boards can have beyond its scenario.
 #[derive(Clone, Default)]
 pub struct Extras {
-    /// The directory for the GIFs.
+    /// The directory for the GIF and WAV files.
     pub screen: Option<PathBuf>,
     /// Makes a profile, which times the functions whose names begin with this.
     pub profile: Option<String>,

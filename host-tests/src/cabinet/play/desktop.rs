@@ -130,6 +130,11 @@ impl<'a> Board for Desktop<'a> {
         }
     }
 
+    #[cfg(feature = "window")]
+    fn speaker(&mut self) -> Option<&'static dyn tickstep_cabinet::Speaker> {
+        (!self.args.headless).then_some(&super::speaker::SPEAKER)
+    }
+
     fn read_console(&mut self, buffer: &mut [u8]) -> usize {
         if let Some(line) = self.typed.is_empty().then(|| self.lines.try_recv().ok()).flatten() {
             self.typed.extend(line.into_iter().chain(*b"\n"));

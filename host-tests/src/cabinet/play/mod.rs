@@ -6,6 +6,8 @@ mod gamepad;
 mod link;
 mod serial;
 #[cfg(feature = "window")]
+mod speaker;
+#[cfg(feature = "window")]
 mod window;
 
 use super::places::{self, Places};
@@ -57,7 +59,7 @@ pub(crate) struct Args {
     /// Lets the game's bot play
     #[arg(long)]
     bot: bool,
-    /// Opens no window
+    /// Opens no window, and makes no sound
     #[arg(long)]
     headless: bool,
     /// Switches off after this long
@@ -98,6 +100,8 @@ pub(crate) fn run<G: Playable>(mut args: Args, json: bool) -> Result<bool> {
         "this build has no window: build with `--features tickstep-host/window`, or give --headless"
     );
     let shared = Shared::new(G::SCREEN, !args.headless);
+    #[cfg(feature = "window")]
+    let _sound = (G::SOUNDS.is_some() && !args.headless).then(speaker::open);
     // Some systems allow a window on the main thread only.
     let page = thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(desktop::stack_bytes::<G>());

@@ -6,7 +6,7 @@ namespace Antmicro.Renode.Peripherals.Tickstep
     public enum Report : byte
     {
         Stopped, Sent, Printed, Metered, Reset, Fault, Memory,
-        DisplayReset, DisplayCommand, DisplayData, DisplayDeselected,
+        DisplayReset, DisplayCommand, DisplayData, DisplayDeselected, Sound,
     }
 
     public enum Order : byte { Run, Switches, Type, Frame, Phy, Read, Reset, Freeze }
