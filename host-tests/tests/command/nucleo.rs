@@ -69,22 +69,27 @@ mod slow {
         firmware.files_mut()[..64].fill(0);
         let mut board = Nucleo::new(&firmware, Cabinet::new(0), 1).unwrap();
         board.set_power(true);
-        let mut hold = |closed, millis| {
-            board.set_switches(closed);
-            board.run_until(board.now() + Duration::from_millis(millis)).unwrap();
-            board.take_events().into_iter().map(|(_, event)| event).collect::<Vec<_>>()
-        };
-        let mut before_the_prompt = hold(0, 700);
+        let mut printed = hold(&mut board, 0, 700);
         for closed_for in [2, 15, 2, 2, 15, 15, 2] {
-            before_the_prompt.extend([hold(COIN, closed_for), hold(0, 30)].concat());
+            printed += &(hold(&mut board, COIN, closed_for) + &hold(&mut board, 0, 30));
         }
-        assert!(!before_the_prompt.iter().any(|event| matches!(event, Event::Printed(_))));
-        let metered = hold(0, 5000).into_iter().filter(|event| *event == Event::Metered);
-        assert_eq!(metered.count(), 3);
-
-        hold(TEST, 300);
-        let shown = |event: &Event| matches!(event, Event::Shown(_));
-        assert!(hold(0, 300).iter().any(shown));
+        assert_eq!(printed, "", "the erase was over");
+        hold(&mut board, 0, 600);
+        hold(&mut board, TEST, 300);
         assert_eq!(board.screen().pixels()[0], 0x0088, "the test page's blue");
+        board.type_text("audits\r");
+        let printed = hold(&mut board, 0, 100);
+        assert!(printed.contains("coins held 3 and 0"), "{printed}");
+    }
+
+    /// Returns what the console prints meanwhile.
+    fn hold(board: &mut Nucleo, closed: u32, millis: u64) -> String {
+        board.set_switches(closed);
+        board.run_until(board.now() + Duration::from_millis(millis)).unwrap();
+        let letter = |(_, event)| match event {
+            Event::Printed(byte) => Some(char::from(byte)),
+            _ => None,
+        };
+        board.take_events().into_iter().filter_map(letter).collect()
     }
 }

@@ -1,6 +1,8 @@
 extern crate std;
 
 use super::*;
+use std::cell::Cell;
+use std::rc::Rc;
 use std::string::String;
 use std::vec::Vec;
 
@@ -134,4 +136,57 @@ fn every_switch_and_axis_shows_and_none_but_the_operator_s_works_their_page() {
     assert_eq!(pages[1][2], "[up   ]  0  button 1  0     up     0  button 1  0");
     assert_eq!(pages[pages.len() - 1][7], "coin   1  extra 12345     coin   1  extra 12345");
     assert_eq!(pages[pages.len() - 1][9], "y  ---[    ]|-------  -64   y  -------|[    ]---   64");
+}
+
+/// The second seat's third axis.
+struct Potentiometer(Rc<Cell<u16>>);
+
+impl Converter for Potentiometer {
+    fn is_wired(&self, seat: usize, axis: usize) -> bool {
+        (seat, axis) == (1, 2)
+    }
+
+    fn convert(&mut self, _: usize, _: usize) -> Option<u16> {
+        Some(self.0.get())
+    }
+}
+
+/// Goes through a calibration with these readings. Returns the page's first line of advice, and the
+/// axis's line at the first end.
+fn calibrate(rest: [u16; 2], ends: [u16; 2]) -> [String; 2] {
+    let (level, mut operator) = (Rc::new(Cell::new(0)), Operator::default());
+    let analog: &mut Analog<dyn Converter> = &mut Analog::new(Potentiometer(level.clone()));
+    let opening = "tttss".chars().map(|switch| (rest[0], switch));
+    let resting = (0..60).map(|turn| (rest[turn % 2], ' '));
+    let steps = opening.chain(resting).chain([(ends[0], 's'), (ends[1], 's'), (ends[0], ' ')]);
+    let mut cells = BLANK;
+    for (turn, (reading, switch)) in (0..).zip(steps) {
+        let (now, mut switches) = (Instant::from_micros(turn * 10_000), Switches::default());
+        level.set(reading);
+        analog.read(&operator.draft.calibrations, crate::analog::Reach::All, now);
+        analog.add_to(&mut switches);
+        let blank = bench(&mut operator.draft, &operator.active);
+        let bench = &mut Bench { switches, analog: Some(analog), now, ..blank };
+        let presses = Presses { test: switch == 't', service: switch == 's', ..Presses::default() };
+        operator.menu.press(presses, bench);
+        operator.menu.write(bench, &"", &mut cells);
+    }
+    let mut rows = rows(&cells).into_iter().skip(1);
+    [rows.next().unwrap(), rows.find(|row| row.starts_with('>')).unwrap()]
+}
+
+#[test]
+fn a_pedal_is_calibrated_and_a_failure_says_why() {
+    let [advice, line] = calibrate([3900, 3910], [700, 3890]);
+    assert_eq!(advice, "Done. Try it below.");
+    assert_eq!(line, "> seat 2 x2  reads  700  -------|[       ]  127 pedal");
+    let failures = [
+        ([2000, 2010], [2020, 1990], "hardly moved"),
+        ([1000, 3000], [4000, 0], "not steady"),
+        ([2000, 2010], [4000, 3500], "one side"),
+    ];
+    for (rest, ends, reason) in failures {
+        let [advice, line] = calibrate(rest, ends);
+        assert!(advice.contains(reason) && line.ends_with("not calibrated"), "{advice} {line}");
+    }
 }
