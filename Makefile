@@ -15,7 +15,8 @@ $(CHECKS): export CARGO_PROFILE_RELEASE_DEBUG := false
 
 # Every feature but defmt, which only links on a board.
 HOST := --locked --profile suite --workspace --features tickstep-benches/emulated \
-	$(addprefix --features tickstep-host/,window slow browser) --features tickstep-cabinet/embassy-net
+	$(addprefix --features tickstep-host/,window slow browser) --features tickstep-cabinet/embassy-net \
+	--features tickstep-hal/dhcp
 # Tests whose path contains one of these wait for `test-all`.
 SLOW_TESTS := slow:: browser::
 WRAPPER := $(CURDIR)/.ci/lint-rustc
@@ -77,6 +78,7 @@ lint-firmware: setup-test
 slow-tests: lint-host
 	.ci/setup browser
 	.ci/setup renode
+	.ci/setup dhcp
 	.ci/setup gba
 	TICKSTEP_DEVIATIONS=3 cargo test $(HOST) --tests -- $(SLOW_TESTS) exhaustive::
 
@@ -96,7 +98,7 @@ compat:
 features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
 		cargo clippy -q --locked --profile suite -p $$crate --no-default-features -- -D warnings || exit; done
-	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net flash serial defmt) \
+	for feature in tickstep/defmt $(addprefix tickstep-hal/,std embassy-net dhcp flash serial defmt) \
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl raid window); do \
 		cargo clippy -q --locked --profile suite -p $${feature%/*} --no-default-features --features $${feature#*/} \
 			-- -D warnings || exit; done

@@ -6,6 +6,8 @@
 mod address;
 mod bot;
 mod controls;
+#[cfg(feature = "dhcp")]
+mod dhcp;
 mod drive;
 #[cfg(feature = "embassy-net")]
 mod embassy;
@@ -26,6 +28,8 @@ mod udp;
 pub use address::LanAddress;
 pub use bot::Bot;
 pub use controls::{Button, Controls, Credit};
+#[cfg(feature = "dhcp")]
+pub use dhcp::{Dhcp, DhcpStorage, Lease};
 pub use drive::{join_senior_match, poll, poll_promptly, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage, PolledLink};

@@ -1,70 +1,16 @@
 //! The embassy-net adapter with the real stack, over a driver made of two queues.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
+mod port;
+
 use std::pin::pin;
-use std::rc::Rc;
 use std::task::{Context, Waker};
 
 use embassy_net::Runner;
-use embassy_net::driver::{Capabilities, Driver, HardwareAddress, LinkState, RxToken, TxToken};
 use embassy_net::udp::{PacketMetadata, UdpSocket};
 use embassy_time::{Duration, MockDriver};
+use port::Port;
 use tickstep::{Cabinet, Destination, MAX_DATAGRAM};
 use tickstep_hal::{EmbassyLink, Ethernet, LanAddress, Link, LinkStorage};
-
-type Frames = Rc<RefCell<VecDeque<Vec<u8>>>>;
-
-#[derive(Clone, Default)]
-struct Port {
-    mac: [u8; 6],
-    incoming: Frames,
-    outgoing: Frames,
-}
-
-struct Received(Vec<u8>);
-
-impl RxToken for Received {
-    fn consume<R, F: FnOnce(&mut [u8]) -> R>(mut self, read: F) -> R {
-        read(&mut self.0)
-    }
-}
-
-impl TxToken for Port {
-    fn consume<R, F: FnOnce(&mut [u8]) -> R>(self, length: usize, write: F) -> R {
-        let mut frame = vec![0; length];
-        let result = write(&mut frame);
-        self.outgoing.borrow_mut().push_back(frame);
-        result
-    }
-}
-
-impl Driver for Port {
-    type RxToken<'a> = Received;
-    type TxToken<'a> = Port;
-
-    fn receive(&mut self, _: &mut Context<'_>) -> Option<(Received, Port)> {
-        Some((Received(self.incoming.borrow_mut().pop_front()?), self.clone()))
-    }
-
-    fn transmit(&mut self, _: &mut Context<'_>) -> Option<Port> {
-        Some(self.clone())
-    }
-
-    fn link_state(&mut self, _: &mut Context<'_>) -> LinkState {
-        LinkState::Up
-    }
-
-    fn capabilities(&self) -> Capabilities {
-        let mut capabilities = Capabilities::default();
-        capabilities.max_transmission_unit = 1514;
-        capabilities
-    }
-
-    fn hardware_address(&self) -> HardwareAddress {
-        HardwareAddress::Ethernet(self.mac)
-    }
-}
 
 struct Board {
     port: Port,

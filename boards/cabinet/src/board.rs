@@ -1,7 +1,7 @@
 //! What a board supplies.
 
 use crate::{Analog, Connection, Converter, Settings, Speaker, Switches};
-use core::net::SocketAddr;
+use core::net::{Ipv4Addr, SocketAddr};
 use core::time::Duration;
 use tickstep::Instant;
 use tickstep_hal::{AsyncLink, LanAddress};
@@ -30,6 +30,17 @@ pub trait Board {
     /// until there is a link.
     fn connection(&mut self) -> Connection {
         Connection::Up
+    }
+
+    /// Starts asking a DHCP server for a second address, at which the service port then answers too.
+    /// Returns whether the board can. It is called once, after `connect`, if the settings want that.
+    fn request_lease(&mut self) -> bool {
+        false
+    }
+
+    /// That address, while the board has it.
+    fn leased_address(&mut self) -> Option<Ipv4Addr> {
+        None
     }
 
     /// The switches that are closed now, bounce and all.

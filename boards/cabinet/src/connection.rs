@@ -2,6 +2,7 @@
 
 use crate::numbering::Holdup;
 use core::fmt;
+use core::net::Ipv4Addr;
 use core::time::Duration;
 use tickstep::{Destination, Instant};
 use tickstep_hal::Link;
@@ -26,11 +27,31 @@ pub enum Connection {
 pub(crate) struct PortState {
     pub connection: Connection,
     pub holdup: Option<Holdup>,
+    pub lease: Lease,
+}
+
+/// How things stand with DHCP.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lease {
+    Unwanted,
+    Impossible,
+    Awaited,
+    Held(Ipv4Addr),
+}
+
+/// In at most 51 characters.
+impl fmt::Display for Lease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unwanted => Ok(()),
+            Self::Impossible => f.write_str("network: this board has no DHCP client of its own"),
+            Self::Awaited => f.write_str("network: no DHCP lease; the match needs none"),
+            Self::Held(address) => write!(f, "network: {address} by DHCP"),
+        }
+    }
 }
 
 impl PortState {
-    const SOUND: Self = Self { connection: Connection::Up, holdup: None };
-
     /// In at most 51 characters.
     fn trouble(self) -> Option<&'static str> {
         match (self.connection, self.holdup) {
@@ -48,7 +69,11 @@ impl PortState {
 /// A line for under the link page, or nothing.
 impl fmt::Display for PortState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.trouble().map_or(Ok(()), |trouble| writeln!(f, "{trouble}"))
+        match self.trouble() {
+            Some(trouble) => writeln!(f, "{trouble}"),
+            None if self.lease == Lease::Unwanted => Ok(()),
+            None => writeln!(f, "{}", self.lease),
+        }
     }
 }
 
@@ -60,20 +85,30 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    pub fn new(now: Instant) -> Self {
-        Self { state: PortState::SOUND, holding: Some(now + PATIENCE) }
+    pub fn new(lease: Lease, now: Instant) -> Self {
+        let state = PortState { connection: Connection::Up, holdup: None, lease };
+        Self { state, holding: Some(now + PATIENCE) }
     }
 
-    /// Returns what to tell the operator, if anything has changed.
-    pub fn update(&mut self, state: PortState) -> Option<&'static str> {
+    /// Gives `tell` what the operator should know of the change, if there is any.
+    #[inline]
+    pub fn update(&mut self, state: PortState, tell: &mut dyn FnMut(&dyn fmt::Display)) {
+        if state != self.state {
+            self.change(state, tell);
+        }
+    }
+
+    #[cold]
+    fn change(&mut self, state: PortState, tell: &mut dyn FnMut(&dyn fmt::Display)) {
         let old = core::mem::replace(&mut self.state, state);
-        match state.connection {
-            now if now != old.connection => {
-                let port = PortState { holdup: None, ..state };
-                Some(port.trouble().unwrap_or("network: the link is up"))
-            }
-            _ if state != old && state.holdup == Some(Holdup::NoFreeNumber) => state.trouble(),
-            _ => None,
+        if state.connection != old.connection {
+            let port = PortState { holdup: None, ..state };
+            tell(&port.trouble().unwrap_or("network: the link is up"));
+        } else if state.holdup != old.holdup && state.holdup == Some(Holdup::NoFreeNumber) {
+            tell(&state.trouble().unwrap_or_default());
+        }
+        if state.lease != old.lease {
+            tell(&state.lease);
         }
     }
 

@@ -22,6 +22,7 @@ timeout MS|auto      silence until a drop
 credits keep|clear   at a boot
 opposites RULE       cancel, last, first or up
 volume 0..10
+network fixed|dhcp   dhcp adds a leased address
 show                 the settings
 save                 keep them and restart
 restart              without keeping them

@@ -46,7 +46,7 @@ pub use jamma::{Switch, Switches};
 pub use memory::{Memory, States};
 pub use panel::Opposites;
 pub use run::{Flash, run};
-pub use settings::{Key, Mode, Settings, SettingsError, Timeout};
+pub use settings::{Key, Mode, Network, Settings, SettingsError, Timeout};
 pub use sound::{Mixer, Speaker};
 #[doc(hidden)]
 pub use static_cell::ConstStaticCell;

@@ -8,12 +8,13 @@ use crate::register::Register;
 use crate::{NetworkPort, Serial, argument};
 use core::cell::RefCell;
 use core::convert::Infallible;
+use core::net::Ipv4Addr;
 use embassy_time::{Duration, Instant};
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use static_cell::{ConstStaticCell, StaticCell};
 use tickstep_cabinet::{EmbassyService, Flash, Memory, ServiceStorage, Settings, States, Switches};
-use tickstep_hal::{EmbassyLink, LanAddress, Playable};
+use tickstep_hal::{EmbassyLink, LanAddress, Lease, Playable};
 use tickstep_rig::hardware::{IMAGE_BYTES, RamFlash, SETTINGS_BYTES, move_switch};
 
 // SAFETY: these are the CMSDK watchdog's load, control and interrupt-clear registers.
@@ -30,6 +31,7 @@ const CANVAS_ROWS: u32 = 8;
 
 struct Devices {
     network: Option<NetworkPort>,
+    lease: Option<Lease>,
     control: Serial,
     console: Serial,
     switches: Switches,
@@ -42,9 +44,19 @@ impl tickstep_cabinet::Board for Devices {
 
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
         static STORAGE: StaticCell<ServiceStorage> = StaticCell::new();
-        let link = self.network.take().expect("a cabinet connects once").start(address);
+        let (link, lease) =
+            self.network.take().expect("a cabinet connects once").start_with_dhcp(address);
+        self.lease = Some(lease);
         let service = EmbassyService::new(&link, STORAGE.init_with(ServiceStorage::new));
         (link, service)
+    }
+
+    fn request_lease(&mut self) -> bool {
+        self.lease.inspect(|lease| lease.request()).is_some()
+    }
+
+    fn leased_address(&mut self) -> Option<Ipv4Addr> {
+        self.lease?.address()
     }
 
     fn switches(&mut self) -> Switches {
@@ -151,6 +163,7 @@ pub(crate) async fn run<G: Playable>(board: crate::Board) {
     let crate::Board { network, control, console, .. } = board;
     let mut devices = Devices {
         network: Some(network),
+        lease: None,
         control,
         console,
         switches: Switches::default(),

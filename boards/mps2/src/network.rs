@@ -3,7 +3,7 @@
 use embassy_executor::Spawner;
 use embassy_net::Runner;
 use static_cell::StaticCell;
-use tickstep_hal::{EmbassyLink, Ethernet, LanAddress, LinkStorage};
+use tickstep_hal::{Dhcp, DhcpStorage, EmbassyLink, Ethernet, LanAddress, Lease, LinkStorage};
 
 use crate::lan9118::Lan9118;
 
@@ -25,9 +25,25 @@ impl NetworkPort {
         self.spawner.spawn(run_stack(runner).expect("the board has one port"));
         link
     }
+
+    /// As [`start`](Self::start), for a cabinet, which may ask for a lease.
+    pub(crate) fn start_with_dhcp(self, address: LanAddress) -> (EmbassyLink<'static>, Lease) {
+        static STORAGE: StaticCell<LinkStorage> = StaticCell::new();
+        static DHCP: StaticCell<DhcpStorage> = StaticCell::new();
+        let (driver, lease) =
+            Dhcp::new(Lan9118::new(address.mac()), address, DHCP.init_with(DhcpStorage::new));
+        let (link, runner) = EmbassyLink::new(driver, address, STORAGE.init_with(LinkStorage::new));
+        self.spawner.spawn(run_stack_with_dhcp(runner).expect("the board has one port"));
+        (link, lease)
+    }
 }
 
 #[embassy_executor::task]
 async fn run_stack(mut runner: Runner<'static, Ethernet<Lan9118>>) -> ! {
+    runner.run().await
+}
+
+#[embassy_executor::task]
+async fn run_stack_with_dhcp(mut runner: Runner<'static, Ethernet<Dhcp<Lan9118>>>) -> ! {
     runner.run().await
 }

@@ -1,6 +1,7 @@
 //! The board's devices, as the cabinet uses them.
 
 use crate::network::{self, Link, Port};
+use core::net::Ipv4Addr;
 use embassy_stm32::gpio::{Output, Pull};
 use embassy_stm32::peripherals::{IWDG, PD8, PD9, RNG, USART3};
 use embassy_stm32::rng::{self, Rng};
@@ -9,7 +10,7 @@ use embassy_stm32::wdg::IndependentWatchdog;
 use embassy_stm32::{Peri, bind_interrupts};
 use static_cell::ConstStaticCell;
 use tickstep_cabinet::{Analog, Board, Connection, Converter, EmbassyService, Settings, Switches};
-use tickstep_hal::LanAddress;
+use tickstep_hal::{LanAddress, Lease};
 use tickstep_parts::console;
 use tickstep_parts::runtime::Readings;
 
@@ -23,6 +24,7 @@ bind_interrupts!(struct Interrupts {
 
 pub(crate) struct Devices {
     pub(crate) port: Option<Port>,
+    pub(crate) lease: Option<Lease>,
     pub(crate) switches: Readings,
     pub(crate) analog: Option<&'static mut Analog<dyn Converter>>,
     pub(crate) meter: Output<'static>,
@@ -63,11 +65,22 @@ impl Board for Devices {
     const LONGEST_SLEEP: core::time::Duration = Readings::LONGEST_SLEEP;
 
     async fn connect(&mut self, address: LanAddress) -> (Self::Link, Self::Service) {
-        self.port.take().expect("a cabinet connects once").start(address)
+        let (link, service, lease) =
+            self.port.take().expect("a cabinet connects once").start(address);
+        self.lease = Some(lease);
+        (link, service)
     }
 
     fn connection(&mut self) -> Connection {
         network::connection()
+    }
+
+    fn request_lease(&mut self) -> bool {
+        self.lease.inspect(|lease| lease.request()).is_some()
+    }
+
+    fn leased_address(&mut self) -> Option<Ipv4Addr> {
+        self.lease?.address()
     }
 
     fn switches(&mut self) -> Switches {

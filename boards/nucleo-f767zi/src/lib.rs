@@ -59,6 +59,7 @@ pub fn main<G: Playable, const SNAPSHOTS: usize>(
     let controller = Controller { mac: p.ETH, clock: p.PA1, data };
     let mut devices = Devices {
         port: Some(Port::new(controller, Sma::new(p.ETH_SMA, p.PA2, p.PC1))),
+        lease: None,
         switches: Readings::default(),
         analog: if has_axes {
             Some(analog::start(p.ADC3, (p.PA3, p.PC0, p.PC3, p.PF3, p.PF5, p.PF10), options.axes))

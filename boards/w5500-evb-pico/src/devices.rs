@@ -2,6 +2,7 @@
 
 use crate::network::{Link, Network};
 use core::hash::Hasher;
+use core::net::Ipv4Addr;
 use embassy_rp::clocks::RoscRng;
 use embassy_rp::gpio::Output;
 use embassy_rp::peripherals::{PIN_0, PIN_1, UART0};
@@ -66,6 +67,14 @@ impl Board for Devices {
 
     fn connection(&mut self) -> Connection {
         self.network.connection()
+    }
+
+    fn request_lease(&mut self) -> bool {
+        self.network.lease().inspect(|lease| lease.request()).is_some()
+    }
+
+    fn leased_address(&mut self) -> Option<Ipv4Addr> {
+        self.network.lease()?.address()
     }
 
     fn switches(&mut self) -> Switches {

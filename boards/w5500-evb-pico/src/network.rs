@@ -7,7 +7,7 @@ use embassy_rp::spi::{Blocking, Spi};
 use embedded_hal_bus::spi::{ExclusiveDevice, NoDelay};
 use static_cell::{ConstStaticCell, StaticCell};
 use tickstep_cabinet::{Connection, EmbassyService, ServiceStorage};
-use tickstep_hal::{EmbassyLink, LanAddress, LinkStorage, PolledLink};
+use tickstep_hal::{Dhcp, DhcpStorage, EmbassyLink, LanAddress, Lease, LinkStorage, PolledLink};
 use tickstep_parts::w5500::{Frames, Port, W5500};
 
 /// 125 MHz / 6. Damaged frame lengths have been reported at 40 MHz.
@@ -16,7 +16,7 @@ pub(crate) const HZ: u32 = 21_000_000;
 const QUEUE_BYTES: usize = 6 * 1024;
 
 type Bus = ExclusiveDevice<Spi<'static, SPI0, Blocking>, Output<'static>, NoDelay>;
-pub(crate) type Link = PolledLink<'static, Port<'static, Bus>>;
+pub(crate) type Link = PolledLink<'static, Dhcp<Port<'static, Bus>>>;
 
 pub(crate) struct Wiring {
     pub(crate) bus: Spi<'static, SPI0, Blocking>,
@@ -28,21 +28,27 @@ pub(crate) struct Wiring {
 pub(crate) struct Network {
     wiring: Option<Wiring>,
     chip: Option<&'static W5500<Bus>>,
+    lease: Option<Lease>,
 }
 
 impl Network {
     pub(crate) fn new(wiring: Wiring) -> Self {
-        Self { wiring: Some(wiring), chip: None }
+        Self { wiring: Some(wiring), chip: None, lease: None }
     }
 
     pub(crate) fn connection(&self) -> Connection {
         self.chip.map_or(Connection::Down, W5500::connection)
     }
 
+    pub(crate) fn lease(&self) -> Option<Lease> {
+        self.lease
+    }
+
     /// Gives the port its `address`. A task brings the chip up, whenever that answers.
     pub(crate) async fn start(&mut self, address: LanAddress) -> (Link, EmbassyService<'static>) {
         static CHIP: StaticCell<W5500<Bus>> = StaticCell::new();
         static FRAMES: ConstStaticCell<Frames> = ConstStaticCell::new([[0; _]; _]);
+        static DHCP: ConstStaticCell<DhcpStorage> = ConstStaticCell::new(DhcpStorage::new());
         static LINK: ConstStaticCell<LinkStorage<QUEUE_BYTES>> =
             ConstStaticCell::new(LinkStorage::new());
         static SERVICE: ConstStaticCell<ServiceStorage> =
@@ -55,7 +61,9 @@ impl Network {
         let Ok(bus) = ExclusiveDevice::new_no_delay(bus, select);
         let chip = *self.chip.insert(CHIP.init(W5500::new(bus, address.mac())));
         spawner.spawn(tend(chip, interrupt, reset).expect("the board has one port"));
-        let (link, runner) = EmbassyLink::new(chip.port(FRAMES.take()), address, LINK.take());
+        let (port, lease) = Dhcp::new(chip.port(FRAMES.take()), address, DHCP.take());
+        self.lease = Some(lease);
+        let (link, runner) = EmbassyLink::new(port, address, LINK.take());
         let service = EmbassyService::new(&link, SERVICE.take());
         (PolledLink::new(link, runner), service)
     }

@@ -1,16 +1,17 @@
 //! The tool's end of a cabinet's service port.
 
 use super::places::{self, Places};
+use super::search;
 use anyhow::{Context, Result, bail, ensure};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::thread;
 use std::time::{Duration, Instant};
 use tickstep::Cabinet;
-use tickstep_cabinet::Key;
 use tickstep_cabinet::service::{
     Answer, BURST, Envelope, File, LISTED, LinkPage, MAX_MESSAGE, PIECE, Question, Unopened,
     VERSION,
 };
+use tickstep_cabinet::{Key, SERVICE_PORT};
 
 /// The wait before asking again. It doubles each time, since a cabinet may just be slow to read.
 const FIRST_RETRY: Duration = Duration::from_millis(200);
@@ -26,6 +27,12 @@ pub(super) struct Callees {
     cabinets: Vec<Cabinet>,
     #[command(flatten)]
     places: Places,
+    /// The cabinets of this group have leases on this machine's network; a broadcast finds them
+    #[arg(long, value_name = "GROUP", conflicts_with_all = ["port", "lan", "address"])]
+    dhcp: Option<u8>,
+    /// That network's broadcast address, for a machine that is on several
+    #[arg(long, value_name = "ADDRESS", requires = "dhcp", default_value_t = Ipv4Addr::BROADCAST)]
+    broadcast: Ipv4Addr,
     /// How long to wait for a cabinet to answer
     #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::seconds)]
     wait: Duration,
@@ -34,6 +41,10 @@ pub(super) struct Callees {
 impl Callees {
     /// Asks all at once for their link pages.
     pub fn call(&self) -> Result<Vec<(Cabinet, Client, LinkPage)>> {
+        if let Some(group) = self.dhcp {
+            let everyone = (self.broadcast, SERVICE_PORT).into();
+            return search::find(everyone, group, &self.cabinets, self.places.key, self.wait);
+        }
         let named = !self.cabinets.is_empty();
         let call = |cabinet| {
             let address = self.places.service(cabinet);
@@ -56,7 +67,7 @@ impl Callees {
         let (found, first) = (found?, self.places.service(Cabinet::new(0)));
         ensure!(
             !found.is_empty(),
-            "no cabinet answers from {first} up; for boards give --lan GROUP"
+            "no cabinet answers from {first} up; for boards give --lan GROUP or --dhcp GROUP"
         );
         Ok(found)
     }

@@ -7,7 +7,8 @@ mod image;
 mod places;
 pub mod play;
 pub mod pull;
-pub mod status;
+pub mod search;
+mod status;
 
 pub(crate) use places::Places;
 

@@ -107,7 +107,7 @@ pub async fn run_with<G: Playable, B: Board, const SNAPSHOTS: usize>(
     let sound = Soundtrack::new(board, seats, settings.volume);
     let mut cabinet = apart(|| Cabinet {
         desk: Desk::new(port, settings.key, [board.entropy(), board.entropy()]),
-        watch: Watch::new(link.now()),
+        watch: Watch::new(network::request_lease(board, &settings), link.now()),
         numbering: Numbering::new(settings, numbering_seed),
         board,
         link,

@@ -1,9 +1,9 @@
 //! The loop's dealings with its network port and the roll call.
 
 use super::Cabinet;
-use crate::connection::PortState;
+use crate::connection::{Lease, PortState};
 use crate::numbering::Situation;
-use crate::{Board, Connection, ServicePort};
+use crate::{Board, Connection, Network, ServicePort, Settings};
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::{CabinetSet, Instant, MAX_DATAGRAM, Mismatch, Status};
@@ -12,15 +12,30 @@ use tickstep_hal::{Clock, Link, Playable};
 /// Until the search begins there are no ticks, and slow work may take this long.
 const UNHURRIED: Duration = Duration::from_millis(100);
 
+/// A board without a number would use up a lease for an address that it is about to leave.
+pub(super) fn request_lease(board: &mut impl Board, settings: &Settings) -> Lease {
+    if settings.network != Network::Dhcp || settings.is_unnumbered() {
+        Lease::Unwanted
+    } else if board.request_lease() {
+        Lease::Awaited
+    } else {
+        Lease::Impossible
+    }
+}
+
 impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     pub(super) fn watch_network(&mut self) {
         // A cabinet that is set to play alone misses no network.
         let alone = self.settings.cabinets == 1 && self.settings.number == 0;
         let connection = if alone { Connection::Up } else { self.board.connection() };
-        let state = PortState { connection, holdup: self.numbering.holdup() };
-        if let Some(news) = self.watch.update(state) {
-            self.console.announce(news);
-        }
+        let lease = match self.watch.state().lease {
+            Lease::Awaited | Lease::Held(_) => {
+                self.board.leased_address().map_or(Lease::Awaited, Lease::Held)
+            }
+            unused => unused,
+        };
+        let state = PortState { connection, holdup: self.numbering.holdup(), lease };
+        self.watch.update(state, &mut |news| self.console.announce(news));
     }
 
     pub(super) fn play(&mut self, now: Instant) -> Instant {

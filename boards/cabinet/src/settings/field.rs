@@ -1,6 +1,6 @@
 //! The settings one by one, as the console and the test page name, show and change them.
 
-use super::{MAX_DELAY, Mode, NumberSource, Settings, SettingsError, Timeout};
+use super::{MAX_DELAY, Mode, Network, NumberSource, Settings, SettingsError, Timeout};
 use core::fmt;
 use tickstep::Delay;
 
@@ -17,12 +17,16 @@ pub(crate) enum Field {
     Credits,
     Opposites,
     Volume,
+    Network,
 }
 
 impl Field {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 12] = {
         use Field::*;
-        [Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits, Opposites, Volume]
+        [
+            Number, Group, Cabinets, Seats, Mode, Delay, Key, Timeout, Credits, Opposites, Volume,
+            Network,
+        ]
     };
 
     pub fn name(self) -> &'static str {
@@ -38,6 +42,7 @@ impl Field {
             "credits",
             "opposites",
             "volume",
+            "network",
         ][self as usize]
     }
 
@@ -64,6 +69,8 @@ impl Field {
             (Self::Credits, _) => f.write_str(if settings.keep_credits { "keep" } else { "clear" }),
             (Self::Opposites, _) => write!(f, "{}", settings.opposites),
             (Self::Volume, _) => write!(f, "{}", settings.volume),
+            (Self::Network, _) if settings.network == Network::Dhcp => f.write_str("dhcp"),
+            (Self::Network, _) => f.write_str("fixed"),
             (Self::Key, _) => f.write_str(if settings.key.is_some() { "set" } else { "none" }),
         })
     }
@@ -92,6 +99,9 @@ impl Field {
             (Self::Key, _) => settings.key = Some(text.parse()?),
             (Self::Credits, "keep" | "clear") => settings.keep_credits = text == "keep",
             (Self::Credits, _) => return Err(SettingsError::Credits),
+            (Self::Network, "fixed" | "static") => settings.network = Network::Fixed,
+            (Self::Network, "dhcp") => settings.network = Network::Dhcp,
+            (Self::Network, _) => return Err(SettingsError::Network),
             (Self::Timeout, _) => settings.timeout = text.parse()?,
             (Self::Opposites, _) => settings.opposites = text.parse()?,
             (Self::Volume, _) => settings.volume = number(SettingsError::Volume)?,
@@ -121,6 +131,10 @@ impl Field {
                     settings.delay =
                         if frames == auto { Delay::Auto } else { Delay::Frames(frames) };
                 }
+                Self::Network if settings.network == Network::Dhcp => {
+                    settings.network = Network::Fixed;
+                }
+                Self::Network => settings.network = Network::Dhcp,
                 Self::Key => {}
                 Self::Credits => settings.keep_credits ^= true,
                 Self::Timeout => settings.timeout = turn_timeout(settings.timeout, by),

@@ -46,6 +46,8 @@ pub struct Settings {
     pub timeout: Timeout,
     /// From 0 for silence to 10, in steps of 3 dB. The default is 8.
     pub volume: u8,
+    /// Whether it takes an address from a DHCP server.
+    pub network: Network,
     /// Whether credits last through a power cut or a restart.
     pub keep_credits: bool,
     /// The game's own, which its [`Setting`](tickstep_hal::Setting)s name.
@@ -58,6 +60,17 @@ pub struct Settings {
     pub(crate) number_source: NumberSource,
     /// `cabinets` and `seats` are those of the others, where an operator has set any.
     pub(crate) follows_row: bool,
+}
+
+/// Which addresses a cabinet has. The match is always on the fixed one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Network {
+    /// Only that of its group and number.
+    Fixed,
+    /// Also one from a DHCP server, for service tools.
+    Dhcp,
 }
 
 /// Where a cabinet's number comes from.
@@ -130,6 +143,7 @@ impl Default for Settings {
             key: None,
             timeout,
             volume: USUAL_VOLUME,
+            network: Network::Fixed,
             keep_credits: true,
             game: [0; _],
             game_mark: 0,
@@ -267,6 +281,8 @@ pub enum SettingsError {
     Opposites,
     /// [`Settings::volume`].
     Volume,
+    /// [`Settings::network`].
+    Network,
 }
 
 impl fmt::Display for SettingsError {
@@ -279,6 +295,7 @@ impl fmt::Display for SettingsError {
             Self::Mode => "give the mode rollback or delay",
             Self::Delay => "give a delay from 0 to 15 frames, or auto",
             Self::Credits => "give keep or clear",
+            Self::Network => "give the network fixed or dhcp",
             Self::Key => "give a key of 32 hexadecimal digits",
             Self::Timeout => "give a timeout from 100 to 60000 milliseconds, or auto",
             Self::Opposites => "give the rule cancel, last, first or up",

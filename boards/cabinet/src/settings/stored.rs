@@ -2,7 +2,7 @@
 //! by an annex of the same shape, with the settings that release 0.1 lacks, and by one more for each
 //! axis that is calibrated.
 
-use super::{Key, Mode, NumberSource, Settings, Timeout};
+use super::{Key, Mode, Network, NumberSource, Settings, Timeout};
 use crate::Opposites;
 use crate::analog::Calibration;
 use crate::sound::USUAL_VOLUME;
@@ -19,6 +19,7 @@ const AUTOMATIC: usize = 7;
 const NUMBER_CHOSEN: u8 = 1;
 const NUMBER_UNCHOSEN: u8 = 2;
 const FOLLOWS_ROW: u8 = 4;
+const DHCP: usize = 8;
 const ANNEX_AT: u32 = size_of::<Record>() as u32;
 const CALIBRATIONS_AT: u32 = 2 * ANNEX_AT;
 
@@ -47,6 +48,7 @@ impl Record {
             NumberSource::Chosen => NUMBER_CHOSEN,
             NumberSource::Unchosen => NUMBER_UNCHOSEN,
         } | if settings.follows_row { FOLLOWS_ROW } else { 0 };
+        bytes[DHCP] = (settings.network == Network::Dhcp).into();
         bytes[9] = settings.opposites as u8;
         bytes[VOLUME_AT] = settings.volume ^ USUAL_VOLUME;
         bytes[11] = (!settings.keep_credits).into();
@@ -123,6 +125,7 @@ impl Record {
             key,
             timeout,
             volume: annex[VOLUME_AT] ^ USUAL_VOLUME,
+            network: if annex[DHCP] == 1 { Network::Dhcp } else { Network::Fixed },
             keep_credits: annex[11] == 0,
             game: *annex[12..].first_chunk()?,
             game_mark: u32::from_le_bytes(*annex[20..].first_chunk()?),
@@ -255,10 +258,13 @@ mod tests {
     fn what_a_cabinet_finds_out_by_itself_is_marked_in_the_annex() {
         let blank = Settings::self_numbering();
         let chosen = Settings { number: 2, number_source: NumberSource::Chosen, ..unusual() };
-        for (settings, byte) in [(unusual(), 0), (chosen, 1), (blank, 6)] {
+        let leasing = Settings { network: Network::Dhcp, ..unusual() };
+        let cases = [(unusual(), [0, 0]), (chosen, [1, 0]), (blank, [6, 0]), (leasing, [0, 1])];
+        for (settings, bytes) in cases {
             let mut image = [0xff; 2 * PAGE];
             assert!(save(&mut flash(&mut image), &settings));
-            assert_eq!((image[32 + 7], load(&mut flash(&mut image))), (byte, Some(settings)));
+            assert_eq!(image[32 + 7..32 + 9], bytes);
+            assert_eq!(load(&mut flash(&mut image)), Some(settings));
         }
     }
 

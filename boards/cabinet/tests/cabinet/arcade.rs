@@ -5,7 +5,7 @@ use brawl::Brawl;
 use std::cell::{RefCell, RefMut};
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
@@ -41,6 +41,8 @@ pub struct Hardware {
     pub fatal_write: Option<usize>,
     pub writes: usize,
     pub fault: Option<Connection>,
+    /// What a DHCP server would give it, if it has a client.
+    pub lease: Option<Option<Ipv4Addr>>,
     inbox: VecDeque<(Instant, Vec<u8>)>,
     outbox: Vec<(Instant, Destination, Vec<u8>)>,
     pub questions: VecDeque<(SocketAddr, Vec<u8>)>,
@@ -81,6 +83,14 @@ impl Board for Handle {
 
     fn connection(&mut self) -> Connection {
         self.0.borrow().fault.unwrap_or(Connection::Up)
+    }
+
+    fn request_lease(&mut self) -> bool {
+        self.0.borrow().lease.is_some()
+    }
+
+    fn leased_address(&mut self) -> Option<Ipv4Addr> {
+        self.0.borrow().lease.flatten()
     }
 
     fn switches(&mut self) -> Switches {

@@ -62,3 +62,18 @@ fn a_cabinet_that_is_set_to_play_alone_needs_no_link() {
     let page = link_page(&mut arcade.open());
     assert!(page.contains("playing") && !page.contains("cable"), "{page}");
 }
+
+#[test]
+fn a_lease_is_shown_as_it_comes_and_goes_once_the_settings_ask_for_one() {
+    let arcade = Arcade::new(&[0]);
+    arcade.board(0).lease = Some(Some([192, 168, 7, 9].into()));
+    let mut arcade = arcade.open();
+    assert!(!link_page(&mut arcade).contains("DHCP"));
+    assert!(arcade.type_in(0, "network auto\r").contains("fixed or dhcp"));
+    assert!(arcade.type_in(0, "network dhcp\rsave\r").contains("192.168.7.9 by DHCP"));
+    assert!(link_page(&mut arcade).contains("192.168.7.9 by DHCP"));
+    arcade.board(0).lease = Some(None);
+    assert_eq!(link_page(&mut arcade).matches("no DHCP lease").count(), 2);
+    arcade.board(0).lease = None;
+    assert!(link_page(&mut arcade.open()).contains("has no DHCP client"));
+}

@@ -17,7 +17,7 @@ use embassy_time::{Duration, Instant, Timer};
 use management::Bus;
 use static_cell::ConstStaticCell;
 use tickstep_cabinet::{Connection, EmbassyService, ServiceStorage};
-use tickstep_hal::{EmbassyLink, LanAddress, LinkStorage, PolledLink};
+use tickstep_hal::{Dhcp, DhcpStorage, EmbassyLink, LanAddress, Lease, LinkStorage, PolledLink};
 use tickstep_parts::lan8742::Lan8742;
 
 /// With the header, as in embassy's driver.
@@ -26,7 +26,7 @@ const LONGEST_FRAME: usize = 1514;
 /// The network stack owns the port, and knows only of up and down.
 static CONNECTION: Mutex<Cell<Connection>> = Mutex::new(Cell::new(Connection::Down));
 
-pub(crate) type Link = PolledLink<'static, Port>;
+pub(crate) type Link = PolledLink<'static, Dhcp<Port>>;
 
 pub(crate) fn connection() -> Connection {
     critical_section::with(|section| CONNECTION.borrow(section).get())
@@ -48,15 +48,17 @@ impl Port {
     }
 
     /// Brings the port up at `address`.
-    pub(crate) fn start(mut self, address: LanAddress) -> (Link, EmbassyService<'static>) {
+    pub(crate) fn start(mut self, address: LanAddress) -> (Link, EmbassyService<'static>, Lease) {
+        static DHCP: ConstStaticCell<DhcpStorage> = ConstStaticCell::new(DhcpStorage::new());
         static LINK: ConstStaticCell<LinkStorage> = ConstStaticCell::new(LinkStorage::new());
         static SERVICE: ConstStaticCell<ServiceStorage> =
             ConstStaticCell::new(ServiceStorage::new());
 
         self.address = address.mac();
-        let (link, runner) = EmbassyLink::new(self, address, LINK.take());
+        let (port, lease) = Dhcp::new(self, address, DHCP.take());
+        let (link, runner) = EmbassyLink::new(port, address, LINK.take());
         let service = EmbassyService::new(&link, SERVICE.take());
-        (PolledLink::new(link, runner), service)
+        (PolledLink::new(link, runner), service, lease)
     }
 
     fn check(&mut self) -> Connection {

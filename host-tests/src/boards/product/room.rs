@@ -15,6 +15,9 @@ use tickstep_pico_emulator::Event;
 /// How long the cabinets get at the end to answer and to write their recordings.
 const CLOSING: Duration = Duration::from_secs(3);
 
+/// The switch's port to the rest of the world.
+const UPLINK: Cabinet = Cabinet::new(15);
+
 /// Hears of what the boards do, with the time since the match was switched on.
 pub trait Watcher {
     /// A line of a board's console or log.
@@ -35,6 +38,8 @@ pub struct Room<'s, G, E> {
     scenario: &'s Scenario,
     booths: Vec<Booth<E>>,
     switch: Switch,
+    /// Once the uplink is in use: the frames that have left by it.
+    uplink: Option<Vec<Vec<u8>>>,
     now: Duration,
     /// How many of the scenario's actions are done.
     acted: usize,
@@ -55,6 +60,7 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
             scenario,
             booths: scenario.everyone().iter().map(install).collect::<Result<_>>()?,
             switch: Switch::new(scenario.link(), scenario.options.seed),
+            uplink: None,
             now: Duration::ZERO,
             acted: 0,
             game: PhantomData,
@@ -86,6 +92,14 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
         self.booths.iter_mut().for_each(Booth::send_players_home);
     }
 
+    /// Puts `frames` into a further port of the switch, and returns those that have come out of it
+    /// since the last call. The first call plugs it in.
+    pub fn exchange(&mut self, frames: impl IntoIterator<Item = Vec<u8>>) -> Vec<Vec<u8>> {
+        let (now, everyone) = (Instant::default() + self.now, self.scenario.everyone());
+        frames.into_iter().for_each(|frame| self.switch.forward(now, UPLINK, everyone, &frame));
+        self.uplink.replace(Vec::new()).unwrap_or_default()
+    }
+
     /// Plays up to `time`, with the scenario's actions.
     pub fn run_until(&mut self, time: Duration, watcher: &mut dyn Watcher) -> Result<()> {
         while let Some(action) = self.scenario.actions.get(self.acted).filter(|it| it.time <= time)
@@ -108,12 +122,16 @@ impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
         let (span, zero) = (self.now..limit.min(self.now + length), Instant::default());
         let mut rounds: Vec<_> = self.booths.iter().map(|_| Round::default()).collect();
         while let Some(delivery) = self.switch.network.pop_due(zero + span.end) {
-            rounds[delivery.to.index()].deliver(delivery.at.since(zero), delivery.payload);
+            match (delivery.to, &mut self.uplink) {
+                (UPLINK, Some(frames)) => frames.push(delivery.payload),
+                (to, _) => rounds[to.index()].deliver(delivery.at.since(zero), delivery.payload),
+            }
         }
         round::play(&mut self.booths, &mut rounds, &span);
         let everyone = self.scenario.everyone();
+        let ports = if self.uplink.is_some() { everyone.with(UPLINK) } else { everyone };
         for (cabinet, round) in everyone.iter().zip(rounds) {
-            let send = |at, frame: &[u8]| self.switch.forward(zero + at, cabinet, everyone, frame);
+            let send = |at, frame: &[u8]| self.switch.forward(zero + at, cabinet, ports, frame);
             round.report(cabinet, send, watcher)?;
         }
         self.now = span.end;

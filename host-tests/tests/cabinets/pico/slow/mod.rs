@@ -2,6 +2,8 @@
 
 mod arcade;
 mod controls;
+#[cfg(target_os = "linux")]
+mod dhcp;
 mod faults;
 mod numbering;
 mod pictures;
