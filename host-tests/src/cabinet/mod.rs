@@ -8,7 +8,7 @@ mod places;
 pub mod play;
 pub mod pull;
 pub mod search;
-mod status;
+pub(crate) mod status;
 
 pub(crate) use places::Places;
 
