@@ -4,6 +4,7 @@ mod debouncer;
 mod moves;
 mod opposites;
 mod pulse;
+mod slot;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use crate::Switches;
 use debouncer::{Debouncer, with_bits};
 use moves::Moves;
 use pulse::Pulse;
+use slot::Slot;
 use tickstep::Instant;
 use tickstep::math::Axis;
 use tickstep_hal::{Button, Controls};
@@ -34,7 +36,7 @@ impl Presses {
 
 #[derive(Default)]
 struct Station {
-    coin: Pulse,
+    coin: Slot,
     debouncer: Debouncer,
     moves: Moves,
 }
@@ -65,7 +67,7 @@ pub(crate) struct Panel {
     opposites: Opposites,
     directions_push_stick: bool,
     stations: [Station; 2],
-    service: Pulse,
+    service: Slot,
     test: Pulse,
     latest: Switches,
     sampled_at: Instant,
@@ -76,7 +78,7 @@ pub(crate) struct Panel {
 impl Panel {
     /// See [`Board::DIRECTIONS_PUSH_STICK`](crate::Board::DIRECTIONS_PUSH_STICK).
     pub fn new(opposites: Opposites, directions_push_stick: bool) -> Self {
-        Self { opposites, directions_push_stick, ..Self::default() }
+        Self { opposites, directions_push_stick, undecided: true, ..Self::default() }
     }
 
     /// The switches at the last sample, bounce and all.

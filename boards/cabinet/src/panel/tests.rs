@@ -40,7 +40,8 @@ fn presses(switch: Switch, levels: &str, reading: Reading) -> usize {
         Reading::Polled(interval, phase) => millis % interval == phase,
         Reading::Changes => millis > 0 && levels[millis] != levels[millis - 1],
     };
-    let mut panel = Panel::default();
+    let mut panel = Panel::new(Opposites::default(), false);
+    panel.sample(Switches::default(), at(0));
     let samples = (0..levels.len()).filter(is_sampled).chain([levels.len() + 100]).map(|millis| {
         let closed = (levels.get(millis) == Some(&b'#')).then_some(switch);
         panel.sample(closed.into_iter().collect(), at(millis as u64))
@@ -82,6 +83,21 @@ fn a_coin_that_bounces_and_rattles_is_one() {
     ];
     for (coin, reading) in coins.into_iter().flat_map(|it| READINGS.map(|way| (it, way))) {
         assert_eq!(presses(Switch::First(Coin), coin, reading), 1, "{coin} {reading:?}");
+    }
+}
+
+#[test]
+fn a_switch_that_is_closed_at_the_boot_gives_money_only_if_it_opens_like_a_coin_s() {
+    for switch in [Switch::First(Coin), Switch::Second(Coin), Switch::Service] {
+        for (opens_at, coins) in [(5, 1), (15, 2), (150, 2), (900, 1)] {
+            let mut panel = Panel::new(Opposites::default(), false);
+            let counted = (0..1100).filter(|&millis| {
+                let closed = (millis < opens_at || millis > 1000).then_some(switch);
+                let presses = panel.sample(closed.into_iter().collect(), at(millis));
+                presses.any_seat() || presses.service
+            });
+            assert_eq!(counted.count(), coins, "{opens_at}");
+        }
     }
 }
 
