@@ -10,12 +10,14 @@ use embedded_graphics::text::Text;
 use serde::{Deserialize, Serialize};
 use tickstep::math::{Axis, Fx, Rng, Vec2};
 use tickstep::{Game, GameId, Seat, Start, Step};
-use tickstep_hal::{Bot, Button, Controls, Playable, Sound, Sounds};
+use tickstep_hal::{Bot, Button, Controls, House, Playable, Score, Setting, Sound, Sounds};
 
 // In pixels from the middle of the court.
 const GOAL: Fx = Fx::from_int(150);
 const WALL: Fx = Fx::from_int(116);
 const HALF_PADDLE: Fx = Fx::from_int(20);
+
+const SPEED: Setting = Setting::number(0, "speed", 1..=6, 3);
 
 /// The whole state. Checksums, snapshots and field names come from these derives.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,6 +27,10 @@ pub struct Pong {
     paddles: [Fx; 2],
     scores: [u8; 2],
     rng: Rng,
+    /// How often this ball has been returned.
+    rally: u32,
+    /// The operator's settings and the high scores.
+    house: House,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,25 +41,29 @@ pub enum Effect {
 
 impl Pong {
     fn serve(&mut self) {
-        let across = if self.rng.chance(1, 2) { Fx::from_int(3) } else { Fx::from_int(-3) };
+        let speed = Fx::from_int(self.house.get(SPEED).into());
+        let across = if self.rng.chance(1, 2) { speed } else { -speed };
         self.velocity = Vec2::new(across, self.rng.fraction() * 4 - Fx::from_int(2));
-        self.ball = Vec2::ZERO;
+        (self.ball, self.rally) = (Vec2::ZERO, 0);
     }
 }
 
 impl Game for Pong {
     type Input = Axis;
     type Effect = Effect;
-    const ID: GameId = GameId::new("pong", 1);
+    const ID: GameId = GameId::new("pong", 2);
+    const MESSAGES: bool = true;
 
     fn start(start: &Start) -> Self {
         let (ball, velocity, rng) = (Vec2::ZERO, Vec2::ZERO, Rng::new(start.seed()));
-        let mut pong = Self { ball, velocity, paddles: [Fx::ZERO; 2], scores: [0; 2], rng };
+        let (paddles, house) = ([Fx::ZERO; 2], House::new(start));
+        let mut pong = Self { ball, velocity, paddles, scores: [0; 2], rng, rally: 0, house };
         pong.serve();
         pong
     }
 
     fn step(&mut self, step: &mut Step<'_, Self>) {
+        self.house.update(step);
         for (seat, stick) in step.inputs() {
             let paddle = &mut self.paddles[seat.index() % 2];
             *paddle = (*paddle + stick.to_fx() * 4).clamp(HALF_PADDLE - WALL, WALL - HALF_PADDLE);
@@ -70,9 +80,11 @@ impl Game for Pong {
             if offset.abs() <= HALF_PADDLE {
                 self.ball.x = self.ball.x.clamp(-GOAL, GOAL);
                 self.velocity = Vec2::new(-self.velocity.x * 17 / 16, offset / 5);
+                self.rally = self.rally.saturating_add(1);
                 step.emit(Effect::Bounce);
             } else {
                 self.scores[1 - defender] = (self.scores[1 - defender] % 10 + 1) % 10;
+                self.house.record(Score::new(self.rally, [*b"RGT", *b"LFT"][defender]));
                 self.serve();
                 step.emit(Effect::Goal);
             }
@@ -81,10 +93,15 @@ impl Game for Pong {
 }
 
 impl Playable for Pong {
+    const SETTINGS: &[Setting] = &[SPEED];
     const SOUNDS: Option<Sounds<Self>> = Some(|effect, _| match effect {
         Effect::Bounce => Sound::tone(660, 80),
         Effect::Goal => Sound::tone(440, 500).slide_to(110),
     });
+
+    fn house(&self) -> Option<&House> {
+        Some(&self.house)
+    }
 
     fn input(controls: Controls) -> Axis {
         // A cabinet with a digital stick can play too.
