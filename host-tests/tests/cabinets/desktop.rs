@@ -38,6 +38,23 @@ fn a_desktop_is_renumbered_at_its_console_and_keeps_that_in_its_flash() {
 }
 
 #[test]
+fn status_shows_the_books_and_whose_settings_the_match_has() {
+    let hall = Hall::new();
+    let options = ["--set rounds-to-win=5 --set volume=0", "--set rounds-to-win=1"];
+    let _both = [0, 1].map(|it| hall.start(&format!("play {it} --headless {}", options[it])));
+    let status = hall.await_match("");
+    for cabinet in status["cabinets"].as_array().unwrap() {
+        let settings = &cabinet["game_settings"];
+        assert_eq!(settings["cabinet"], 0, "{cabinet}");
+        assert_eq!(settings["values"]["rounds-to-win"], "5");
+        assert_eq!(
+            (&cabinet["coins_held"][0], &cabinet["audits"]["coins"]),
+            (&0.into(), &0.into())
+        );
+    }
+}
+
+#[test]
 fn wrong_calls_name_the_cause() {
     let hall = Hall::new();
     fs::write(hall.directory.path().join("notes"), "mine").unwrap();
@@ -46,6 +63,8 @@ fn wrong_calls_name_the_cause() {
         ("play --headless --delay 16", "0 to 15"),
         ("play --headless --flash notes", "some other file"),
         ("play 8 --headless", "0 to 7"),
+        ("play --headless --set lives=2", "there are number, group"),
+        ("play --headless --set volume=11", "0 to 10"),
         ("status --wait 0.1", "no cabinet answers"),
         ("status --wait nan", "number of seconds"),
         ("pull 1 --wait 0.1", "cabinet 1 at 127.0.0.1"),

@@ -66,12 +66,26 @@ fn a_wrong_call_exits_with_2_and_names_the_cause() {
         ("boards; 1 clock 0 100", "`sim` only"),
         ("boards --firmware Cargo.toml", "not an ELF file"),
         ("swarm --seeds 5..5", "range"),
+        ("sim --set lives=2", "this game has round-seconds=1..255"),
+        ("swarm --set rounds-to-win=10", "1..9"),
+        ("synctest --set grace", "NAME=VALUE"),
         ("diagnose Cargo.toml", "Cargo.toml"),
     ] {
         let output = run(Path::new("."), line);
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{line}");
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{line}: {output:?}");
     }
+}
+
+#[test]
+fn a_setting_by_name_is_the_same_as_its_byte() {
+    let checksum = |options: &str| {
+        let report = report(Path::new("."), &format!("sim --seconds 1 {options}"), 0);
+        report["cabinets"][0]["checksum"].clone()
+    };
+    let named = checksum("--set Round-Seconds=30");
+    assert_eq!(named, checksum("--settings 30"));
+    assert_ne!(named, checksum(""));
 }
 
 /// Plants a fault with `player`, which is `sim` or `boards`, and has it explained.

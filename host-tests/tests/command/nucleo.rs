@@ -80,6 +80,17 @@ mod slow {
         board.type_text("audits\r");
         let printed = hold(&mut board, 0, 100);
         assert!(printed.contains("coins held 3 and 0"), "{printed}");
+
+        // A new volume is tried with 200 ms at 880 Hz.
+        board.type_text("volume 10\r");
+        board.run_until(board.now() + Duration::from_millis(400)).unwrap();
+        let is_high = |(_, event)| match event {
+            Event::Sounded(level) => Some(level > 0),
+            _ => None,
+        };
+        let mut halves = Vec::from_iter(board.take_events().into_iter().filter_map(is_high));
+        halves.dedup();
+        assert!((330..360).contains(&halves.len()), "{} half waves", halves.len());
     }
 
     /// Returns what the console prints meanwhile.

@@ -16,6 +16,7 @@ use serde::Serialize;
 use std::fmt;
 use std::path::Path;
 use tickstep::Game;
+use tickstep_hal::Playable;
 
 const TARGET: Target = Target {
     name: "nucleo-f767zi",
@@ -36,7 +37,7 @@ impl Firmware {
     }
 }
 
-pub(super) fn run<G: Game>(
+pub(super) fn run<G: Playable>(
     scenario: &Scenario,
     path: Option<&Path>,
     extras: Extras,

@@ -20,6 +20,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use tickstep::{Cabinet, Game};
+use tickstep_hal::Playable;
 use tickstep_pico_emulator::{Image, Pico};
 
 /// The beginning of the names of `tickstep_hal::poll` and `poll_promptly` in an image.
@@ -56,14 +57,14 @@ impl Firmware {
 /// A match between Picos.
 pub type Room<'s, G> = product::Room<'s, G, Measured>;
 
-impl<G: Game> Room<'_, G> {
+impl<G: Playable> Room<'_, G> {
     /// A board, for what the scenario's actions cannot do.
     pub fn pico(&mut self, cabinet: Cabinet) -> &mut Pico {
         &mut self.board(cabinet).pico
     }
 }
 
-pub(super) fn run<G: Game>(
+pub(super) fn run<G: Playable>(
     scenario: &Scenario,
     path: Option<&Path>,
     extras: Extras,

@@ -9,8 +9,9 @@ use crate::outcome::Ending;
 use crate::scenario::Scenario;
 use anyhow::Result;
 use std::time::Duration;
-use tickstep::{Cabinet, Game};
+use tickstep::Cabinet;
 use tickstep_cabinet::service::LinkPage;
+use tickstep_hal::Playable;
 use tickstep_pico_emulator::Event;
 
 /// The flash is read this often, so that a long match loses nothing to its ring.
@@ -49,7 +50,7 @@ pub(super) struct Booth<E> {
 
 impl<E: Emulator> Booth<E> {
     /// A board that has been set up, and is switched off.
-    pub fn install<G: Game>(
+    pub fn install<G: Playable>(
         scenario: &Scenario,
         cabinet: Cabinet,
         firmware: &E::Firmware,
@@ -71,6 +72,7 @@ impl<E: Emulator> Booth<E> {
             None => Players::Bot { on: false },
         };
         let file = |kind| Some(extras.screen.as_ref()?.join(format!("cabinet-{cabinet}.{kind}")));
+        let wav = G::SOUNDS.and_then(|_| file("wav"));
         Ok(Self {
             cabinet,
             origin: board.now(),
@@ -83,7 +85,7 @@ impl<E: Emulator> Booth<E> {
             ),
             chronicle: Chronicle::new::<G>(scenario, cabinet),
             film: file("gif").map(Film::create).transpose()?,
-            tape: file("wav").map(|path| Tape::create(path, TAPE_RATE)).transpose()?,
+            tape: wav.map(|path| Tape::create(path, TAPE_RATE)).transpose()?,
             shelf: Shelf::default(),
             stock_at: STOCKTAKING,
             plugged: true,

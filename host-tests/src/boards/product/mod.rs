@@ -36,7 +36,8 @@ use crate::scenario::Scenario;
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use tickstep::{Cabinet, Game};
+use tickstep::Cabinet;
+use tickstep_hal::Playable;
 
 /// What a match on boards can have beyond its scenario.
 #[derive(Clone, Default)]
@@ -51,7 +52,7 @@ pub struct Extras {
 }
 
 /// Plays a scenario for the command, with the boards' lines on standard error.
-pub(crate) fn play<G: Game, E: Emulator>(
+pub(crate) fn play<G: Playable, E: Emulator>(
     scenario: &Scenario,
     extras: &Extras,
     firmware: impl FnOnce() -> Result<E::Firmware>,

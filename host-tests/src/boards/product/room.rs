@@ -8,8 +8,9 @@ use crate::scenario::{Act, Order, Scenario};
 use anyhow::{Context, Result, ensure};
 use std::marker::PhantomData;
 use std::time::Duration;
-use tickstep::{Cabinet, Game, Instant};
+use tickstep::{Cabinet, Instant};
 use tickstep_cabinet::service::LinkPage;
+use tickstep_hal::Playable;
 use tickstep_pico_emulator::Event;
 
 /// How long the cabinets get at the end to answer and to write their recordings.
@@ -46,7 +47,7 @@ pub struct Room<'s, G, E> {
     game: PhantomData<G>,
 }
 
-impl<'s, G: Game, E: Emulator> Room<'s, G, E> {
+impl<'s, G: Playable, E: Emulator> Room<'s, G, E> {
     /// Flashes a board for each cabinet and sets it up at its console. Time begins after that, when
     /// they are switched on together.
     pub fn new(scenario: &'s Scenario, firmware: &E::Firmware, extras: &Extras) -> Result<Self> {

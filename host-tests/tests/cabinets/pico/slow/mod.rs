@@ -8,6 +8,7 @@ mod faults;
 mod numbering;
 mod pictures;
 mod scenarios;
+mod sound;
 
 use super::scenario;
 use brawl::Brawl;
