@@ -6,7 +6,7 @@ fn main() {
     let game = if cfg!(feature = "game-in-ram") { "game-in-ram" } else { "game-in-flash" };
     println!("cargo::rustc-link-search={}/link/{game}", env!("CARGO_MANIFEST_DIR"));
     if cfg!(feature = "raid") {
-        println!("cargo::rustc-link-arg-bin=raid-w5500-evb-pico=--defsym=_stack_size=56K");
+        println!("cargo::rustc-link-arg-bin=raid-w5500-evb-pico=--defsym=_stack_size=58K");
     }
     // Link arguments stop at this package, but libraries reach its dependants, and the linker
     // reads a library that turns out to be text as a script.

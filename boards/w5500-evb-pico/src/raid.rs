@@ -12,6 +12,6 @@ fn main() -> ! {
     options.display_hz = 62_500_000;
     // The first seat may have an analog stick. It does nothing until it has been calibrated.
     options.axes[0] = [Some(board::GPIO26), Some(board::GPIO27), None, None];
-    // Half the usual snapshots leave room for its code in RAM.
-    board::main(board::memory!(raid::Raid, rows = 112, snapshots = 4), options)
+    // Fewer rows and snapshots than usual leave room for its code in RAM.
+    board::main(board::memory!(raid::Raid, rows = 80, snapshots = 4), options)
 }
