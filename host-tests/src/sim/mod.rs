@@ -27,6 +27,9 @@ use tickstep_hal::{Link, Playable};
 use tickstep_rig::{Command, Observer, Report};
 use transmitter::Transmitter;
 
+/// Of polls at one instant. More means a deadline that never moves, which on a board is a busy loop.
+const MOST_ROUNDS: u32 = 100_000;
+
 /// Plays a scenario to its end.
 ///
 /// # Errors
@@ -104,19 +107,22 @@ impl<'s, G: Playable> Simulation<'s, G> {
     /// # Errors
     /// If a cabinet refuses the settings that an action gives it.
     pub fn run_until(&mut self, time: Duration, watcher: &mut dyn Watcher<G>) -> Result<()> {
-        let end = Instant::default() + time;
+        let (end, mut rounds) = (Instant::default() + time, 0);
         loop {
             let action = self.scenario.actions.get(self.next_action);
             let action_time = action.map(|action| Instant::default() + action.time);
             let turns = self.cabinets.iter().filter_map(Simulated::next_turn);
             let next = turns.chain(action_time).chain(self.network.next_arrival()).min();
             let Some(next) = next.filter(|&next| next <= end) else { break };
+            let time_passes = next > self.now;
             self.now = self.now.max(next);
             if let Some(action) = action.filter(|_| action_time == Some(next)) {
                 self.next_action += 1;
                 self.act(action.act, watcher)?;
                 continue;
             }
+            rounds = if time_passes { 0 } else { rounds + 1 };
+            assert!(rounds < MOST_ROUNDS, "at {:?} a cabinet never lets time pass", self.now);
             while let Some(delivery) = self.network.pop_due(self.now) {
                 self.cabinets[delivery.to.index()].deliver(self.now, delivery.payload);
             }

@@ -2,6 +2,7 @@
 
 use super::fragments::Share;
 use super::rate::Pressure;
+use super::turns::Turns;
 use super::{LineState, Medium, cost};
 use crate::driver::Driver;
 use crate::lent::Room;
@@ -231,7 +232,11 @@ impl LineState {
             if waits {
                 self.pressure = self.pressure.max(pressure);
                 self.probing.want();
-                node.transmit_by(node.now().plus(self.allowance.wait(share, rate) << 10));
+                let stamps = match self.allowance.wait(share, rate) {
+                    ..=0 => Turns::until_next_window(node.now().stamp()),
+                    in_debt => in_debt,
+                };
+                node.transmit_by(node.now().plus(stamps << 10));
             }
         }
     }

@@ -8,8 +8,9 @@ use crate::{Destination, MAX_DATAGRAM};
 /// What a byte counts for hellos and a follower's requests, of which a few a second will do.
 const DEAR: i32 = 4;
 /// On a shared medium everyone receives these, so a report from each to each in one tick would
-/// overrun the receivers. So many may go in a window of 16 stamps.
+/// overrun the receivers. So many may go in a window of so many stamps.
 const SHARED_CONTROLS: u8 = 3;
+const WINDOW: u16 = 16;
 
 pub(super) struct Turns {
     control: Round,
@@ -35,6 +36,11 @@ impl Turns {
         self.expected = true;
     }
 
+    /// The stamps from `now` until the next window, in which what was held back may go.
+    pub fn until_next_window(now: u16) -> i32 {
+        (WINDOW - now % WINDOW).into()
+    }
+
     pub fn is_expecting(&self) -> bool {
         self.expected
     }
@@ -50,7 +56,7 @@ impl Turns {
         (room, is_limited, is_shared): (Room, bool, bool),
         out: &mut [u8; MAX_DATAGRAM],
     ) -> Option<(Destination, usize)> {
-        let window = (driver.node().now().stamp() / 16) as u8;
+        let window = (driver.node().now().stamp() / WINDOW) as u8;
         let controls = if self.burst.0 == window { self.burst.1 } else { 0 };
         let is_held = is_shared && controls >= SHARED_CONTROLS;
         let mut untried = [!is_held, true, true];

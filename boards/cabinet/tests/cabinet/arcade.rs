@@ -36,7 +36,7 @@ pub struct Hardware {
     /// Its datagrams are lost, and it is not told.
     pub unplugged: bool,
     /// A bit for each board whose datagrams do not reach it.
-    pub deaf_to: u8,
+    pub deaf_to: u16,
     /// The power fails in the middle of this change of the settings' flash, counted from 1.
     pub fatal_write: Option<usize>,
     pub writes: usize,
