@@ -155,7 +155,10 @@ fn through_drops_and_joins_none_comes_twice_or_out_of_order_and_the_sender_knows
             assert!(all.iter().all(|it| from_it(it).is_sorted_by(|a, b| a.0 < b.0)), "seed {seed}");
             let fates = (0..).zip(sender.fates.iter().copied());
             let confirmed = Vec::from_iter(fates.filter(|(_, fate)| *fate != Delivery::Lost));
-            assert_eq!(from_it(sender), confirmed, "seed {seed}");
+            // A lost one may have reached the others, and is then heard by a sender that follows them.
+            let mut heard = from_it(sender);
+            heard.retain(|&(number, _)| sender.fates[usize::from(number)] != Delivery::Lost);
+            assert_eq!(heard, confirmed, "seed {seed}");
             lost += sender.sent.len() - confirmed.len();
         }
     }
