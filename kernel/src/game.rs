@@ -1,5 +1,6 @@
 //! What a game author writes.
 
+use crate::described::{Description, Origin};
 use crate::{Input, Seat, SeatSet, Step, TickRate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -40,6 +41,10 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// [`restore`](Self::restore) write to it, so override those three as well.
     const BLANK: Option<Self> = None;
 
+    /// Only [described games](crate::described) have another.
+    #[doc(hidden)]
+    const ORIGIN: Origin<Self> = Origin::Type;
+
     /// The state before the first frame.
     fn start(start: &Start<'_>) -> Self;
 
@@ -76,7 +81,11 @@ const fn default_state_bytes(size: usize) -> usize {
 
 /// The bounds that a lent buffer may be sized for, the better first. A program may have fixed its
 /// size by the smaller default of release 0.1.
-pub(crate) const fn state_bounds<G: Game>() -> [usize; 2] {
+#[inline(always)]
+pub(crate) fn state_bounds<G: Game>(description: Option<&Description>) -> [usize; 2] {
+    if let Some(description) = description {
+        return [description.facts().max_state_bytes; 2];
+    }
     let is_default = G::MAX_STATE_BYTES == default_state_bytes(size_of::<G>());
     [G::MAX_STATE_BYTES, if is_default { size_of::<G>() * 3 / 2 + 16 } else { G::MAX_STATE_BYTES }]
 }

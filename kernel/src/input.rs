@@ -51,11 +51,6 @@ pub(crate) fn unpacked<G: Game>(bits: u32) -> G::Input {
     G::Input::unpack(const { Lane::of::<G>() }.input(bits))
 }
 
-/// How many bits a seat has in a frame: its input's, and those for messages.
-pub(crate) const fn seat_bits<G: Game>() -> u8 {
-    Lane::of::<G>().end()
-}
-
 /// Which seats are in the match at one frame, and the packed input of each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

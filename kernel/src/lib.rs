@@ -2,7 +2,7 @@
 //!
 //! Implement [`Game`] on your state. Make a [`Storage`] and a [`Config`], and from them a
 //! [`Session`], whose documentation has the whole loop. A [`Frontend`] supplies input and hears of
-//! effects and events.
+//! effects and events. A game that is no Rust struct, such as an emulator, is [`described`] instead.
 //!
 //! The feature `defmt` implements `defmt::Format` for the public types.
 
@@ -16,6 +16,7 @@ mod bits;
 pub mod capture;
 mod checksum;
 mod counter;
+pub mod described;
 mod driver;
 mod encode;
 mod engine;

@@ -1,17 +1,17 @@
 //! A checked [`Config`], in the form that the parts use. It never changes.
 
-use crate::input::seat_bits;
+use crate::described::Facts;
 use crate::pace::{MILLISECOND, Period};
 use crate::wire::hello::Terms;
 use crate::wire::steady::ChangeCode;
 use crate::wire::tag::{Covered, Tagger, check};
 use crate::{
-    Cabinet, CabinetSet, Config, ConfigError, Delay, Frame, Game, GameSettings, Input, Layout,
-    OnDesync, SeatSet,
+    Cabinet, CabinetSet, Config, ConfigError, Delay, Frame, GameSettings, Layout, OnDesync, SeatSet,
 };
 use core::time::Duration;
 
 /// The constants of a game.
+#[derive(Clone, Copy)]
 pub(crate) struct Constants {
     terms: Terms,
     code: ChangeCode,
@@ -20,12 +20,11 @@ pub(crate) struct Constants {
 }
 
 impl Constants {
-    pub const fn of<G: Game>() -> Self {
-        let period = Period::of(G::TICK_RATE);
-        let (name, rules) = (G::ID.name(), G::ID.rules());
-        let terms = Terms::of_game(name, rules, period.fine(), seat_bits::<G>());
-        let code = ChangeCode::new(G::Input::BITS).with_seat_bits(seat_bits::<G>());
-        Self { terms, code, period, min_cabinets: G::MIN_CABINETS }
+    pub const fn new(facts: &Facts<'_>) -> Self {
+        let period = Period::of(facts.tick_rate);
+        let terms = Terms::of_game(facts.name, facts.rules, period.fine(), facts.seat_bits());
+        let code = ChangeCode::new(facts.input_bits()).with_seat_bits(facts.seat_bits());
+        Self { terms, code, period, min_cabinets: facts.min_cabinets }
     }
 }
 
@@ -40,7 +39,7 @@ pub(crate) struct Capacity {
 
 /// The busiest fields come first, where a Thumb processor reaches them with short instructions.
 #[repr(C)]
-pub(crate) struct Settings {
+pub(crate) struct Settings<'a> {
     pub cabinet: Cabinet,
     pub window: u8,
     /// The cabinets that have seats.
@@ -56,7 +55,7 @@ pub(crate) struct Settings {
     pub timeout: i32,
     pub countdown: i32,
     pub tagger: Tagger,
-    constants: &'static Constants,
+    constants: &'a Constants,
     assets_check: u32,
     pub game: GameSettings,
     pub first_frame: Frame,
@@ -75,7 +74,7 @@ fn max_lead(history: u8) -> u8 {
     (history / 2 - 1).min(48)
 }
 
-impl Settings {
+impl<'a> Settings<'a> {
     pub fn terms(&self) -> Terms {
         self.constants.terms.with(self.assets_check, &self.layout, self.history)
     }
@@ -101,7 +100,7 @@ impl Settings {
     #[inline(never)]
     pub fn new(
         config: &Config<'_>,
-        constants: &'static Constants,
+        constants: &'a Constants,
         room: Capacity,
     ) -> Result<Self, ConfigError> {
         let (layout, seated) = (config.layout, config.layout.cabinets());
@@ -147,7 +146,7 @@ impl Settings {
 }
 
 #[cfg(test)]
-impl Settings {
+impl Settings<'static> {
     /// The defaults for one of `cabinets` cabinets with a seat each.
     pub fn sample(cabinet: u8, cabinets: u8, min_cabinets: u8) -> Self {
         const fn constants(min_cabinets: u8) -> Constants {

@@ -1,6 +1,7 @@
 //! Writes a capture.
 
 use super::Summary;
+use crate::described::{Description, process_description};
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
 use crate::wire::body;
@@ -29,7 +30,17 @@ impl<'a> Writer<'a> {
         metadata: &[Meta<'_>],
         summary: Summary,
     ) -> Result<Self, Error> {
-        Header::write::<G>(sink, Format::Capture, Digest::of_bytes(assets))?;
+        Self::begin::<G>(sink, process_description::<G>(), assets, metadata, summary)
+    }
+
+    pub(crate) fn begin<G: Game>(
+        sink: &'a mut dyn Sink,
+        description: Option<&Description>,
+        assets: &[u8],
+        metadata: &[Meta<'_>],
+        summary: Summary,
+    ) -> Result<Self, Error> {
+        Header::write::<G>(sink, Format::Capture, description, Digest::of_bytes(assets))?;
         metadata.iter().try_for_each(|meta| meta.write(sink))?;
         record::write(sink, Kind::DESYNC, &summary, &[])?;
         Ok(Self { sink })

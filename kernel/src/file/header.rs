@@ -2,8 +2,8 @@
 
 use super::record::{self, Format, Kind, Record};
 use super::{Error, Sink, Source};
+use crate::described::{Description, Facts};
 use crate::encode;
-use crate::input::seat_bits;
 use crate::{Cabinet, Digest, Game, GameId, TickRate};
 use serde::{Deserialize, Serialize};
 
@@ -35,9 +35,14 @@ impl Header {
     /// # Errors
     /// [`Error::OtherGame`], [`Error::OtherRules`] or [`Error::OtherAssets`].
     pub fn check<G: Game>(&self, assets: &[u8]) -> Result<(), Error> {
-        if self.game() != G::ID.name() {
+        self.check_facts(Facts::of::<G>(), assets)
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_facts(&self, facts: Facts<'_>, assets: &[u8]) -> Result<(), Error> {
+        if self.game() != facts.name {
             Err(Error::OtherGame)
-        } else if (self.rules, self.input_bits) != (G::ID.rules(), seat_bits::<G>()) {
+        } else if (self.rules, self.input_bits) != (facts.rules, facts.seat_bits()) {
             Err(Error::OtherRules)
         } else if self.assets != Digest::of_bytes(assets) {
             Err(Error::OtherAssets)
@@ -50,12 +55,14 @@ impl Header {
     pub(crate) fn write<G: Game>(
         sink: &mut dyn Sink,
         format: Format,
+        description: Option<&Description>,
         assets: Digest,
     ) -> Result<(), Error> {
         sink.entry_point();
         sink.write(&format.preamble());
+        let facts = Facts::or_of::<G>(description);
         let fields: Fields =
-            (G::ID.name(), G::ID.rules(), assets, seat_bits::<G>(), G::TICK_RATE.ratio());
+            (facts.name, facts.rules, assets, facts.seat_bits(), facts.tick_rate.ratio());
         record::write(sink, Kind::HEADER, &fields, &[])
     }
 

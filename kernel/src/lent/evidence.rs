@@ -6,8 +6,8 @@ use super::chunks::{Download, Upload};
 use super::dump::{self, Checkpoint};
 use super::journal::{Journal, Pages, Shape};
 use crate::audit::Verdict;
+use crate::described::Facts;
 use crate::engine::App;
-use crate::input::seat_bits;
 use crate::node::Node;
 use crate::pace::{MILLISECOND, Moment};
 use crate::wire::body::{self, Writer};
@@ -42,7 +42,11 @@ impl Rooms {
 
 /// The size of the buffer in an [`Evidence`], for `seats` seats in all and a storage's `history`.
 pub const fn evidence_bytes<G: Game>(seats: usize, history: usize) -> usize {
-    Rooms::new(G::MAX_STATE_BYTES, Shape::new(seats, seat_bits::<G>()), history).total()
+    Facts::of_typed::<G>().evidence_bytes(seats, history)
+}
+
+pub(crate) const fn evidence_room(state: usize, bits: u8, seats: usize, history: usize) -> usize {
+    Rooms::new(state, Shape::new(seats, bits), history).total()
 }
 
 /// Lets a cabinet explain a desync. See [`Session::lend_evidence`](crate::Session::lend_evidence).

@@ -2,6 +2,7 @@
 
 use super::Collector;
 use crate::capture::{Summary, Writer};
+use crate::described::Description;
 use crate::file::{Error, Meta, Sink};
 use crate::{Cabinet, Game};
 use core::marker::PhantomData;
@@ -13,6 +14,7 @@ pub struct Gathered<'s, G> {
     bytes: &'s mut [u8],
     cabinet: Cabinet,
     assets: &'s [u8],
+    description: Option<&'s Description>,
     game: PhantomData<fn() -> G>,
 }
 
@@ -21,12 +23,14 @@ impl<'s, G: Game> Gathered<'s, G> {
         (collector, bytes): (&'s mut Collector, &'s mut [u8]),
         cabinet: Cabinet,
         assets: &'s [u8],
+        description: Option<&'s Description>,
     ) -> Option<Self> {
         collector.verdict().is_some().then_some(Self {
             collector,
             bytes,
             cabinet,
             assets,
+            description,
             game: PhantomData,
         })
     }
@@ -43,7 +47,7 @@ impl<'s, G: Game> Gathered<'s, G> {
     pub fn write(&mut self, sink: &mut dyn Sink, metadata: &[Meta<'_>]) -> Result<(), Error> {
         let Some(verdict) = self.collector.verdict() else { return Ok(()) };
         let summary = Summary::new(self.cabinet, verdict.frame, verdict.exact, verdict.odd);
-        let writer = Writer::new::<G>(sink, self.assets, metadata, summary)?;
+        let writer = Writer::begin::<G>(sink, self.description, self.assets, metadata, summary)?;
         self.collector.write(self.bytes, writer, self.cabinet)
     }
 

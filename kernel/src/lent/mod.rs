@@ -16,8 +16,9 @@ pub use evidence::{Evidence, evidence_bytes};
 pub use gathered::Gathered;
 pub use transfer::{Transfer, transfer_bytes};
 
-pub(crate) use evidence::Collector;
+pub(crate) use evidence::{Collector, evidence_room};
 pub(crate) use room::Room;
+pub(crate) use transfer::transfer_room;
 
 use crate::engine::App;
 use crate::node::Node;

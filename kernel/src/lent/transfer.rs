@@ -5,8 +5,8 @@ use super::donor::Donor;
 use super::follower::Follower;
 use super::journal::{Journal, Shape};
 use super::{Room, Service};
+use crate::described::Facts;
 use crate::engine::App;
-use crate::input::seat_bits;
 use crate::joining::Joiner;
 use crate::node::Node;
 use crate::wire::body::{self, Writer};
@@ -22,10 +22,13 @@ const fn needed(state_bytes: usize, shape: Shape) -> usize {
 
 /// The size of the buffer in a [`Transfer`], for a match of `seats` seats in all.
 pub const fn transfer_bytes<G: Game>(seats: usize) -> usize {
-    let shape = Shape::new(seats, seat_bits::<G>());
+    Facts::of_typed::<G>().transfer_bytes(seats)
+}
+
+pub(crate) const fn transfer_room(state_bytes: usize, seat_bits: u8, seats: usize) -> usize {
+    let shape = Shape::new(seats, seat_bits);
     // The frames that pass while a large state crosses a line of 8 kB a second.
-    needed(G::MAX_STATE_BYTES, shape)
-        + G::MAX_STATE_BYTES.saturating_sub(1 << 14) / 170 * shape.entry_len()
+    needed(state_bytes, shape) + state_bytes.saturating_sub(1 << 14) / 170 * shape.entry_len()
 }
 
 /// Lets a cabinet join or watch a running match, and lets others join or watch its own.

@@ -9,7 +9,7 @@ const FOUR: CabinetSet = CabinetSet::from_bits(0b1111);
 
 /// One of the first four of six cabinets, doing what the node does with each message.
 struct Member {
-    settings: Settings,
+    settings: Settings<'static>,
     membership: Membership,
     /// How far it has each cabinet's input.
     have: [Frame; 4],

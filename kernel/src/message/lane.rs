@@ -14,16 +14,31 @@ pub(crate) struct Lane {
 
 impl Lane {
     pub const fn of<G: Game>() -> Self {
-        let input_bits = G::Input::BITS;
+        Self::new(G::Input::BITS, G::MESSAGES)
+            .expect("an input has 1 to 32 bits, and at most 30 in a game with messages")
+    }
+
+    /// `None` if there is no room for that.
+    pub const fn new(input_bits: u8, messages: bool) -> Option<Self> {
         let symbol_bits = match input_bits {
-            _ if !G::MESSAGES => 0,
+            0 | 33.. => return None,
+            _ if !messages => 0,
             ..=23 => 8,
             24..=27 => 4,
             28..=29 => 2,
             30 => 1,
-            _ => panic!("a game with messages has inputs of at most 30 bits"),
+            _ => return None,
         };
-        Self { input_bits, symbol_bits }
+        Some(Self { input_bits, symbol_bits })
+    }
+
+    pub const fn input_bits(self) -> u8 {
+        self.input_bits
+    }
+
+    /// As many of `bits` as an input has.
+    pub const fn fit(self, bits: u32) -> u32 {
+        bits & u32::MAX >> (32 - self.input_bits)
     }
 
     pub const fn symbol_bits(self) -> u8 {

@@ -46,12 +46,14 @@
 //! # Ok::<(), message::SendError>(())
 //! ```
 
+mod arrivals;
 mod inbox;
 mod lane;
 mod outbox;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use arrivals::Arrivals;
 pub use inbox::Inbox;
 pub(crate) use lane::Lane;
 pub use outbox::{Delivery, Outbox, SendError, Ticket};

@@ -94,7 +94,7 @@ struct Core<'a> {
     announcer: Announcer,
     delays: Delays,
     timeouts: Timeouts,
-    settings: Settings,
+    settings: Settings<'a>,
     farewells: Farewells,
     links: Links<'a>,
     refusals: Refusals,
@@ -127,7 +127,7 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub fn new(
         memory: Memory<'a>,
-        settings: Settings,
+        settings: Settings<'a>,
         config: &Config<'_>,
         period: Period,
         agreement: &'static &'static dyn Agreement,

@@ -17,7 +17,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &Settings<'_> {
         &self.core.settings
     }
 

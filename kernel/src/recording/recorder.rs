@@ -1,10 +1,12 @@
 //! Writes a recording.
 
 use super::{View, inputs, views};
+use crate::described::{
+    Described, Description, Facts, Machine, description_of, process_description,
+};
 use crate::encode;
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
-use crate::input::seat_bits;
 use crate::{Checksum, Digest, Frame, FrameInputs, Game, Start};
 use core::marker::PhantomData;
 
@@ -32,20 +34,42 @@ pub struct Recorder<G> {
     game: PhantomData<fn(&G)>,
 }
 
+impl<M: Machine, B: AsRef<[u8]> + AsMut<[u8]> + Clone + 'static> Recorder<Described<M, B>> {
+    /// [`new`](Recorder::new), for a game that is [described at run time](crate::described).
+    pub fn described(
+        sink: &mut dyn Sink,
+        description: &Description,
+        assets: &[u8],
+        metadata: &[Meta<'_>],
+    ) -> Result<Self, Error> {
+        Self::begin(sink, Some(description), assets, metadata)
+    }
+}
+
 impl<G: Game> Recorder<G> {
     /// Begins a file with its header and `metadata`.
     ///
     /// # Errors
     /// [`Error::TooLong`] if a piece of metadata is.
     pub fn new(sink: &mut dyn Sink, assets: &[u8], metadata: &[Meta<'_>]) -> Result<Self, Error> {
+        Self::begin(sink, process_description::<G>(), assets, metadata)
+    }
+
+    #[inline(always)]
+    fn begin(
+        sink: &mut dyn Sink,
+        description: Option<&Description>,
+        assets: &[u8],
+        metadata: &[Meta<'_>],
+    ) -> Result<Self, Error> {
         let assets = Digest::of_bytes(assets);
-        Header::write::<G>(sink, Format::Recording, assets)?;
+        Header::write::<G>(sink, Format::Recording, description, assets)?;
         metadata.iter().try_for_each(|meta| meta.write(sink))?;
         Ok(Self {
             assets,
             next: None,
             until_keyframe: 0,
-            inputs: inputs::Encoder::new(seat_bits::<G>()),
+            inputs: inputs::Encoder::new(Facts::or_of::<G>(description).seat_bits()),
             views: views::Encoder::new(),
             game: PhantomData,
         })
@@ -71,7 +95,7 @@ impl<G: Game> Recorder<G> {
     ) -> Result<(), Error> {
         self.flush(sink)?;
         if self.next.take().is_some() || sink.wants_entry_point() {
-            Header::write::<G>(sink, Format::Recording, self.assets)?;
+            Header::write::<G>(sink, Format::Recording, description_of(state), self.assets)?;
         }
         let Some(start) = start else {
             return self.store(sink, Kind::RELOAD, frame, checksum, state);
@@ -103,7 +127,7 @@ impl<G: Game> Recorder<G> {
         match state {
             Some(state) if self.until_keyframe == 0 || sink.wants_entry_point() => {
                 self.flush(sink)?;
-                Header::write::<G>(sink, Format::Recording, self.assets)?;
+                Header::write::<G>(sink, Format::Recording, description_of(state), self.assets)?;
                 self.store(sink, Kind::KEYFRAME, frame, checksum, state)
             }
             _ => Ok(()),

@@ -1,6 +1,7 @@
 //! Runs the game through a recording.
 
 use super::{Entry, Reader};
+use crate::described::{Described, Machine};
 use crate::file::{Error, Source};
 use crate::{Checksum, Digest, Frame, FrameInputs, Game, Start, Step};
 
@@ -26,6 +27,25 @@ pub struct Replay<'a, G, S> {
     state: G,
     frame: Frame,
     checksum: Checksum,
+}
+
+impl<'a, M: Machine, B: AsRef<[u8]> + AsMut<[u8]> + Clone + 'static, S: Source>
+    Replay<'a, Described<M, B>, S>
+{
+    /// [`open`](Replay::open), for a game that is [described at run time](crate::described). It plays
+    /// in `state`, which needs its machine.
+    ///
+    /// # Errors
+    /// As `open`, and [`Error::State`] if `state` has no machine.
+    pub fn described(source: S, assets: &'a [u8], state: Described<M, B>) -> Result<Self, Error> {
+        let reader = Reader::open(source)?;
+        reader.header().check_facts(state.description().facts(), assets)?;
+        state.machine().ok_or(Error::State)?;
+        let (frame, checksum) = Default::default();
+        let mut replay = Self { reader, assets, state, frame, checksum };
+        replay.advance()?.ok_or(Error::Cut)?;
+        Ok(replay)
+    }
 }
 
 impl<'a, G: Game, S: Source> Replay<'a, G, S> {

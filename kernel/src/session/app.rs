@@ -2,9 +2,10 @@
 
 use super::effects;
 use super::storage::{Slot, States};
+use crate::described::{Description, Facts, Origin, description_of};
 use crate::engine::{App, Final, Pass, Place, Run};
 use crate::input::{packed, unpacked};
-use crate::message::{Delivery, Lane, Outbox};
+use crate::message::{Delivery, Outbox};
 use crate::{
     Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Loaded, Prompt, Seat,
     SeatSet, Stage, Start, Step,
@@ -50,6 +51,15 @@ impl<G: Game> GameSide<'_, G> {
         }
     }
 
+    /// `None` for a typed game.
+    #[inline(always)]
+    pub fn description(&self) -> Option<&Description> {
+        match G::ORIGIN {
+            Origin::Process(get) => Some(get()),
+            _ => self.states.live.get().and_then(description_of),
+        }
+    }
+
     /// The live state has no frame before it at hand, so it stands in for that too.
     #[inline(never)]
     pub fn forget_previous(&mut self) {
@@ -86,7 +96,11 @@ impl<G: Game, F: Frontend<G> + ?Sized> Bound<'_, '_, G, F> {
 /// A game without messages links nothing of theirs.
 #[inline(always)]
 fn outbox<G: Game>(frontend: &mut (impl Frontend<G> + ?Sized)) -> Option<&mut Outbox> {
-    if const { G::MESSAGES } { frontend.outbox() } else { None }
+    if const { G::MESSAGES || !matches!(G::ORIGIN, Origin::Type) } {
+        frontend.outbox()
+    } else {
+        None
+    }
 }
 
 impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
@@ -175,8 +189,9 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
         let state = self.game.states.live.get()?;
         let input = self.frontend.input(&Prompt { seat, frame, span, state, staleness })?;
-        let lane = const { Lane::of::<G>() };
-        Some(packed(input) | outbox(self.frontend).map_or(0, |it| it.take_bits(lane, seat, frame)))
+        let lane = Facts::or_of::<G>(description_of(state)).lane;
+        let outbox = outbox(self.frontend).filter(|_| lane.symbol_bits() > 0);
+        Some(lane.fit(packed(input)) | outbox.map_or(0, |it| it.take_bits(lane, seat, frame)))
     }
 
     fn event(&mut self, event: Event) {

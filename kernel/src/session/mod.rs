@@ -2,6 +2,7 @@
 
 mod app;
 mod config;
+mod described;
 mod effects;
 mod event;
 mod failure;
@@ -16,6 +17,7 @@ pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
 pub use status::{LinkStats, Stats, Status};
 pub use storage::Storage;
 
+use crate::described::{Facts, process_description};
 use crate::driver::Driver;
 use crate::engine::Place;
 use crate::file::Meta;
@@ -24,7 +26,7 @@ use crate::line::{Carrier, Line};
 use crate::math::Fx;
 use crate::node::{Exit, Node, agreement_for};
 use crate::recording::View;
-use crate::settings::{Constants, Settings};
+use crate::settings::{Capacity, Constants, Settings};
 use crate::{
     Cabinet, CabinetSet, Checksum, Destination, Evidence, Frame, Game, Gathered, Instant,
     MAX_DATAGRAM, Seat, SeatSet, Transfer,
@@ -90,8 +92,24 @@ impl<'a, G: Game> Session<'a, G> {
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
     ) -> Result<Self, ConfigError> {
-        let constants = &const { Constants::of::<G>() };
+        let typed = &const { Constants::new(&Facts::of_type::<G>()) };
+        let constants = process_description::<G>().map_or(typed, |it| it.constants());
         let room = Storage::<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>::CAPACITY;
+        Self::open(storage, config, constants, room)
+    }
+
+    #[inline(always)]
+    fn open<
+        const SEATS: usize,
+        const SNAPSHOTS: usize,
+        const HISTORY: usize,
+        const CABINETS: usize,
+    >(
+        storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
+        config: &Config<'a>,
+        constants: &'a Constants,
+        room: Capacity,
+    ) -> Result<Self, ConfigError> {
         let settings = Settings::new(config, constants, room)?;
         let agreement = agreement_for::<CABINETS>(settings.seated);
         let (states, memory) = storage.split();
@@ -110,7 +128,8 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         transfer: &'a mut Transfer<B>,
     ) -> Result<(), ConfigError> {
-        let (service, joiner) = transfer.prepare(self.driver.node(), state_bounds::<G>())?;
+        let bounds = state_bounds::<G>(self.game.description());
+        let (service, joiner) = transfer.prepare(self.driver.node(), bounds)?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_transfer(service, joiner);
         Ok(())
@@ -124,7 +143,7 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
-        evidence.prepare(self.driver.node(), state_bounds::<G>())?;
+        evidence.prepare(self.driver.node(), state_bounds::<G>(self.game.description()))?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_evidence(evidence);
         Ok(())
@@ -287,7 +306,7 @@ impl<'a, G: Game> Session<'a, G> {
     /// The evidence of a desync, if there has been one since [`lend_evidence`](Self::lend_evidence).
     pub fn gathered(&mut self) -> Option<Gathered<'_, G>> {
         let cabinet = self.cabinet();
-        Gathered::new(self.driver.collector()?, cabinet, self.game.assets)
+        Gathered::new(self.driver.collector()?, cabinet, self.game.assets, self.game.description())
     }
 }
 

@@ -143,6 +143,15 @@ impl<
         cabinets: CABINETS,
     };
 
+    /// Fills the live slot and then the snapshots, for as long as there are `states`. Returns how many.
+    pub(super) fn fill<E>(&mut self, states: impl Iterator<Item = Result<G, E>>) -> Result<u8, E> {
+        let mut slots = core::iter::once(&mut self.live).chain(&mut self.snapshots).zip(states);
+        slots.try_fold(0, |count, (slot, state)| {
+            *slot = Slot::Filled(state?);
+            Ok(count + 1)
+        })
+    }
+
     #[inline]
     pub(super) fn split(&mut self) -> (States<'_, G>, Memory<'_>) {
         // An earlier session may have left predictions and links.

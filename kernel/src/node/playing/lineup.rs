@@ -12,7 +12,7 @@ use crate::{Cabinet, CabinetSet, Event, Frame, SeatSet};
 pub(in crate::node) struct Lineup<'m, 'a> {
     roster: &'m Roster,
     peers: &'m Peers<'a>,
-    settings: &'m Settings,
+    settings: &'m Settings<'m>,
     announcer: &'m mut Announcer,
     /// A later frame, if it is run, lacks every other member's input.
     newest: Frame,
