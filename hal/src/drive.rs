@@ -87,6 +87,14 @@ pub async fn turn<G: Game>(
     poll(session, link, now, frontend);
 }
 
+/// The confirmed state or, for a tracked one that has no copy of that, the newest.
+#[doc(hidden)]
+#[inline]
+pub fn surest_state<'s, G: Game>(session: &'s Session<'_, G>) -> Option<&'s G> {
+    let newest = || session.state().filter(|_| const { G::TRACKING.is_some() });
+    session.confirmed_state().map(|(_, state)| state).or_else(newest)
+}
+
 /// Whether a senior match is in reach, and there is the memory to fetch it.
 fn can_join_senior_match<G: Game>(session: &Session<'_, G>) -> bool {
     session.other_match().is_some_and(|other| other.senior)
@@ -105,7 +113,7 @@ pub fn join_senior_match<G: Playable>(
             Status::Waiting(awaited) if awaited.contains(session.cabinet()) => false,
             Status::Paused => false,
             Status::Waiting(_) if session.players().len() < usize::from(G::MIN_CABINETS) => true,
-            _ => session.confirmed_state().is_some_and(|(_, state)| state.at_break()),
+            _ => surest_state(session).is_some_and(G::at_break),
         };
         if ready {
             session.restart(frontend);

@@ -30,7 +30,7 @@ pub use bot::Bot;
 pub use controls::{Button, Controls, Credit};
 #[cfg(feature = "dhcp")]
 pub use dhcp::{Dhcp, DhcpStorage, Lease};
-pub use drive::{join_senior_match, poll, poll_promptly, turn};
+pub use drive::{join_senior_match, poll, poll_promptly, surest_state, turn};
 #[cfg(feature = "embassy-net")]
 pub use embassy::{EmbassyLink, Ethernet, LinkStorage, PolledLink};
 pub use house::{HighScores, House, Score};

@@ -2,6 +2,8 @@
 
 mod mixer;
 
+pub(crate) use mixer::{is_for_digest, page_digest};
+
 use core::fmt;
 use mixer::Mixer;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,7 @@
 //! What a game author writes.
 
 use crate::described::{Description, Origin};
+use crate::tracked::Tracking;
 use crate::{Input, Seat, SeatSet, Step, TickRate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -33,8 +34,15 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// A bound on the state's size in postcard's encoding, which sizes the buffers for joining
     /// and captures. The default is twice the size in memory, which covers numbers and enums within
     /// an `Option`, and up to 2 KiB more for those nested deeper. Raise it for a state that owns
-    /// heap memory, or lower it to save RAM; `tickstep synctest` checks it.
-    const MAX_STATE_BYTES: usize = default_state_bytes(size_of::<Self>());
+    /// heap memory, or lower it to save RAM; `tickstep synctest` checks it. A tracked memory counts once.
+    const MAX_STATE_BYTES: usize = match Self::TRACKING {
+        Some(tracking) => tracking.state_bytes(),
+        None => default_state_bytes(size_of::<Self>()),
+    };
+
+    /// `Some(Tracking::new())` for a state that is a [`Tracked`](crate::tracked::Tracked). A session
+    /// then undoes what frames wrote, and keeps no copies.
+    const TRACKING: Option<Tracking<Self>> = None;
 
     /// For a state too large for the stack: any constant value of it. Storage is then born full,
     /// and only [`restart`](Self::restart), [`copy_from`](Self::copy_from) and
@@ -75,7 +83,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     }
 }
 
-const fn default_state_bytes(size: usize) -> usize {
+pub(crate) const fn default_state_bytes(size: usize) -> usize {
     2 * size + if size < 1024 { 2 * size } else { 2048 } + 16
 }
 

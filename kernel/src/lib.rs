@@ -43,6 +43,7 @@ mod sip;
 mod step;
 mod stream;
 mod time;
+pub mod tracked;
 mod wire;
 
 pub use array::Array;

@@ -68,6 +68,15 @@ fn every_bit_and_the_length_of_bytes_count() {
     }
 }
 
+#[test]
+fn bytes_hash_alike_at_every_alignment() {
+    let bytes: Vec<u8> = (1..=70).collect();
+    for (offset, length) in (0..4).flat_map(|offset| (0..=70).map(move |length| (offset, length))) {
+        let moved = [&[0; 3][..offset], &bytes[..length]].concat();
+        assert_eq!(Digest::of_bytes(&moved[offset..]), Digest::of_bytes(&bytes[..length]));
+    }
+}
+
 /// A sequence that does not know its length beforehand.
 struct Uncounted(&'static [u8]);
 

@@ -132,6 +132,7 @@ impl Console {
                 self.announce(format_args!("cabinet {cabinet} unpaused the match"))
             }
             Event::CaptureFailed => self.announce("no capture: state exceeds MAX_STATE_BYTES"),
+            Event::UndoFailed => self.announce("no rollback: writes exceed UNDO_KIB"),
             _ => {}
         }
     }

@@ -111,7 +111,8 @@ pub struct TimedEvent {
     /// Seconds since the run began.
     pub time: f64,
     /// `started`, `interrupted`, `resumed`, `dropped`, `joined`, `refused`, `desync`, `recovered`,
-    /// `match_found`, `join_failed`, `lagging`, `paused`, `unpaused` or `capture_failed`.
+    /// `match_found`, `join_failed`, `lagging`, `paused`, `unpaused`, `capture_failed` or
+    /// `undo_failed`.
     pub kind: &'static str,
     /// Whom it concerns: for a desync the first odd one out, for a match its lowest cabinet.
     pub cabinet: Cabinet,
@@ -145,6 +146,7 @@ impl TimedEvent {
             Event::Paused { cabinet } => ("paused", cabinet, confirmed),
             Event::Unpaused { cabinet } => ("unpaused", cabinet, confirmed),
             Event::CaptureFailed => ("capture_failed", own, confirmed),
+            Event::UndoFailed => ("undo_failed", own, confirmed),
             _ => return None,
         };
         let reason = match event {

@@ -8,7 +8,9 @@
 //! | option, enum | the variant's number, then its content |
 //! | sequence, map | the length, then the items; if it is unknown, 1 before each item and 0 last |
 //! | tuple, struct | the fields |
+//! | tracked memory | one, the sum of its pages' digests |
 
+use core::any::type_name;
 use core::fmt::{self, Write};
 use serde::ser::{self, Serialize, Serializer};
 
@@ -64,14 +66,42 @@ fn mix_bytes(mut state: u32, bytes: &[u8]) -> u32 {
     let (words, tail) = bytes.as_chunks::<4>();
     // Unrolled by hand, since firmware is usually optimised for size.
     let (blocks, words) = words.as_chunks::<4>();
-    for [a, b, c, d] in blocks {
-        state = mix(mix(mix(mix(state, a), b), c), d);
+    // A processor without unaligned loads has to be told that it may load whole words.
+    if let Ok(blocks) = bytemuck::try_cast_slice(blocks) {
+        state = mix_aligned(state, blocks);
+    } else {
+        for [a, b, c, d] in blocks {
+            state = mix(mix(mix(mix(state, a), b), c), d);
+        }
     }
     state = words.iter().fold(state, mix);
     if tail.is_empty() {
         return state;
     }
     round(state, tail.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+}
+
+/// The words are little-endian.
+#[inline(always)]
+fn mix_aligned(mut state: u32, blocks: &[[u32; 4]]) -> u32 {
+    let mix = |state, word| round(state, u32::from_le(word));
+    for &[a, b, c, d] in blocks {
+        state = mix(mix(mix(mix(state, a), b), c), d);
+    }
+    state
+}
+
+/// The digest of one page of a tracked memory: of its number, then its little-endian words.
+#[inline(never)]
+pub(crate) fn page_digest(number: u32, page: &[u32; 16]) -> u32 {
+    Mixer(mix_aligned(round(PRIME_3, number), page.as_chunks().0)).finish()
+}
+
+/// Whether `S` is the mixer, for a value that keeps its own digest. A serialiser that borrows has
+/// no `TypeId`, hence the names. The compiler resolves it.
+#[inline(always)]
+pub(crate) fn is_for_digest<S: Serializer>() -> bool {
+    type_name::<S>() == type_name::<&mut Mixer>()
 }
 
 /// A word for each byte, so that it does not matter in which pieces `Display` writes them.

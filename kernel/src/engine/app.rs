@@ -56,8 +56,8 @@ pub(crate) trait App {
     fn cancel(&mut self, confirmed: Frame, last: Frame);
     fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32>;
     fn event(&mut self, event: Event);
-    fn digest(&self, place: Place) -> Digest;
-    fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize>;
+    fn digest(&mut self, place: Place) -> Digest;
+    fn encode(&mut self, place: Place, out: &mut [u8]) -> Option<usize>;
     /// Replaces the live state, with anything at all if the result is false.
     fn decode(&mut self, bytes: &[u8]) -> bool;
     /// Lets `trial` overwrite the live state, and puts that back unless it returns true. Any snapshot

@@ -26,6 +26,7 @@ pub(crate) struct Rings<'a> {
     pub checksums: &'a mut [Checksum],
     pub digests: &'a mut [[u8; 4]],
     pub seats: &'a mut [SeatSet],
+    /// It may be empty if there are as many snapshots as frames in the window.
     pub snapshot_gaps: &'a mut [u8],
 }
 
@@ -66,7 +67,7 @@ impl<'a> Engine<'a> {
             current: Frame::ZERO,
             wrong: None,
             chain: Chain::new(rings.checksums, rings.seats, history),
-            snapshots: Snapshots::new(&mut rings.snapshot_gaps[..snapshots.into()]),
+            snapshots: Snapshots::new(rings.snapshot_gaps, snapshots),
             digests: rings.digests,
             origin: Frame::ZERO,
             rollbacks: Counter::ZERO,

@@ -56,11 +56,11 @@ impl App for Hasher {
         unreachable!()
     }
 
-    fn digest(&self, _: Place) -> Digest {
+    fn digest(&mut self, _: Place) -> Digest {
         unreachable!()
     }
 
-    fn encode(&self, _: Place, _: &mut [u8]) -> Option<usize> {
+    fn encode(&mut self, _: Place, _: &mut [u8]) -> Option<usize> {
         unreachable!()
     }
 

@@ -44,7 +44,7 @@ pub(super) fn write(
     }
     let entries =
         (0..node.engine().history()).map_while(|ahead| journal.entry(verdict.frame + ahead));
-    let mut write_live = |app: &dyn App, state_frame| {
+    let mut write_live = |app: &mut dyn App, state_frame| {
         let mut dump = Writer::new(room, 0);
         dump.put(&DumpHeader { state_frame, count: entries.clone().count() as u8 });
         let whole = entries.clone().all(|entry| dump.raw(entry))

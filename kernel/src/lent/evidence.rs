@@ -188,7 +188,7 @@ impl Collector {
 
     /// Overwrites the older checkpoint only once every member has verified the newer.
     #[inline(never)]
-    fn renew_checkpoint(&mut self, bytes: &mut [u8], node: &Node<'_>, app: &dyn App) {
+    fn renew_checkpoint(&mut self, bytes: &mut [u8], node: &Node<'_>, app: &mut dyn App) {
         if self.newer.is_some_and(|newer| !node.is_verified(newer.frame)) {
             return;
         }

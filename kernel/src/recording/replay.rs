@@ -3,6 +3,7 @@
 use super::{Entry, Reader};
 use crate::described::{Described, Machine};
 use crate::file::{Error, Source};
+use crate::tracked::settle;
 use crate::{Checksum, Digest, Frame, FrameInputs, Game, Start, Step};
 
 /// How a [`Replay`] came to its present state.
@@ -107,6 +108,7 @@ impl<'a, G: Game, S: Source> Replay<'a, G, S> {
             match entry {
                 Entry::Frame { frame, inputs, checksum } => {
                     self.state.step(&mut Step::new(frame, &inputs, self.assets));
+                    settle(&mut self.state);
                     self.frame = frame;
                     self.checksum = self.checksum.then(Digest::of(&self.state));
                     return match checksum {

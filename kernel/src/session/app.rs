@@ -6,10 +6,15 @@ use crate::described::{Description, Facts, Origin, description_of};
 use crate::engine::{App, Final, Pass, Place, Run};
 use crate::input::{packed, unpacked};
 use crate::message::{Delivery, Outbox};
+use crate::tracked::settle;
 use crate::{
     Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Loaded, Prompt, Seat,
     SeatSet, Stage, Start, Step,
 };
+
+/// A tracked state is shown to the frontend at every so many confirmed frames, which costs undoing
+/// and redoing those after it.
+const LOOK_BACK_PERIOD: u32 = 16;
 
 /// Turns states into bytes and back. It is reached through pointers that are set when a buffer is
 /// lent, so that firmware which never sends a state links none of it.
@@ -47,6 +52,7 @@ impl<G: Game> GameSide<'_, G> {
     pub fn state(&self, place: Place) -> Option<&G> {
         match place {
             Place::Live => self.states.live.get(),
+            Place::Snapshot(_) if self.states.undoes() => None,
             Place::Snapshot(slot) => self.states.snapshots.get(usize::from(slot))?.get(),
         }
     }
@@ -57,6 +63,15 @@ impl<G: Game> GameSide<'_, G> {
         match G::ORIGIN {
             Origin::Process(get) => Some(get()),
             _ => self.states.live.get().and_then(description_of),
+        }
+    }
+
+    /// Like [`state`](Self::state), and takes a tracked state back to `place` for so long.
+    #[inline(always)]
+    fn read<R>(&mut self, place: Place, read: impl FnOnce(Option<&G>) -> R) -> R {
+        match place {
+            Place::Snapshot(slot) if self.states.undoes() => self.states.look_back(slot, read),
+            _ => read(self.state(place)),
         }
     }
 
@@ -139,6 +154,7 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         state.step(&mut step);
         let emitted = step.into_effects();
         self.frontend.after_step(frame, state);
+        settle(state);
         if pass == Pass::Settled {
             return Digest::default();
         }
@@ -153,24 +169,36 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
     }
 
     fn save(&mut self, slot: u8) {
-        let States { live, snapshots, .. } = &mut self.game.states;
-        if let Some(snapshot) = snapshots.get_mut(usize::from(slot)) {
-            snapshot.copy_from(live);
+        match self.game.states.undo() {
+            Some(undo) => undo.save(slot),
+            None => self.game.states.copy_to(slot),
         }
     }
 
     fn load(&mut self, slot: u8) {
-        let States { live, snapshots, .. } = &mut self.game.states;
-        if let Some(snapshot) = snapshots.get(usize::from(slot)) {
-            live.copy_from(snapshot);
+        match self.game.states.undo().map(|undo| undo.load(slot)) {
+            Some(true) => {}
+            Some(false) => self.frontend.event(Event::UndoFailed),
+            None => self.game.states.copy_from(slot),
         }
     }
 
     fn confirm(&mut self, confirmed: &Final<'_>) {
         let Final { frame, seats, row, checksum, place } = *confirmed;
         let inputs = FrameInputs::from_row(seats, row);
-        let state = place.and_then(|place| self.game.state(place));
-        self.frontend.confirmed(&Confirmed { frame, inputs, checksum, state });
+        match place {
+            Some(place)
+                if self.game.states.undoes() && frame.number().is_multiple_of(LOOK_BACK_PERIOD) =>
+            {
+                self.game.read(place, |state| {
+                    self.frontend.confirmed(&Confirmed { frame, inputs, checksum, state });
+                });
+            }
+            _ => {
+                let state = place.and_then(|place| self.game.state(place));
+                self.frontend.confirmed(&Confirmed { frame, inputs, checksum, state });
+            }
+        }
         self.settle_effects(frame, Stage::Confirmed);
         if let Some(ticket) = outbox(self.frontend).and_then(|outbox| outbox.confirm(frame)) {
             self.frontend.delivery(ticket, Delivery::Confirmed(frame));
@@ -198,12 +226,13 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         self.frontend.event(event);
     }
 
-    fn digest(&self, place: Place) -> Digest {
-        self.game.state(place).map(digest_of).unwrap_or_default()
+    fn digest(&mut self, place: Place) -> Digest {
+        self.game.read(place, |state| state.map(digest_of).unwrap_or_default())
     }
 
-    fn encode(&self, place: Place, out: &mut [u8]) -> Option<usize> {
-        (self.game.codec.as_ref()?.encode)(self.game.state(place)?, out)
+    fn encode(&mut self, place: Place, out: &mut [u8]) -> Option<usize> {
+        let encode = self.game.codec?.encode;
+        self.game.read(place, |state| encode(state?, out))
     }
 
     fn decode(&mut self, bytes: &[u8]) -> bool {
@@ -222,10 +251,10 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
             });
             return Some(succeeded);
         }
-        self.save(0);
+        self.game.states.copy_to(0);
         let succeeded = trial(self);
         if !succeeded {
-            self.load(0);
+            self.game.states.copy_from(0);
         }
         Some(succeeded)
     }

@@ -175,6 +175,11 @@ pub enum ConfigError {
         /// The bytes that it needs.
         needed: usize,
     },
+    /// The window is longer than a [`Tracked`](crate::tracked::Tracked) state's.
+    Window {
+        /// That of the state.
+        limit: u8,
+    },
 }
 
 impl fmt::Display for ConfigError {
@@ -193,6 +198,9 @@ impl fmt::Display for ConfigError {
             Self::Time => f.write_str("keep the timeout within 0.1 to 600 s, the countdown 600 s"),
             Self::NotLocal => f.write_str("that seat belongs to another cabinet"),
             Self::Buffer { needed } => write!(f, "the buffer is too small: lend {needed} bytes"),
+            Self::Window { limit } => {
+                write!(f, "the state can undo {limit} frames: lower the window or raise its WINDOW")
+            }
         }
     }
 }

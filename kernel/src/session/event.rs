@@ -82,6 +82,9 @@ pub enum Event {
     /// The last desync leaves no capture, or one without this cabinet's state: that takes more than
     /// [`Game::MAX_STATE_BYTES`](crate::Game::MAX_STATE_BYTES), or cannot be serialised.
     CaptureFailed,
+    /// A rollback went over more writes than a [`Tracked`](crate::tracked::Tracked) can take back.
+    /// The state is wrong from here on, so a desync follows.
+    UndoFailed,
 }
 
 /// A disagreement about a confirmed frame.

@@ -104,7 +104,8 @@ pub struct Confirmed<'a, G> {
     /// The chain up to and including it.
     pub checksum: Checksum,
     /// The state after it. A snapshot ring smaller than the window holds it only for some frames,
-    /// though for at least one in any stretch of two windows.
+    /// though for at least one in any stretch of two windows. A [tracked](crate::tracked) state is
+    /// here for at least one frame in 16.
     pub state: Option<&'a G>,
 }
 

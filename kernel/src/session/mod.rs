@@ -9,6 +9,7 @@ mod failure;
 mod frontend;
 mod status;
 mod storage;
+mod undoing;
 
 pub use config::{Config, ConfigError, Delay, Layout, OnDesync};
 pub use event::{Desync, Event, Mismatch, OtherMatch};
@@ -33,6 +34,7 @@ use crate::{
 };
 use app::{Bound, Codec, GameSide};
 use core::time::Duration;
+use undoing::undone_frames;
 
 /// One cabinet's part in a match. Datagrams and the time go in; datagrams and a deadline come out.
 /// No call waits, and each does bounded work.
@@ -110,9 +112,19 @@ impl<'a, G: Game> Session<'a, G> {
         constants: &'a Constants,
         room: Capacity,
     ) -> Result<Self, ConfigError> {
-        let settings = Settings::new(config, constants, room)?;
+        let undone = undone_frames::<G>(config.window, room.snapshots)?;
+        let settings = match undone {
+            None => Settings::new(config, constants, room),
+            Some(snapshots) => {
+                let config = Config { max_snapshots: snapshots, ..*config };
+                Settings::new(&config, constants, Capacity { snapshots, ..room })
+            }
+        }?;
         let agreement = agreement_for::<CABINETS>(settings.seated);
-        let (states, memory) = storage.split();
+        let (mut states, memory) = storage.split();
+        if undone.is_some() {
+            states.keep_one_snapshot();
+        }
         Ok(Self {
             driver: Driver::new(Node::new(memory, settings, config, constants.period, agreement)),
             line: None,
@@ -343,6 +355,7 @@ impl<'a, G: Game> Session<'a, G> {
 
     /// A confirmed state and its frame, for what must never jump back, such as the camera. It is
     /// that of the last confirmed frame, or up to a window older with fewer snapshots than that.
+    /// A [tracked](crate::tracked) state has no copies, so there this is `None` while frames are guessed.
     pub fn confirmed_state(&self) -> Option<(Frame, &G)> {
         let (place, frame) = self.node().engine().base();
         Some((frame, self.game.state(place).filter(|_| self.node().engine().has_state())?))

@@ -69,7 +69,7 @@ impl<G: Game> Slot<G> {
 ///
 /// - `SEATS`: the seats of all cabinets together, 1 to 8.
 /// - `SNAPSHOTS`: states kept for rollback. One is enough and the window's worth is fastest;
-///   input-delay mode needs none.
+///   input-delay mode and a [tracked](crate::tracked) state need none.
 /// - `HISTORY`: frames of input kept, a power of two from 8 to 128. Window and delay may add up to
 ///   `HISTORY / 2 - 2`, and to 47 at most. All cabinets must use the same.
 /// - `CABINETS`: one more than the highest number of a cabinet, spectators included; up to 16.
@@ -103,6 +103,22 @@ pub(super) struct States<'a, G: Game> {
     pub effects: &'a mut [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME]],
     /// Only without snapshots, and not for a state with a blank, which is too large for the stack.
     pub stack_slot: Option<StackSlot<G>>,
+}
+
+impl<G: Game> States<'_, G> {
+    #[inline(always)]
+    pub fn copy_to(&mut self, slot: u8) {
+        if let Some(snapshot) = self.snapshots.get_mut(usize::from(slot)) {
+            snapshot.copy_from(self.live);
+        }
+    }
+
+    #[inline(always)]
+    pub fn copy_from(&mut self, slot: u8) {
+        if let Some(snapshot) = self.snapshots.get(usize::from(slot)) {
+            self.live.copy_from(snapshot);
+        }
+    }
 }
 
 impl<

@@ -81,7 +81,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
     fn situation(&self) -> Situation {
         let session = &self.session;
         let is_mid_game = !matches!(session.status(), Status::Spectating | Status::Halted)
-            && session.confirmed_state().is_some_and(|(_, state)| !state.at_break());
+            && tickstep_hal::surest_state(session).is_some_and(|state| !state.at_break());
         let refuses = |&it: &_| session.link(it).mismatch == Some(Mismatch::Seats);
         Situation {
             linked: self.watch.state().connection == Connection::Up,
