@@ -3,7 +3,7 @@
 
 use crate::engine::App;
 use crate::joining::Joiner;
-use crate::lent::{Collector, Room, Service};
+use crate::lent::{Collector, Lent, Room};
 use crate::node::{Node, Order, Received};
 use crate::wire::control::{self, Message, topic};
 use crate::{Cabinet, Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
@@ -12,7 +12,7 @@ use crate::{Cabinet, Checksum, Destination, Frame, Instant, MAX_DATAGRAM};
 pub(crate) struct Driver<'a> {
     node: Node<'a>,
     /// Evidence, then transfer: a transfer may replace the state that evidence needs.
-    services: [Option<&'a mut dyn Service>; 2],
+    services: [Option<Lent<'a>>; 2],
 }
 
 impl<'a> Driver<'a> {
@@ -31,17 +31,18 @@ impl<'a> Driver<'a> {
         &mut self.node
     }
 
-    pub fn lend_evidence(&mut self, evidence: &'a mut dyn Service) {
+    pub fn lend_evidence(&mut self, evidence: Lent<'a>) {
         self.services[0] = Some(evidence);
     }
 
-    pub fn lend_transfer(&mut self, transfer: &'a mut dyn Service, joiner: &'a mut Joiner) {
+    pub fn lend_transfer(&mut self, transfer: Lent<'a>, joiner: &'a mut Joiner) {
         self.services[1] = Some(transfer);
         self.node.allow_joining(joiner);
     }
 
     pub fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
-        self.services[0].as_mut()?.collector()
+        let (evidence, bytes) = self.services[0].as_mut()?;
+        Some((evidence.collector()?, bytes))
     }
 
     #[inline(always)]
@@ -67,8 +68,10 @@ impl<'a> Driver<'a> {
             message.envelope.topic,
             topic::WANT_STATE | topic::WANT_FRAMES | topic::WANT_DUMP
         );
-        for service in self.services.iter_mut().flatten().filter(|_| message.newest || !asks) {
-            if let Err(reject) = service.receive(&mut self.node, app, message) {
+        for (service, bytes) in
+            self.services.iter_mut().flatten().filter(|_| message.newest || !asks)
+        {
+            if let Err(reject) = service.receive(bytes, &mut self.node, app, message) {
                 self.node.count_reject(reject);
             }
         }
@@ -77,8 +80,8 @@ impl<'a> Driver<'a> {
 
     #[inline(never)]
     fn notify(&mut self, app: &mut dyn App) {
-        for service in self.services.iter_mut().flatten() {
-            service.observe(&mut self.node, app);
+        for (service, bytes) in self.services.iter_mut().flatten() {
+            service.observe(bytes, &mut self.node, app);
         }
     }
 
@@ -132,8 +135,8 @@ impl<'a> Driver<'a> {
     #[inline(never)]
     fn tick_services(&mut self, app: &mut dyn App) {
         let [evidence, transfer] = &mut self.services;
-        let busy = evidence.as_mut().is_some_and(|service| service.tick(&mut self.node, app));
-        if busy | transfer.as_mut().is_some_and(|service| service.tick(&mut self.node, app)) {
+        let mut tick = |(service, bytes): &mut Lent<'_>| service.tick(bytes, &mut self.node, app);
+        if evidence.as_mut().is_some_and(&mut tick) | transfer.as_mut().is_some_and(tick) {
             self.wake_services(app);
         }
     }
@@ -176,9 +179,9 @@ impl<'a> Driver<'a> {
         room: Room,
         out: &mut [u8; MAX_DATAGRAM],
     ) -> Option<(Destination, usize)> {
-        for service in self.services.iter_mut().flatten() {
+        for (service, bytes) in self.services.iter_mut().flatten() {
             let mut body = control::body_writer(out);
-            if let Some(envelope) = service.transmit(&self.node, room, &mut body) {
+            if let Some(envelope) = service.transmit(bytes, &self.node, room, &mut body) {
                 let len = body.len();
                 let len = self.node.wrap(envelope, len, out)?;
                 return Some((Destination::Cabinet(envelope.peer), len));

@@ -1,10 +1,9 @@
 //! Keeps what a capture needs, all the time, since a desync is seen well after it happened.
 
-use super::Room;
-use super::Service;
 use super::chunks::{Download, Upload};
 use super::dump::{self, Checkpoint};
 use super::journal::{Journal, Pages, Shape};
+use super::{Lent, Room, Service};
 use crate::audit::Verdict;
 use crate::described::Facts;
 use crate::engine::App;
@@ -70,15 +69,15 @@ impl<B: AsMut<[u8]>> Evidence<B> {
         &mut self,
         node: &Node<'_>,
         bounds: [usize; 2],
-    ) -> Result<(), ConfigError> {
-        let shape = Shape::of(node.settings());
+    ) -> Result<Lent<'_>, ConfigError> {
+        let (shape, bytes) = (Shape::of(node.settings()), self.buffer.as_mut());
         let rooms = bounds.map(|bound| Rooms::new(bound, shape, node.engine().history() as usize));
-        let (len, needed) = (self.buffer.as_mut().len(), rooms[0].total());
+        let (len, needed) = (bytes.len(), rooms[0].total());
         let fitting = rooms.into_iter().find(|rooms| rooms.total() <= len);
         let rooms = fitting.ok_or(ConfigError::Buffer { needed })?;
         let journal = Journal::new(shape, rooms.journal);
         self.collector = Collector::new(rooms, journal, node.desyncs().count());
-        Ok(())
+        Ok((&mut self.collector, bytes))
     }
 }
 
@@ -162,30 +161,6 @@ impl Collector {
         self.journal.abandon();
     }
 
-    #[inline]
-    fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) {
-        let judged =
-            core::mem::replace(&mut self.verdicts, node.desyncs().count()) != self.verdicts;
-        let engine = node.engine();
-        if self.case.is_some() || !engine.has_state() {
-            return;
-        }
-        // The journal's bytes come first.
-        if self.journal.with(bytes).catch_up(engine, || engine.base().1) {
-            (self.older, self.newer) = (None, None);
-        }
-        let is_old =
-            |newer: &Checkpoint| engine.base().1.since(newer.frame) >= engine.history() as i32;
-        if judged {
-            self.case = self.open_case(bytes, node, app);
-            if self.case.is_none() || self.own_dump.is_none() {
-                app.event(Event::CaptureFailed);
-            }
-        } else if self.newer.as_ref().is_none_or(is_old) {
-            self.renew_checkpoint(bytes, node, app);
-        }
-    }
-
     /// Overwrites the older checkpoint only once every member has verified the newer.
     #[inline(never)]
     fn renew_checkpoint(&mut self, bytes: &mut [u8], node: &Node<'_>, app: &mut dyn App) {
@@ -221,9 +196,62 @@ impl Collector {
         Some(Case { verdict, checkpoint, opponent, their_dump: None, download, request_due: false })
     }
 
-    fn tick(&mut self, now: Moment) -> bool {
+    /// Writes the case into a capture that has its summary.
+    pub(super) fn write(
+        &mut self,
+        bytes: &mut [u8],
+        mut writer: capture::Writer<'_>,
+        own: Cabinet,
+    ) -> Result<(), file::Error> {
+        let Some(case) = &self.case else { return Ok(()) };
+        let (buffers, checkpoint) = (self.rooms.divide(bytes, &mut self.journal), case.checkpoint);
+        let (journal, shape) = (&buffers.journal, buffers.journal.shape());
+        let state = &buffers.checkpoints[checkpoint.slot][..checkpoint.len];
+        writer.checkpoint(checkpoint.frame, checkpoint.checksum, state)?;
+        let first = checkpoint.frame + 1;
+        let frames = (0..).map_while(|ahead| journal.read(first + ahead));
+        let ours = self.own_dump.and_then(|(_, len)| dump::parse(&buffers.own_dump[..len], shape));
+        writer.side(own, first, frames, ours.map(|dump| dump.state))?;
+        if let (Some(opponent), Some(len)) = (case.opponent, case.their_dump)
+            && let Some(theirs) = dump::parse(&buffers.their_dump[..len], shape)
+        {
+            let frames =
+                theirs.entries.chunks_exact(shape.entry_len()).map(|entry| shape.read(entry));
+            writer.side(opponent, case.verdict.frame, frames, Some(theirs.state))?;
+        }
+        writer.finish()
+    }
+}
+
+impl Service for Collector {
+    #[inline]
+    fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) {
+        let judged =
+            core::mem::replace(&mut self.verdicts, node.desyncs().count()) != self.verdicts;
+        let engine = node.engine();
+        if self.case.is_some() || !engine.has_state() {
+            return;
+        }
+        // The journal's bytes come first.
+        if self.journal.with(bytes).catch_up(engine, || engine.base().1) {
+            (self.older, self.newer) = (None, None);
+        }
+        let is_old =
+            |newer: &Checkpoint| engine.base().1.since(newer.frame) >= engine.history() as i32;
+        if judged {
+            self.case = self.open_case(bytes, node, app);
+            if self.case.is_none() || self.own_dump.is_none() {
+                app.event(Event::CaptureFailed);
+            }
+        } else if self.newer.as_ref().is_none_or(is_old) {
+            self.renew_checkpoint(bytes, node, app);
+        }
+    }
+
+    fn tick(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) -> bool {
+        self.observe(bytes, node, app);
         let Some(case) = &mut self.case else { return false };
-        case.download.take_if(|(_, moved_at)| now.since(*moved_at) >= PATIENCE);
+        case.download.take_if(|(_, moved_at)| node.now().since(*moved_at) >= PATIENCE);
         case.request_due = case.download.is_some();
         case.request_due
     }
@@ -231,7 +259,8 @@ impl Collector {
     fn receive(
         &mut self,
         bytes: &mut [u8],
-        now: Moment,
+        node: &mut Node<'_>,
+        _: &mut dyn App,
         message: &Message<'_>,
     ) -> Result<(), Reject> {
         let Envelope { peer, kind: Kind::Member, topic } = message.envelope else { return Ok(()) };
@@ -247,7 +276,7 @@ impl Collector {
             && let Some(case) = self.case.as_mut().filter(|case| case.opponent == Some(peer))
             && let Some((download, moved_at)) = &mut case.download
         {
-            *moved_at = now;
+            *moved_at = node.now();
             let room = self.rooms.divide(bytes, &mut self.journal).their_dump;
             case.their_dump = download.receive(message.body, room)?;
             case.download.take_if(|_| case.their_dump.is_some());
@@ -285,57 +314,7 @@ impl Collector {
         }
     }
 
-    /// Writes the case into a capture that has its summary.
-    pub(super) fn write(
-        &mut self,
-        bytes: &mut [u8],
-        mut writer: capture::Writer<'_>,
-        own: Cabinet,
-    ) -> Result<(), file::Error> {
-        let Some(case) = &self.case else { return Ok(()) };
-        let (buffers, checkpoint) = (self.rooms.divide(bytes, &mut self.journal), case.checkpoint);
-        let (journal, shape) = (&buffers.journal, buffers.journal.shape());
-        let state = &buffers.checkpoints[checkpoint.slot][..checkpoint.len];
-        writer.checkpoint(checkpoint.frame, checkpoint.checksum, state)?;
-        let first = checkpoint.frame + 1;
-        let frames = (0..).map_while(|ahead| journal.read(first + ahead));
-        let ours = self.own_dump.and_then(|(_, len)| dump::parse(&buffers.own_dump[..len], shape));
-        writer.side(own, first, frames, ours.map(|dump| dump.state))?;
-        if let (Some(opponent), Some(len)) = (case.opponent, case.their_dump)
-            && let Some(theirs) = dump::parse(&buffers.their_dump[..len], shape)
-        {
-            let frames =
-                theirs.entries.chunks_exact(shape.entry_len()).map(|entry| shape.read(entry));
-            writer.side(opponent, case.verdict.frame, frames, Some(theirs.state))?;
-        }
-        writer.finish()
-    }
-}
-
-impl<B: AsMut<[u8]>> Service for Evidence<B> {
-    fn observe(&mut self, node: &mut Node<'_>, app: &mut dyn App) {
-        self.collector.observe(self.buffer.as_mut(), node, app);
-    }
-
-    fn tick(&mut self, node: &mut Node<'_>, app: &mut dyn App) -> bool {
-        self.observe(node, app);
-        self.collector.tick(node.now())
-    }
-
-    fn receive(
-        &mut self,
-        node: &mut Node<'_>,
-        _: &mut dyn App,
-        message: &Message<'_>,
-    ) -> Result<(), Reject> {
-        self.collector.receive(self.buffer.as_mut(), node.now(), message)
-    }
-
-    fn transmit(&mut self, node: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
-        self.collector.transmit(self.buffer.as_mut(), node, room, body)
-    }
-
-    fn collector(&mut self) -> Option<(&mut Collector, &mut [u8])> {
-        Some((&mut self.collector, self.buffer.as_mut()))
+    fn collector(&mut self) -> Option<&mut Collector> {
+        Some(self)
     }
 }

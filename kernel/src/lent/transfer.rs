@@ -4,7 +4,7 @@ use super::compression::{self, Compression};
 use super::donor::Donor;
 use super::follower::Follower;
 use super::journal::{Journal, Shape};
-use super::{Room, Service};
+use super::{Lent, Room, Service};
 use crate::described::Facts;
 use crate::engine::App;
 use crate::joining::Joiner;
@@ -37,27 +37,22 @@ pub(crate) const fn transfer_room(state_bytes: usize, seat_bits: u8, seats: usiz
 /// `B` holds at least [`transfer_bytes`] bytes. With more, a spectator can pause for longer before
 /// it needs a new state.
 pub struct Transfer<B> {
-    exchange: Exchange<B>,
-    joiner: Joiner,
-}
-
-struct Exchange<B> {
     state: TransferState,
+    joiner: Joiner,
     buffer: B,
 }
 
 impl<B: AsMut<[u8]>> Transfer<B> {
     /// Works in `buffer`, whatever it holds.
     pub const fn new(buffer: B) -> Self {
-        let exchange = Exchange { state: TransferState::new(Journal::NONE, 0, None), buffer };
-        Self { exchange, joiner: Joiner::BLANK }
+        Self { state: TransferState::new(Journal::NONE, 0, None), joiner: Joiner::BLANK, buffer }
     }
 
     /// Compresses states with LZ4, between cabinets that both do. That is worth it for a state of
     /// kilobytes on a slow line, and takes 13 KiB of stack while a state is packed.
     #[must_use]
     pub const fn compressed(mut self) -> Self {
-        self.exchange.state.compression = Some(&compression::LZ4);
+        self.state.compression = Some(&compression::LZ4);
         self
     }
 
@@ -65,16 +60,17 @@ impl<B: AsMut<[u8]>> Transfer<B> {
         &mut self,
         node: &Node<'_>,
         bounds: [usize; 2],
-    ) -> Result<(&mut dyn Service, &mut Joiner), ConfigError> {
-        let Self { exchange, joiner } = self;
-        let (shape, len) = (Shape::of(node.settings()), exchange.buffer.as_mut().len());
+    ) -> Result<(Lent<'_>, &mut Joiner), ConfigError> {
+        let Self { state, joiner, buffer } = self;
+        let bytes = buffer.as_mut();
+        let (shape, len) = (Shape::of(node.settings()), bytes.len());
         let bound = bounds.into_iter().find(|&bound| needed(bound, shape) <= len);
         let bound = bound.ok_or(ConfigError::Buffer { needed: needed(bounds[0], shape) })?;
-        let (compression, image_len) = (exchange.state.compression, ImageHeader::MAX_LEN + bound);
+        let (compression, image_len) = (state.compression, ImageHeader::MAX_LEN + bound);
         let image_room = image_len + compression.map_or(0, |_| compression::slack(image_len));
         let journal = Journal::new(shape, len - image_room);
-        exchange.state = TransferState::new(journal, image_room, compression);
-        Ok((exchange, joiner))
+        *state = TransferState::new(journal, image_room, compression);
+        Ok(((state, bytes), joiner))
     }
 }
 
@@ -101,8 +97,10 @@ impl TransferState {
     ) -> Self {
         Self { image_room, journal, compression, role: Role::Follower(Follower::NEW) }
     }
+}
 
-    fn observe(&mut self, bytes: &mut [u8], node: &Node<'_>) {
+impl Service for TransferState {
+    fn observe(&mut self, bytes: &mut [u8], node: &mut Node<'_>, _: &mut dyn App) {
         let (engine, mut journal) =
             (node.engine(), self.journal.with(&mut bytes[self.image_room..]));
         let reloaded = engine.has_state() && journal.catch_up(engine, || engine.confirmed());
@@ -115,7 +113,7 @@ impl TransferState {
     }
 
     fn tick(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) -> bool {
-        self.observe(bytes, node);
+        self.observe(bytes, node, app);
         let Role::Follower(follower) = &mut self.role else { return false };
         follower.tick(&self.journal.with(&mut bytes[self.image_room..]), node, app);
         true
@@ -182,28 +180,5 @@ impl TransferState {
             ),
         };
         Some(Envelope { peer, kind: Kind::Link, topic })
-    }
-}
-
-impl<B: AsMut<[u8]>> Service for Exchange<B> {
-    fn observe(&mut self, node: &mut Node<'_>, _: &mut dyn App) {
-        self.state.observe(self.buffer.as_mut(), node);
-    }
-
-    fn tick(&mut self, node: &mut Node<'_>, app: &mut dyn App) -> bool {
-        self.state.tick(self.buffer.as_mut(), node, app)
-    }
-
-    fn receive(
-        &mut self,
-        node: &mut Node<'_>,
-        app: &mut dyn App,
-        message: &Message<'_>,
-    ) -> Result<(), Reject> {
-        self.state.receive(self.buffer.as_mut(), node, app, message)
-    }
-
-    fn transmit(&mut self, node: &Node<'_>, room: Room, body: &mut Writer<'_>) -> Option<Envelope> {
-        self.state.transmit(self.buffer.as_mut(), node, room, body)
     }
 }

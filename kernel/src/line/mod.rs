@@ -78,7 +78,7 @@ impl<const BYTES: usize> Line<BYTES> {
 }
 
 /// Being behind this trait, a line is linked only where it is lent.
-pub(crate) trait Carrier {
+pub(crate) trait Carrier: Send {
     fn receive(&mut self, driver: &mut Driver<'_>, app: &mut dyn App, datagram: &[u8]);
     fn transmit(
         &mut self,

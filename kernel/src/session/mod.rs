@@ -37,7 +37,7 @@ use core::time::Duration;
 use undoing::undone_frames;
 
 /// One cabinet's part in a match. Datagrams and the time go in; datagrams and a deadline come out.
-/// No call waits, and each does bounded work.
+/// No call waits, and each does bounded work. It is `Send` if the game and its effects are.
 ///
 /// ```
 /// # use tickstep::*;
@@ -155,7 +155,8 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
-        evidence.prepare(self.driver.node(), state_bounds::<G>(self.game.description()))?;
+        let evidence =
+            evidence.prepare(self.driver.node(), state_bounds::<G>(self.game.description()))?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_evidence(evidence);
         Ok(())
@@ -447,4 +448,9 @@ impl<'a, G: Game> Session<'a, G> {
     pub fn link(&self, cabinet: Cabinet) -> LinkStats {
         self.node().link(cabinet)
     }
+}
+
+const fn _is_send_with_any_lent_memory<G: Game<Effect: Send> + Send>() {
+    const fn is_send<T: Send>() {}
+    is_send::<Session<'_, G>>();
 }
