@@ -27,8 +27,8 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// With fewer cabinets than this a match does not start, and a running one waits.
     const MIN_CABINETS: u8 = 1;
 
-    /// Whether the game takes [agreed messages](crate::message). Its input then has at most 30 bits.
-    /// To change this is a change of rules.
+    /// Whether the game takes [agreed messages](crate::message). An input of over 30 bits then
+    /// needs the feature `wide-inputs`. To change this is a change of rules.
     const MESSAGES: bool = false;
 
     /// A bound on the state's size in postcard's encoding, which sizes the buffers for joining

@@ -4,7 +4,8 @@
 //! [`Session`], whose documentation has the whole loop. A [`Frontend`] supplies input and hears of
 //! effects and events. A game that is no Rust struct, such as an emulator, is [`described`] instead.
 //!
-//! The feature `defmt` implements `defmt::Format` for the public types.
+//! The feature `defmt` implements `defmt::Format` for the public types, and `wide-inputs` allows a
+//! [`WideInput`].
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -35,6 +36,7 @@ mod membership;
 pub mod message;
 mod node;
 mod pace;
+mod packed;
 pub mod recording;
 mod salt;
 mod session;
@@ -51,7 +53,7 @@ pub use checksum::{Checksum, Digest};
 pub use frame::Frame;
 pub use game::{Game, GameId, GameSettings, Start};
 pub use ids::{Cabinet, CabinetSet, Destination, Seat, SeatSet};
-pub use input::{FrameInputs, Input};
+pub use input::{FrameInputs, Input, WideInput};
 pub use lent::{Evidence, Gathered, Transfer, evidence_bytes, transfer_bytes};
 pub use line::{Line, Medium};
 pub use session::{

@@ -1,6 +1,7 @@
 //! All that a game can see and do during one frame.
 
 use crate::input::unpacked;
+use crate::packed::Packed;
 use crate::{Frame, FrameInputs, Game, Seat, SeatSet};
 
 /// A frame keeps its first so many effects and drops the rest, the same way on every cabinet.
@@ -11,7 +12,7 @@ pub const MAX_EFFECTS_PER_FRAME: usize = 8;
 pub struct Step<'a, G: Game> {
     frame: Frame,
     seats: SeatSet,
-    packed: &'a [u32],
+    packed: &'a [Packed],
     assets: &'a [u8],
     output: Option<&'a mut [u8]>,
     effects: heapless::Vec<G::Effect, MAX_EFFECTS_PER_FRAME>,
@@ -27,7 +28,7 @@ impl<'a, G: Game> Step<'a, G> {
     pub(crate) fn from_row(
         frame: Frame,
         seats: SeatSet,
-        packed: &'a [u32],
+        packed: &'a [Packed],
         assets: &'a [u8],
     ) -> Self {
         Self { frame, seats, packed, assets, output: None, effects: heapless::Vec::new() }
@@ -57,7 +58,7 @@ impl<'a, G: Game> Step<'a, G> {
 
     /// The same as it travels, with its part of a message.
     #[inline]
-    pub(crate) fn packed(&self, seat: Seat) -> Option<u32> {
+    pub(crate) fn packed(&self, seat: Seat) -> Option<Packed> {
         self.seats.contains(seat).then(|| self.packed[seat.index()])
     }
 

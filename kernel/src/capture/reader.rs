@@ -3,6 +3,7 @@
 use super::Summary;
 use crate::file::record::{Format, Kind, Record};
 use crate::file::{Error, Header, Meta};
+use crate::packed::{Packed, word_count};
 use crate::{Cabinet, Checksum, Frame, FrameInputs, SeatSet};
 use core::iter;
 
@@ -45,6 +46,7 @@ pub struct Side<'a> {
     pub cabinet: Cabinet,
     /// The earliest diverged state that it still held, with its frame, in postcard's encoding.
     pub diverged: Option<(Frame, &'a [u8])>,
+    seat_bits: u8,
     first: Frame,
     /// The frame after the last that has been checked.
     next: Frame,
@@ -55,12 +57,12 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     /// The consecutive frames that it confirmed.
     pub fn frames(&self) -> impl Iterator<Item = (Frame, FrameInputs, Checksum)> + use<'a> {
-        let first = self.first;
+        let Self { first, seat_bits, .. } = *self;
         records(self.records)
             .take_while(|&(kind, _)| kind != Kind::SIDE)
             .filter(|&(kind, _)| kind == Kind::FRAMES)
             .filter_map(|(_, payload)| postcard::take_from_bytes::<Frame>(payload).ok())
-            .flat_map(|(_, mut rows)| iter::from_fn(move || take_frame(&mut rows)))
+            .flat_map(move |(_, mut rows)| iter::from_fn(move || take_frame(&mut rows, seat_bits)))
             .enumerate()
             .map(move |(index, (inputs, checksum))| (first + index as u32, inputs, checksum))
     }
@@ -69,7 +71,7 @@ impl<'a> Side<'a> {
         let (first, mut rows) = postcard::take_from_bytes::<Frame>(payload).ok()?;
         (first == self.next).then_some(())?;
         while !rows.is_empty() {
-            take_frame(&mut rows)?;
+            take_frame(&mut rows, self.seat_bits)?;
             self.next = self.next + 1;
         }
         Some(())
@@ -98,8 +100,9 @@ impl<'a> Capture<'a> {
                 }
                 Kind::SIDE => {
                     let ((cabinet, first), _) = record.parse(payload)?;
-                    let records = &file[offset..];
-                    let side = Side { cabinet, diverged: None, first, next: first, records };
+                    let (records, seat_bits) = (&file[offset..], header.input_bits);
+                    let side =
+                        Side { cabinet, diverged: None, seat_bits, first, next: first, records };
                     sides.push(side).map_err(|_| record.damaged())?;
                 }
                 Kind::FRAMES => {
@@ -140,13 +143,17 @@ fn records(mut bytes: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
     })
 }
 
-fn take_frame(rows: &mut &[u8]) -> Option<(FrameInputs, Checksum)> {
+fn take_frame(rows: &mut &[u8], seat_bits: u8) -> Option<(FrameInputs, Checksum)> {
     let ((seats, checksum), mut rest) = postcard::take_from_bytes::<(SeatSet, _)>(rows).ok()?;
     let mut inputs = FrameInputs::EMPTY;
     for seat in seats.iter() {
-        let bits;
-        (bits, rest) = postcard::take_from_bytes(rest).ok()?;
-        inputs.set_packed(seat, bits);
+        let mut bits = Packed::ZERO;
+        for index in 0..word_count(seat_bits) {
+            let word;
+            (word, rest) = postcard::take_from_bytes(rest).ok()?;
+            bits = bits.with_word(index, word);
+        }
+        inputs.set_whole(seat, bits);
     }
     *rows = rest;
     Some((inputs, Checksum::from_bits(u32::from_le_bytes(checksum))))

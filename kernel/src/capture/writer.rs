@@ -1,14 +1,13 @@
 //! Writes a capture.
 
 use super::Summary;
-use crate::described::{Description, process_description};
+use crate::described::{Description, Facts, process_description};
 use crate::file::record::{self, Format, Kind};
 use crate::file::{Error, Header, Meta, Sink};
+use crate::packed::word_count;
 use crate::wire::body;
 use crate::{Cabinet, Checksum, Digest, Frame, FrameInputs, Game, Seat};
 
-/// A frame's seats, its checksum, and a varint for each seat.
-const MAX_FRAME_BYTES: usize = 1 + 4 + 5 * Seat::COUNT;
 const BLOCK_BYTES: usize = 240;
 
 /// Streams a capture to a sink: [`checkpoint`](Self::checkpoint) once, [`side`](Self::side) for
@@ -20,6 +19,7 @@ const BLOCK_BYTES: usize = 240;
 /// [`Error::TooLong`] if a state or a piece of metadata is.
 pub struct Writer<'a> {
     sink: &'a mut dyn Sink,
+    seat_bits: u8,
 }
 
 impl<'a> Writer<'a> {
@@ -43,7 +43,7 @@ impl<'a> Writer<'a> {
         Header::write::<G>(sink, Format::Capture, description, Digest::of_bytes(assets))?;
         metadata.iter().try_for_each(|meta| meta.write(sink))?;
         record::write(sink, Kind::DESYNC, &summary, &[])?;
-        Ok(Self { sink })
+        Ok(Self { sink, seat_bits: Facts::or_of::<G>(description).seat_bits() })
     }
 
     /// A state from before the fault, on which all cabinets agreed.
@@ -84,15 +84,20 @@ impl<'a> Writer<'a> {
         diverged: Option<(Frame, &[u8])>,
     ) -> Result<(), Error> {
         record::write(self.sink, Kind::SIDE, &(cabinet, next), &[])?;
-        let mut bytes = [0; BLOCK_BYTES];
+        let (mut bytes, words) = ([0; BLOCK_BYTES], word_count(self.seat_bits));
+        // Its seats, its checksum, and a varint for each word of each seat.
+        let max_frame_bytes = 1 + 4 + 5 * words * Seat::COUNT;
         loop {
             let (first, mut block) = (next, body::Writer::new(&mut bytes, 0));
-            while block.len() + MAX_FRAME_BYTES <= BLOCK_BYTES
+            while block.len() + max_frame_bytes <= BLOCK_BYTES
                 && let Some((inputs, checksum)) = frames.next()
             {
                 block.put(&inputs.seats);
                 block.raw(&checksum.bits().to_le_bytes());
-                inputs.seats.iter().for_each(|seat| block.put(&inputs.packed[seat.index()]));
+                for seat in inputs.seats.iter() {
+                    (0..words)
+                        .for_each(|index| block.put(&inputs.packed[seat.index()].word(index)));
+                }
                 next = next + 1;
             }
             match block.len() {

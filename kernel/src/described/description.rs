@@ -42,7 +42,8 @@ impl Description {
         input_bits: u8,
         state_bytes: usize,
     ) -> Result<Self, DescriptionError> {
-        let lane = Lane::new(input_bits, false).ok_or(DescriptionError::InputBits)?;
+        let lane = Lane::new(input_bits, false).filter(|_| input_bits <= Self::MAX_INPUT_BITS);
+        let lane = lane.ok_or(DescriptionError::InputBits)?;
         if state_bytes > Self::MAX_STATE_BYTES {
             return Err(DescriptionError::StateBytes);
         }

@@ -91,11 +91,11 @@ impl<M: Machine, B: AsRef<[u8]> + AsMut<[u8]>> Described<M, B> {
     pub fn run<G: Game<Input = u32, Effect = u32>>(&mut self, step: &mut crate::Step<'_, G>) {
         let Some(machine) = &mut self.machine else { return };
         let (lane, mut inputs) = (self.description.lane(), [0; Seat::COUNT]);
-        for (seat, bits) in step.inputs() {
-            inputs[seat.index()] = lane.fit(bits).into();
+        for seat in step.seats().iter() {
+            inputs[seat.index()] = step.packed(seat).map_or(0, |bits| lane.fit(bits).to_u128());
         }
         let parts = Parts::of(self.buffer.as_mut(), &self.description);
-        let symbols = |seat| step.input(seat).and_then(|bits| lane.symbol(bits));
+        let symbols = |seat| step.packed(seat).and_then(|bits| lane.symbol(bits));
         let mut own = Step {
             frame: step.frame(),
             seats: step.seats(),
@@ -127,8 +127,9 @@ impl<M: Machine, B: AsRef<[u8]> + AsMut<[u8]> + Clone + 'static> Game for Descri
 
     fn predict(&self, seat: Seat, last: u32) -> u32 {
         let lane = self.description.lane();
-        let last = lane.fit(last);
-        lane.fit(self.machine.as_ref().map_or(last, |it| it.predict(seat, last.into()) as u32))
+        let fit = |bits| lane.fit(crate::packed::Packed::from_u128(bits)).to_u128();
+        let last = fit(last.into());
+        fit(self.machine.as_ref().map_or(last, |it| it.predict(seat, last))) as u32
     }
 
     fn restart(&mut self, start: &Start<'_>) {

@@ -1,5 +1,6 @@
 //! The game and its frontend, with their types erased so that all below them is compiled once.
 
+use crate::packed::Packed;
 use crate::{Checksum, Digest, Event, Frame, GameSettings, Seat, SeatSet, Start};
 
 /// Where a state is kept.
@@ -36,7 +37,7 @@ pub(crate) struct Run {
 pub(crate) struct Final<'r> {
     pub frame: Frame,
     pub seats: SeatSet,
-    pub row: &'r [u32],
+    pub row: &'r [Packed],
     pub checksum: Checksum,
     /// Where the state after it is, if it is kept.
     pub place: Option<Place>,
@@ -48,13 +49,13 @@ pub(crate) trait App {
     /// Announces the live state as a new beginning.
     fn loaded(&mut self, frame: Frame, checksum: Checksum, start: Option<Start<'_>>);
     /// Steps the live state. The digest is meaningless for a settled pass.
-    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest;
+    fn run(&mut self, run: &Run, inputs: &mut [Packed]) -> Digest;
     fn save(&mut self, slot: u8);
     fn load(&mut self, slot: u8);
     fn confirm(&mut self, confirmed: &Final<'_>);
     /// The live state has gone back to `confirmed`, and the frames up to `last` are given up.
     fn cancel(&mut self, confirmed: Frame, last: Frame);
-    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32>;
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<Packed>;
     fn event(&mut self, event: Event);
     fn digest(&mut self, place: Place) -> Digest;
     fn encode(&mut self, place: Place, out: &mut [u8]) -> Option<usize>;

@@ -1,5 +1,6 @@
 //! The inputs of recent frames.
 
+use crate::packed::Packed;
 use crate::{Frame, SeatSet};
 use core::ops::Range;
 
@@ -36,13 +37,13 @@ impl Columns {
 pub(crate) struct Inputs<'a> {
     width: u8,
     mask: u8,
-    cells: &'a mut [u32],
+    cells: &'a mut [Packed],
 }
 
 impl<'a> Inputs<'a> {
     /// Uses `history` rows of `cells`, a power of two.
     #[inline]
-    pub(super) fn new(cells: &'a mut [u32], width: u8, history: u8) -> Self {
+    pub(super) fn new(cells: &'a mut [Packed], width: u8, history: u8) -> Self {
         let cells = &mut cells[..usize::from(history) * usize::from(width)];
         Self { width, mask: history - 1, cells }
     }
@@ -53,35 +54,35 @@ impl<'a> Inputs<'a> {
     }
 
     #[inline]
-    pub fn row(&self, frame: Frame) -> &[u32] {
+    pub fn row(&self, frame: Frame) -> &[Packed] {
         let start = self.start(frame);
         &self.cells[start..start + usize::from(self.width)]
     }
 
     #[inline]
-    pub(super) fn row_mut(&mut self, frame: Frame) -> &mut [u32] {
+    pub(super) fn row_mut(&mut self, frame: Frame) -> &mut [Packed] {
         let start = self.start(frame);
         &mut self.cells[start..start + usize::from(self.width)]
     }
 
     #[inline]
-    pub(super) fn cells(&mut self) -> &mut [u32] {
+    pub(super) fn cells(&mut self) -> &mut [Packed] {
         self.cells
     }
 
     #[inline]
-    pub fn get(&self, frame: Frame, column: usize) -> u32 {
+    pub fn get(&self, frame: Frame, column: usize) -> Packed {
         self.cells[self.start(frame) + column]
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, frame: Frame, column: usize) -> &mut u32 {
+    pub(super) fn get_mut(&mut self, frame: Frame, column: usize) -> &mut Packed {
         &mut self.cells[self.start(frame) + column]
     }
 
     /// The bits in which a seat's input differs from that of the frame before.
     #[inline]
-    pub fn toggled(&self, frame: Frame, column: usize) -> u32 {
+    pub fn toggled(&self, frame: Frame, column: usize) -> Packed {
         self.get(frame - 1, column) ^ self.get(frame, column)
     }
 
@@ -106,12 +107,12 @@ impl<'a> Inputs<'a> {
     }
 
     pub(super) fn clear(&mut self) {
-        self.cells.fill(0);
+        self.cells.fill(Packed::ZERO);
     }
 
     pub(super) fn clear_seats(&mut self, seats: SeatSet) {
         for frame in (0..=u32::from(self.mask)).map(Frame::new) {
-            seats.iter().for_each(|seat| *self.get_mut(frame, seat.index()) = 0);
+            seats.iter().for_each(|seat| *self.get_mut(frame, seat.index()) = Packed::ZERO);
         }
     }
 }

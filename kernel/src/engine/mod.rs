@@ -15,6 +15,7 @@ pub(crate) use inputs::{Columns, Inputs};
 pub(crate) use rollback::Seating;
 
 use crate::counter::Counter;
+use crate::packed::Packed;
 use crate::{Checksum, Frame, FrameInputs, SeatSet};
 use snapshots::Snapshots;
 
@@ -22,7 +23,7 @@ use snapshots::Snapshots;
 pub(crate) struct Rings<'a> {
     /// The seats in a row of `inputs`.
     pub width: u8,
-    pub inputs: &'a mut [u32],
+    pub inputs: &'a mut [Packed],
     pub checksums: &'a mut [Checksum],
     pub digests: &'a mut [[u8; 4]],
     pub seats: &'a mut [SeatSet],
@@ -107,13 +108,13 @@ impl<'a> Engine<'a> {
 
     /// Stores the input for a frame that has not been run.
     #[inline]
-    pub fn set_input(&mut self, frame: Frame, column: usize, input: u32) {
+    pub fn set_input(&mut self, frame: Frame, column: usize, input: Packed) {
         *self.inputs.get_mut(frame, column) = input;
     }
 
     /// Stores an input that has arrived as a change from the frame before, in place of any guess.
     #[inline]
-    pub fn correct(&mut self, frame: Frame, column: usize, toggled: u32) {
+    pub fn correct(&mut self, frame: Frame, column: usize, toggled: Packed) {
         let input = self.inputs.get(frame - 1, column) ^ toggled;
         if core::mem::replace(self.inputs.get_mut(frame, column), input) != input {
             self.invalidate(frame);

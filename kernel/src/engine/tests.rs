@@ -14,12 +14,12 @@ struct Hasher {
 }
 
 impl App for Hasher {
-    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest {
+    fn run(&mut self, run: &Run, inputs: &mut [Packed]) -> Digest {
         run.guessed
             .iter()
             .for_each(|seat| inputs[run.row + seat.index()] = inputs[run.before + seat.index()]);
         let inputs = run.seats.iter().map(|seat| inputs[run.row + seat.index()]);
-        self.live = inputs.fold(self.live, |hash, input| hash.wrapping_mul(31) ^ input);
+        self.live = inputs.fold(self.live, |hash, input| hash.wrapping_mul(31) ^ input.low);
         self.runs += 1;
         Digest::from_bits(self.live)
     }
@@ -48,7 +48,7 @@ impl App for Hasher {
         unreachable!()
     }
 
-    fn input(&mut self, _: Seat, _: Frame, _: u8, _: u8) -> Option<u32> {
+    fn input(&mut self, _: Seat, _: Frame, _: u8, _: u8) -> Option<Packed> {
         unreachable!()
     }
 
@@ -88,8 +88,8 @@ impl Seating for Remote {
     fn confirmed(&mut self, _: &mut dyn App, _: Frame) {}
 }
 
-fn inputs_at(frame: Frame) -> [u32; 2] {
-    [frame.number() % 7, frame.number() / 10 % 3]
+fn inputs_at(frame: Frame) -> [Packed; 2] {
+    [frame.number() % 7, frame.number() / 10 % 3].map(Packed::new)
 }
 
 /// Calls `test` with an engine of two seats and 16 frames that has loaded `origin`.
@@ -100,7 +100,7 @@ pub(crate) fn with_engine<R>(
 ) -> R {
     let rings = Rings {
         width: 2,
-        inputs: &mut [0; 32],
+        inputs: &mut [Packed::ZERO; 32],
         checksums: &mut [Checksum::default(); 16],
         digests: &mut [[0; 4]; 8],
         seats: &mut [SeatSet::EMPTY; 16],
@@ -142,7 +142,7 @@ fn follow(frames: u32) -> (Frame, Checksum, Hasher) {
     with_engine(0, origin, |engine| {
         for frame in (1..=frames).map(|ahead| origin + ahead) {
             let mut inputs = FrameInputs::EMPTY;
-            BOTH.iter().for_each(|seat| inputs.set_packed(seat, inputs_at(frame)[seat.index()]));
+            BOTH.iter().for_each(|seat| inputs.set_whole(seat, inputs_at(frame)[seat.index()]));
             engine.follow(&mut app, &inputs);
         }
         (engine.current(), engine.chain().checksum(engine.confirmed()), app)

@@ -38,6 +38,8 @@ pub enum Error {
         /// The frame of that checksum. The fault may lie up to 59 frames earlier.
         frame: Frame,
     },
+    /// Its inputs have over 32 bits, and this build lacks the feature `wide-inputs`.
+    WideInputs,
 }
 
 impl fmt::Display for Error {
@@ -47,6 +49,7 @@ impl fmt::Display for Error {
                 "not this kind of tickstep file; recordings end in .tsr and captures in .tsc",
             ),
             Self::Newer => f.write_str("written in a newer format; update tickstep to read it"),
+            Self::WideInputs => f.write_str("its inputs need tickstep's feature `wide-inputs`"),
             Self::Cut => f.write_str("cut off before there is anything to play; copy it again"),
             Self::Damaged { offset } => {
                 write!(f, "damaged in the record at byte {offset}; copy it again")

@@ -4,6 +4,7 @@ use super::record::{self, Format, Kind, Record};
 use super::{Error, Sink, Source};
 use crate::described::{Description, Facts};
 use crate::encode;
+use crate::packed::Packed;
 use crate::{Cabinet, Digest, Game, GameId, TickRate};
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +17,7 @@ pub struct Header {
     pub rules: u16,
     /// The digest of the game's assets.
     pub assets: Digest,
-    /// How many bits an input has, 1 to 32.
+    /// How many bits an input has, with those that carry messages: 1 to 137.
     pub input_bits: u8,
     /// How fast the game runs.
     pub tick_rate: TickRate,
@@ -80,8 +81,11 @@ impl Header {
         let ((name, rules, assets, input_bits, (frames, seconds)), _) =
             record.parse::<Fields>(record.short_payload(source)?)?;
         let rates = 10 * u64::from(seconds)..=1000 * u64::from(seconds);
-        if !(1..=32).contains(&input_bits) || seconds == 0 || !rates.contains(&u64::from(frames)) {
+        if !(1..=137).contains(&input_bits) || seconds == 0 || !rates.contains(&u64::from(frames)) {
             return Err(record.damaged());
+        }
+        if input_bits > Packed::MAX_BITS {
+            return Err(Error::WideInputs);
         }
         let name = name.try_into().map_err(|_| record.damaged())?;
         let tick_rate = TickRate::new(frames, seconds);

@@ -200,7 +200,8 @@ fn take_image(
     let checksum = engine.chain().checksum(frame);
     let inputs = FrameInputs::from_row(engine.chain().seats(frame), engine.inputs().row(frame));
     let mut image = Writer::new(room, 0);
-    image.put(&ImageHeader { frame, checksum, digest: app.digest(place), inputs });
+    let header = ImageHeader { frame, checksum, digest: app.digest(place), inputs };
+    header.write(node.settings().code.seat_bits(), &mut image);
     let len = image.fill(|rest| app.encode(place, rest)).then(|| image.len())?;
     let shorter = compression.and_then(|compression| (compression.compress)(room, len));
     let (len, compressed) = (shorter.unwrap_or(len), shorter.is_some());

@@ -11,7 +11,7 @@ use crate::pace::{MILLISECOND, Moment};
 use crate::wire::Reject;
 use crate::wire::body::{self, Later, Writer};
 use crate::wire::control::topic;
-use crate::wire::transfer::{Admission, Chunk, Frames, WantFrames, WantState};
+use crate::wire::transfer::{Admission, Chunk, Frames, ImageHeader, WantFrames, WantState};
 use crate::{Cabinet, JoinFailure};
 
 /// A spectator lets so many frames queue, to play smoothly through jitter.
@@ -146,7 +146,7 @@ impl Follower {
         *self = Self::NEW;
         let len = compression.map_or(Some(len), |compression| (compression.decompress)(room, len));
         let Some(len) = len else { return self.no_state(node) };
-        let (header, state) = body::parse(&room[..len])?;
+        let (header, state) = ImageHeader::read(node.settings().code.seat_bits(), &room[..len])?;
         if node.load_image(app, &header, state) {
             (self.download, self.request_due) = (None, true);
         } else {

@@ -2,11 +2,13 @@
 //! seats present, then each seat's input in whole bytes.
 
 use crate::engine::Engine;
+use crate::packed::{Packed, is_wide};
 use crate::settings::Settings;
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
 
 pub(super) const INPUTS_AT: usize = 5;
-pub(super) const MAX_ENTRY_LEN: usize = INPUTS_AT + Seat::COUNT * size_of::<u32>();
+pub(super) const MAX_ENTRY_LEN: usize =
+    INPUTS_AT + Seat::COUNT * Packed::MAX_BITS.div_ceil(8) as usize;
 const NOT_BEGUN: u16 = u16::MAX;
 
 /// The layout of an entry.
@@ -31,6 +33,10 @@ impl Shape {
         self.entry_len as usize
     }
 
+    pub const fn seat_bits(self) -> u8 {
+        self.input_bits
+    }
+
     pub fn input_len(self) -> usize {
         self.input_len.into()
     }
@@ -51,6 +57,7 @@ impl Shape {
             1 => narrow::<1>(row, slots),
             2 => narrow::<2>(row, slots),
             3 => narrow::<3>(row, slots),
+            _ if is_wide(self.input_bits) => wide(row, slots, self.input_len()),
             _ => narrow::<4>(row, slots),
         }
     }
@@ -60,18 +67,34 @@ impl Shape {
         for (number, slot) in (0..).zip(self.inputs(entry)) {
             let seat = Seat::new(number);
             if present.contains(seat) {
-                inputs.set_packed(seat, word(slot) & u32::MAX >> (32 - self.input_bits));
+                inputs.set_whole(seat, self.packed_in(slot).truncated(self.input_bits));
             }
         }
         (inputs, checksum_in(entry))
+    }
+
+    #[inline(always)]
+    fn packed_in(self, slot: &[u8]) -> Packed {
+        if !is_wide(self.input_bits) {
+            return Packed::new(word(slot));
+        }
+        let words = slot.chunks(4).map(word).enumerate();
+        words.fold(Packed::ZERO, |packed, (index, word)| packed.with_word(index, word))
     }
 }
 
 /// Writes the low `N` bytes of each input.
 #[inline]
-fn narrow<const N: usize>(row: &[u32], slots: &mut [u8]) {
+fn narrow<const N: usize>(row: &[Packed], slots: &mut [u8]) {
     for (slot, input) in slots.as_chunks_mut::<N>().0.iter_mut().zip(row) {
-        slot.copy_from_slice(&input.to_le_bytes()[..N]);
+        slot.copy_from_slice(&input.low.to_le_bytes()[..N]);
+    }
+}
+
+/// Likewise `len` bytes, which are more than four.
+fn wide(row: &[Packed], slots: &mut [u8], len: usize) {
+    for (slot, input) in slots.chunks_mut(len).zip(row) {
+        (0..).zip(slot).for_each(|(index, byte)| *byte = input.field(8 * index) as u8);
     }
 }
 

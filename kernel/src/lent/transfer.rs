@@ -17,7 +17,9 @@ use crate::{ConfigError, Game};
 
 /// The least that will do: about four seconds of frames, and more where the state takes long to send.
 const fn needed(state_bytes: usize, shape: Shape) -> usize {
-    ImageHeader::MAX_LEN + state_bytes + (256 + state_bytes / 512) * shape.entry_len()
+    ImageHeader::max_len(shape.seat_bits())
+        + state_bytes
+        + (256 + state_bytes / 512) * shape.entry_len()
 }
 
 /// The size of the buffer in a [`Transfer`], for a match of `seats` seats in all.
@@ -66,7 +68,8 @@ impl<B: AsMut<[u8]>> Transfer<B> {
         let (shape, len) = (Shape::of(node.settings()), bytes.len());
         let bound = bounds.into_iter().find(|&bound| needed(bound, shape) <= len);
         let bound = bound.ok_or(ConfigError::Buffer { needed: needed(bounds[0], shape) })?;
-        let (compression, image_len) = (state.compression, ImageHeader::MAX_LEN + bound);
+        let (compression, image_len) =
+            (state.compression, ImageHeader::max_len(shape.seat_bits()) + bound);
         let image_room = image_len + compression.map_or(0, |_| compression::slack(image_len));
         let journal = Journal::new(shape, len - image_room);
         *state = TransferState::new(journal, image_room, compression);

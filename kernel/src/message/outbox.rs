@@ -1,6 +1,7 @@
 //! Messages from being handed in until their fate is known.
 
 use super::{Lane, MAX_BYTES};
+use crate::packed::Packed;
 use crate::{Frame, FrameInputs, Game, Seat};
 use core::fmt;
 
@@ -8,7 +9,7 @@ use core::fmt;
 /// [`Frontend::outbox`](crate::Frontend::outbox).
 ///
 /// They leave in order, while the cabinet plays. One of `n` bytes takes `n + 2` frames, which limits
-/// their rate. With inputs of over 23, 27 or 29 bits a byte takes 2, 4 or 8 frames.
+/// their rate. With inputs of 24 to 27 bits a byte takes 2 frames, with 28 or 29 bits 4, and with 30 bits 8.
 #[derive(Clone, Debug, Default)]
 pub struct Outbox {
     /// Each message's length, and then its bytes.
@@ -109,17 +110,17 @@ impl Outbox {
     /// to the input that `seat` has in `inputs`. The first frame carries none.
     pub fn feed<G: Game>(&mut self, frame: Frame, seat: Seat, inputs: &mut FrameInputs) {
         let lane = Lane::of::<G>();
-        if let Some(packed) = inputs.packed(seat).filter(|_| G::MESSAGES) {
-            inputs.set_packed(seat, lane.input(packed) | self.take_bits(lane, seat, frame));
+        if let Some(packed) = inputs.whole(seat).filter(|_| G::MESSAGES) {
+            inputs.set_whole(seat, lane.input(packed) | self.take_bits(lane, seat, frame));
             self.confirm(frame);
         }
     }
 
     /// What to add to the input of `seat` that ends at `frame`. The lowest seat is asked first, and
     /// so becomes the carrier.
-    pub(crate) fn take_bits(&mut self, lane: Lane, seat: Seat, frame: Frame) -> u32 {
+    pub(crate) fn take_bits(&mut self, lane: Lane, seat: Seat, frame: Frame) -> Packed {
         if self.carrier.is_some_and(|(carrier, _)| carrier != seat) {
-            return 0;
+            return Packed::ZERO;
         }
         // An input that fills several frames would repeat its symbol.
         let follows = self.carrier.replace((seat, frame)) == Some((seat, frame - 1));
@@ -128,7 +129,7 @@ impl Outbox {
         self.rested = byte.is_none();
         let Some(bits) = byte.map(|byte| lane.carrying(byte >> (self.bits_sent % 8))) else {
             self.bits_sent = 0;
-            return 0;
+            return Packed::ZERO;
         };
         self.bits_sent += u16::from(lane.symbol_bits());
         let bytes = self.waiting.first().map_or(0, |&length| 1 + usize::from(length));

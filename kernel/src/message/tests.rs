@@ -2,20 +2,20 @@ extern crate std;
 
 use super::*;
 use crate::math::Rng;
-use crate::{Frame, FrameInputs, Game, GameId, Input, Seat, Start, Step};
+use crate::{Frame, FrameInputs, Game, GameId, Seat, Start, Step, WideInput};
 use std::vec::Vec;
 
 #[derive(Clone, Copy)]
-struct Bits<const N: u8>(u32);
+struct Bits<const N: u8>(u128);
 
-impl<const N: u8> Input for Bits<N> {
-    const BITS: u8 = N;
+impl<const N: u8> WideInput for Bits<N> {
+    const WIDTH: u8 = N;
 
-    fn pack(self) -> u32 {
+    fn to_bits(self) -> u128 {
         self.0
     }
 
-    fn unpack(bits: u32) -> Self {
+    fn from_bits(bits: u128) -> Self {
         Self(bits)
     }
 }
@@ -47,10 +47,10 @@ fn carry<const N: u8, const BYTES: usize>(
     let mut arrived = Vec::new();
     for frame in frames.map(Frame::new) {
         let mut inputs = FrameInputs::EMPTY;
-        inputs.set(SEAT, Bits::<N>(u32::MAX));
+        inputs.set(SEAT, Bits::<N>(u128::MAX));
         outbox.feed::<Wide<N>>(frame, SEAT, &mut inputs);
         let step = Step::<Wide<N>>::new(frame, &inputs, &[]);
-        assert_eq!(step.input(SEAT).unwrap().0, u32::MAX >> (32 - N));
+        assert_eq!(step.input(SEAT).unwrap().0, u128::MAX >> (128 - N));
         arrived.extend(inbox.receive(&step).map(|(_, bytes)| (frame.number(), bytes.to_vec())));
     }
     arrived
@@ -75,6 +75,10 @@ fn every_length_arrives_beside_inputs_of_every_width() {
     check::<27>(2);
     check::<29>(4);
     check::<30>(8);
+    #[cfg(feature = "wide-inputs")]
+    for check in [check::<31>, check::<32>, check::<60>, check::<128>] {
+        check(1);
+    }
 }
 
 #[test]

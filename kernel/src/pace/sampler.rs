@@ -2,6 +2,7 @@
 
 use super::Delays;
 use crate::engine::{App, Columns, Engine};
+use crate::packed::Packed;
 use crate::wire::steady::ChangeCode;
 use crate::{Frame, Seat};
 
@@ -58,7 +59,7 @@ impl Sampler {
             {
                 engine.set_input(filled + 1, column, bits);
                 let toggled = bits ^ engine.inputs().get(filled, column);
-                if toggled != 0 {
+                if toggled != Packed::ZERO {
                     self.last_change = self.last_change.later(filled + 1);
                     if code.is_move(toggled) {
                         engine.note_move();
@@ -78,7 +79,12 @@ impl Sampler {
 
 #[cold]
 #[inline(never)]
-fn fill_gap(engine: &mut Engine<'_>, column: usize, (mut frame, last): (Frame, Frame), bits: u32) {
+fn fill_gap(
+    engine: &mut Engine<'_>,
+    column: usize,
+    (mut frame, last): (Frame, Frame),
+    bits: Packed,
+) {
     while frame != last {
         frame = frame + 1;
         engine.set_input(frame, column, bits);

@@ -7,6 +7,7 @@
 use crate::bits::{BitReader, BitWriter};
 use crate::file::record::{self, Kind};
 use crate::file::{Error, Sink};
+use crate::packed::{Packed, words};
 use crate::{Checksum, Frame, FrameInputs, Seat, SeatSet};
 
 /// A power cut costs at most this many frames, and no record stands for more.
@@ -28,26 +29,27 @@ const RAW: u32 = 3;
 /// What writer and reader both know, at the same point of a block.
 struct History {
     inputs: FrameInputs,
-    last_toggled: [u32; Seat::COUNT],
+    last_toggled: [Packed; Seat::COUNT],
     input_bits: u32,
 }
 
 impl History {
     const fn new(seats: SeatSet, input_bits: u8) -> Self {
-        let inputs = FrameInputs { seats, packed: [0; Seat::COUNT] };
-        Self { inputs, last_toggled: [0; Seat::COUNT], input_bits: input_bits as u32 }
+        let inputs = FrameInputs { seats, packed: [Packed::ZERO; Seat::COUNT] };
+        Self { inputs, last_toggled: [Packed::ZERO; Seat::COUNT], input_bits: input_bits as u32 }
     }
 
     fn index_bits(&self) -> u32 {
         self.input_bits.next_power_of_two().ilog2()
     }
 
-    fn mask(&self) -> u32 {
-        u32::MAX >> (32 - self.input_bits)
+    #[inline(always)]
+    fn fit(&self, bits: Packed) -> Packed {
+        bits.truncated(self.input_bits as u8)
     }
 
-    fn toggle(&mut self, seat: Seat, toggled: u32) {
-        self.inputs.packed[seat.index()] ^= toggled;
+    fn toggle(&mut self, seat: Seat, toggled: Packed) {
+        self.inputs.packed[seat.index()] = self.inputs.packed[seat.index()] ^ toggled;
         self.last_toggled[seat.index()] = toggled;
     }
 }
@@ -98,8 +100,8 @@ impl Encoder {
         }
         for seat in inputs.seats.iter() {
             let before = self.history.inputs.packed[seat.index()];
-            match (inputs.packed[seat.index()] ^ before) & self.history.mask() {
-                0 => self.gap += 1,
+            match self.history.fit(inputs.packed[seat.index()] ^ before) {
+                Packed::ZERO => self.gap += 1,
                 toggled => self.put_change(seat, toggled),
             }
         }
@@ -108,21 +110,23 @@ impl Encoder {
     }
 
     #[inline(never)]
-    fn put_change(&mut self, seat: Seat, toggled: u32) {
+    fn put_change(&mut self, seat: Seat, toggled: Packed) {
         let (changes, index_bits) = (&mut self.changes, self.history.index_bits());
         changes.put_golomb(core::mem::take(&mut self.gap), GAP_ORDER);
         if toggled == self.history.last_toggled[seat.index()] {
             changes.put_unary(AS_LAST_TIME);
         } else if toggled.count_ones() == 1 {
             changes.put_unary(ONE_BIT);
-            changes.put_wide(toggled.ilog2(), index_bits);
+            changes.put_wide(toggled.highest(), index_bits);
         } else if toggled.count_ones() == 2 {
             changes.put_unary(TWO_BITS);
-            changes.put_wide(toggled.trailing_zeros(), index_bits);
-            changes.put_wide(toggled.ilog2(), index_bits);
+            changes.put_wide(toggled.lowest(), index_bits);
+            changes.put_wide(toggled.highest(), index_bits);
         } else {
             changes.put_unary(RAW);
-            changes.put_wide(toggled, self.history.input_bits);
+            for (index, width) in words(self.history.input_bits as u8) {
+                changes.put_wide(toggled.word(index), width.into());
+            }
         }
         self.history.toggle(seat, toggled);
     }
@@ -195,16 +199,23 @@ impl Decoder {
     fn take_change(&mut self, block: &[u8], seat: Seat) -> Option<()> {
         let mut bits = BitReader::resume(block, self.bits_left)?;
         let index_bits = self.history.index_bits();
+        let bit = |bits: &mut BitReader<'_>| {
+            let number = bits.take(index_bits).filter(|&it| it < self.history.input_bits)?;
+            Some(Packed::placed(1, number as u8))
+        };
         let toggled = match bits.take_unary()? {
-            ONE_BIT => 1 << bits.take(index_bits)?,
+            ONE_BIT => bit(&mut bits)?,
             AS_LAST_TIME => self.history.last_toggled[seat.index()],
-            TWO_BITS => 1 << bits.take(index_bits)? | 1 << bits.take(index_bits)?,
-            RAW => bits.take_wide(self.history.input_bits)?,
+            TWO_BITS => bit(&mut bits)? | bit(&mut bits)?,
+            RAW => words(self.history.input_bits as u8)
+                .try_fold(Packed::ZERO, |raw, (index, width)| {
+                    Some(raw.with_word(index, bits.take_wide(width.into())?))
+                })?,
             _ => return None,
         };
         self.gap = bits.take_golomb(GAP_ORDER)?;
         self.bits_left = bits.left();
         self.history.toggle(seat, toggled);
-        (toggled & !self.history.mask() == 0).then_some(())
+        Some(())
     }
 }

@@ -52,6 +52,10 @@ pub enum Entry<'a> {
 }
 
 /// What the bytes in the reader's buffer are being decoded as.
+#[cfg_attr(
+    feature = "wide-inputs",
+    expect(clippy::large_enum_variant, reason = "there is no heap")
+)]
 enum Block {
     Inputs(inputs::Decoder),
     Views(views::Decoder),

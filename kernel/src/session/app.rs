@@ -6,6 +6,7 @@ use crate::described::{Description, Facts, Origin, description_of};
 use crate::engine::{App, Final, Pass, Place, Run};
 use crate::input::{packed, unpacked};
 use crate::message::{Delivery, Outbox};
+use crate::packed::Packed;
 use crate::tracked::settle;
 use crate::{
     Checksum, Confirmed, Digest, Event, Frame, FrameInputs, Frontend, Game, Loaded, Prompt, Seat,
@@ -135,12 +136,12 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         }
     }
 
-    fn run(&mut self, run: &Run, inputs: &mut [u32]) -> Digest {
+    fn run(&mut self, run: &Run, inputs: &mut [Packed]) -> Digest {
         let Run { frame, seats, guessed, pass, row, before } = *run;
         let Slot::Filled(state) = &mut *self.game.states.live else { return Digest::default() };
         for seat in guessed.iter() {
             let last = unpacked::<G>(inputs[before + seat.index()]);
-            inputs[row + seat.index()] = packed(state.predict(seat, last));
+            inputs[row + seat.index()] = packed::<G>(state.predict(seat, last));
         }
         let mut step = Step::from_row(frame, seats, &inputs[row..], self.game.assets);
         if let (Some(previous), Pass::First | Pass::Last) = (&mut self.game.previous, pass) {
@@ -214,12 +215,15 @@ impl<G: Game, F: Frontend<G> + ?Sized> App for Bound<'_, '_, G, F> {
         }
     }
 
-    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<u32> {
+    fn input(&mut self, seat: Seat, frame: Frame, span: u8, staleness: u8) -> Option<Packed> {
         let state = self.game.states.live.get()?;
         let input = self.frontend.input(&Prompt { seat, frame, span, state, staleness })?;
         let lane = Facts::or_of::<G>(description_of(state)).lane;
         let outbox = outbox(self.frontend).filter(|_| lane.symbol_bits() > 0);
-        Some(lane.fit(packed(input)) | outbox.map_or(0, |it| it.take_bits(lane, seat, frame)))
+        Some(
+            lane.fit(packed::<G>(input))
+                | outbox.map_or(Packed::ZERO, |it| it.take_bits(lane, seat, frame)),
+        )
     }
 
     fn event(&mut self, event: Event) {

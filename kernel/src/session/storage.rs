@@ -4,6 +4,7 @@ use super::effects::EffectSlot;
 use crate::engine::Rings;
 use crate::link::Link;
 use crate::node::{Memory, Peer};
+use crate::packed::Packed;
 use crate::settings::Capacity;
 use crate::{Checksum, Game, MAX_EFFECTS_PER_FRAME, SeatSet};
 
@@ -86,7 +87,7 @@ pub struct Storage<
     // Under half the history is ever unconfirmed, so in these two, two rows serve one frame.
     effects: [[EffectSlot<G::Effect>; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
     digests: [[u8; 2]; HISTORY],
-    inputs: [[u32; SEATS]; HISTORY],
+    inputs: [[Packed; SEATS]; HISTORY],
     chain: [Checksum; HISTORY],
     seats: [SeatSet; HISTORY],
     peers: [Peer; CABINETS],
@@ -143,7 +144,7 @@ impl<
             snapshots: [const { Slot::NEW }; SNAPSHOTS],
             snapshot_gaps: [0; SNAPSHOTS],
             effects: [[EffectSlot::Empty; MAX_EFFECTS_PER_FRAME / 2]; HISTORY],
-            inputs: [[0; SEATS]; HISTORY],
+            inputs: [[Packed::ZERO; SEATS]; HISTORY],
             digests: [[0; 2]; HISTORY],
             chain: [Checksum::from_bits(0); HISTORY],
             seats: [SeatSet::EMPTY; HISTORY],

@@ -4,7 +4,8 @@ use super::Stream;
 use crate::Frame;
 use crate::bits::{BitReader, BitWriter};
 use crate::engine::{Columns, Engine, Inputs};
-use crate::wire::steady::{ChangeCode, MAX_RUN_LEN};
+use crate::packed::Packed;
+use crate::wire::steady::ChangeCode;
 use crate::wire::tag::Tagger;
 
 /// Codes the inputs after `base` and up to `last`, as far as they fit. Returns the last frame coded
@@ -18,7 +19,7 @@ pub(crate) fn write_inputs(
     out: &mut [u8],
 ) -> (Frame, u32) {
     let (mut writer, mut frame) = (BitWriter::new(out), base);
-    while writer.room() > 8 * (MAX_RUN_LEN + Tagger::MAX_LEN) {
+    while writer.room() > 8 * (code.max_run_len(columns.iter().len()) + Tagger::MAX_LEN) {
         let held = columns.iter().fold(last, |last, column| inputs.held_until(column, frame, last));
         writer.put_wide(0, held.since(frame) as u32);
         if held == last {
@@ -46,9 +47,9 @@ pub(super) fn write_changes(
     for column in columns.iter() {
         let toggled = inputs.toggled(frame, column);
         if columns.are_several() {
-            put((toggled != 0).into(), 1);
+            put((toggled != Packed::ZERO).into(), 1);
         }
-        if toggled != 0 {
+        if toggled != Packed::ZERO {
             code.write(toggled, put);
         }
     }
@@ -91,7 +92,7 @@ impl Stream {
                 self.lengths.push_change(bits as u32);
                 position += bits;
             } else {
-                self.columns.iter().for_each(|column| engine.correct(frame, column, 0));
+                self.columns.iter().for_each(|column| engine.correct(frame, column, Packed::ZERO));
                 self.lengths.push_held();
             }
             self.have = frame;
@@ -126,7 +127,7 @@ impl Stream {
         let left = reader.left();
         for column in self.columns.iter() {
             let changed = !self.columns.are_several() || reader.flag()?;
-            let toggled = if changed { code.read(&mut reader)? } else { 0 };
+            let toggled = if changed { code.read(&mut reader)? } else { Packed::ZERO };
             if let Some(engine) = &mut engine {
                 if code.is_move(toggled) {
                     engine.note_move();

@@ -102,13 +102,14 @@ mod tests {
     use super::*;
     use crate::SeatSet;
     use crate::engine::tests::with_engine;
+    use crate::packed::Packed;
     use crate::wire::steady::ChangeCode;
 
     const CODE: ChangeCode = ChangeCode::new(16);
     const ORIGIN: Frame = Frame::new(u32::MAX - 5);
 
-    fn input(ahead: u32, column: usize) -> u32 {
-        [[0, 4, 4, 0xbeef], [0, 0, 1, 1]][column][ahead as usize / 2 % 4]
+    fn input(ahead: u32, column: usize) -> Packed {
+        Packed::new([[0, 4, 4, 0xbeef], [0, 0, 1, 1]][column][ahead as usize / 2 % 4])
     }
 
     /// The inputs of these seats for the frames after `base` and up to `last`, counted from the origin.

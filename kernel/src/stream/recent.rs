@@ -4,6 +4,7 @@
 use super::coding::write_changes;
 use crate::Frame;
 use crate::engine::{Columns, Inputs};
+use crate::packed::Packed;
 use crate::wire::steady::ChangeCode;
 
 /// How long the codes of the last frames are. That of a frame without a change is one bit.
@@ -74,7 +75,7 @@ impl RecentCode {
     ) {
         while frame != last {
             frame = frame + 1;
-            if columns.iter().all(|column| inputs.toggled(frame, column) == 0) {
+            if columns.iter().all(|column| inputs.toggled(frame, column) == Packed::ZERO) {
                 self.push_held();
                 continue;
             }
@@ -111,7 +112,8 @@ mod tests {
             for frame in (1..500).map(Frame::new) {
                 for column in columns.iter() {
                     let toggled = [1 << (rng.next_u32() % 32), 0b1001, rng.next_u32()];
-                    let toggled = toggled.get(rng.next_u32() as usize % 30).unwrap_or(&0);
+                    let toggled =
+                        Packed::new(*toggled.get(rng.next_u32() as usize % 30).unwrap_or(&0));
                     engine.set_input(
                         frame,
                         column,

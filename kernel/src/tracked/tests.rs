@@ -68,7 +68,8 @@ fn undoing_and_looking_back_give_what_copies_do() {
 
 #[test]
 fn what_cannot_be_undone_is_refused_and_changes_nothing() {
-    let ways: [(fn(&mut Small), bool); 5] = [
+    type Write = fn(&mut Small);
+    let ways: [(Write, bool); 5] = [
         (|state| state.memory[..2048].fill(1), true),
         (|state| state.memory[..2049].fill(1), false),
         (|state| state.memory = rebuilt(&(0, vec![1; 3072])).memory, false),

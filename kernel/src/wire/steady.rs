@@ -1,13 +1,11 @@
 //! The datagram of steady play, and the coding of inputs as changes.
 
 use crate::bits::BitReader;
+use crate::packed::{Packed, is_wide, words};
 use crate::{Cabinet, Checksum, Frame};
 
 /// The bytes before the inputs.
 pub(crate) const HEADER_LEN: usize = 9;
-/// The most that one cabinet's unchanged frames and the change after them can take. Inputs that
-/// leave room for a message are narrow enough to make up for its longer code.
-pub(crate) const MAX_RUN_LEN: usize = 16 + 36;
 const NO_CHECKSUM: u32 = 63;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +71,8 @@ impl Header {
 /// Codes the change of one seat's input: the numbers of the toggled bits, or all bits if that is
 /// shorter, as it is for an analog stick. All bits as zeros announce a change that reaches into the
 /// bits of a message, which thus cost nothing at other times.
+///
+/// Over 32 bits are coded word by word: a flag, and if that word changed, the same as for an input.
 #[derive(Clone, Copy)]
 pub(crate) struct ChangeCode {
     input_bits: u8,
@@ -95,15 +95,44 @@ impl ChangeCode {
         self.seat_bits
     }
 
+    /// The most bytes that a cabinet's unchanged frames and the change after them can take. One word
+    /// that leaves room for a message is narrow enough to make up for its longer code.
+    #[inline(always)]
+    pub fn max_run_len(self, seats: usize) -> usize {
+        let wide_seat = (usize::from(self.seat_bits) + 12).div_ceil(8);
+        16 + if is_wide(self.seat_bits) { seats * wide_seat } else { 36 }
+    }
+
     /// Whether a player did something, apart from any message.
     #[inline(always)]
-    pub fn is_move(self, toggled: u32) -> bool {
-        toggled << (32 - self.input_bits) != 0
+    pub fn is_move(self, toggled: Packed) -> bool {
+        match is_wide(self.input_bits) {
+            true => toggled.truncated(self.input_bits) != Packed::ZERO,
+            false => toggled.low << (32 - self.input_bits) != 0,
+        }
     }
 
     /// `toggled` is not zero. `put` takes a value and its number of bits, 1 to 32.
     #[inline(always)]
-    pub fn write(self, toggled: u32, put: &mut impl FnMut(u32, u32)) {
+    pub fn write(self, toggled: Packed, put: &mut impl FnMut(u32, u32)) {
+        match is_wide(self.seat_bits) {
+            true => self.write_wide(toggled, put),
+            false => self.write_word(toggled.low, put),
+        }
+    }
+
+    fn write_wide(self, toggled: Packed, put: &mut impl FnMut(u32, u32)) {
+        for (index, width) in words(self.seat_bits) {
+            let word = toggled.word(index);
+            put((word != 0).into(), 1);
+            if word != 0 {
+                Self::new(width).write_word(word, put);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_word(self, toggled: u32, put: &mut impl FnMut(u32, u32)) {
         let (whole, code, bits) = if toggled >> (self.input_bits - 1) > 1 {
             // The flag for all bits, and all zeros but the last, which follows in a flag's place.
             put(1, self.input_bits.into());
@@ -130,7 +159,22 @@ impl ChangeCode {
     }
 
     #[inline(always)]
-    pub fn read(self, from: &mut BitReader<'_>) -> Option<u32> {
+    pub fn read(self, from: &mut BitReader<'_>) -> Option<Packed> {
+        match is_wide(self.seat_bits) {
+            true => self.read_wide(from),
+            false => self.read_word(from).map(Packed::new),
+        }
+    }
+
+    fn read_wide(self, from: &mut BitReader<'_>) -> Option<Packed> {
+        words(self.seat_bits).try_fold(Packed::ZERO, |toggled, (index, width)| {
+            let word = if from.flag()? { Self::new(width).read_word(from)? } else { 0 };
+            Some(toggled.with_word(index, word))
+        })
+    }
+
+    #[inline(always)]
+    fn read_word(self, from: &mut BitReader<'_>) -> Option<u32> {
         let bits = u32::from(self.input_bits);
         if from.flag()? {
             return match from.take_wide(bits)? {
@@ -157,16 +201,19 @@ mod tests {
     #[test]
     fn changes_of_every_width_come_back_and_fit_their_bound() {
         let mut rng = crate::math::Rng::new(1);
-        for bits in 1..=32 {
-            let code = ChangeCode::new(bits);
+        for bits in 1..=Packed::MAX_BITS {
+            let code = ChangeCode::new(bits.min(128)).with_seat_bits(bits);
             for round in 0..200 {
-                let sparse = (0..round % 4).fold(rng.next_u32(), |word, _| word & rng.next_u32());
-                let toggled = (sparse & u32::MAX >> (32 - bits)).max(1);
-                let mut buffer = [0; 8];
+                let mut sparse =
+                    || (0..round % 7).fold(rng.next_u32(), |it, _| it & rng.next_u32());
+                let toggled = Packed { low: sparse().max(1), high: [(); _].map(|()| sparse()) };
+                let toggled = toggled.truncated(bits) | Packed::placed(1, round % bits);
+                let mut buffer = [0; 20];
                 let mut writer = BitWriter::new(&mut buffer[..]);
                 code.write(toggled, &mut |value, bits| writer.put_wide(value, bits));
                 let len = writer.finish().div_ceil(8) as usize;
-                assert!(len <= usize::from(bits + 1).div_ceil(8));
+                let flags = if is_wide(bits) { 2 * bits.div_ceil(32) } else { 1 };
+                assert!(len <= usize::from(bits + flags).div_ceil(8));
                 assert_eq!(code.read(&mut BitReader::new(&buffer[..len])), Some(toggled));
             }
         }
@@ -176,7 +223,7 @@ mod tests {
     fn room_for_messages_changes_no_other_code() {
         let written = |code: ChangeCode, toggled| {
             let mut writer = BitWriter::new([0; 8]);
-            code.write(toggled, &mut |value, bits| writer.put_wide(value, bits));
+            code.write(Packed::new(toggled), &mut |value, bits| writer.put_wide(value, bits));
             heapless::Vec::<u8, 8>::from_slice(writer.bytes()).unwrap()
         };
         let (plain, roomy) = (ChangeCode::new(15), ChangeCode::new(15).with_seat_bits(24));
@@ -184,7 +231,20 @@ mod tests {
             assert_eq!(written(roomy, toggled), written(plain, toggled));
         }
         assert_eq!(written(roomy, 0xab_8001)[..], [1, 0, 1, 0x80, 0xab]);
-        assert_eq!(roomy.read(&mut BitReader::new(&[1, 0, 1, 0x80, 0xab])), Some(0xab_8001));
+        assert_eq!(
+            roomy.read(&mut BitReader::new(&[1, 0, 1, 0x80, 0xab])),
+            Some(Packed::new(0xab_8001))
+        );
+    }
+
+    #[test]
+    #[cfg(feature = "wide-inputs")]
+    fn a_wide_change_has_fixed_bytes() {
+        let mut writer = BitWriter::new([0; 8]);
+        let toggled = Packed::from_u128(1 << 37 | 0xab << 64);
+        ChangeCode::new(72).write(toggled, &mut |value, bits| writer.put_wide(value, bits));
+        // Words: none, bit 5, all eight bits.
+        assert_eq!(writer.bytes(), [0b0101_0010, 0b0101_1110, 0b101]);
     }
 
     #[test]

@@ -1,13 +1,17 @@
 //! The bodies of the control messages that need lent memory: state transfer and evidence.
 
-use super::body::{Later, field_as, fields};
+use super::Reject;
+use super::body::{self, Later, Writer, field_as, fields};
 use crate::membership::Pause;
+use crate::packed::{Packed, word_count};
 use crate::salt::Salt;
-use crate::{CabinetSet, Checksum, Digest, Frame, FrameInputs, SeatSet};
+use crate::{CabinetSet, Checksum, Digest, Frame, FrameInputs, Seat, SeatSet};
 
 field_as!(Checksum as u32, Checksum::bits, Checksum::from_bits);
 field_as!(Digest as u32, Digest::bits, Digest::from_bits);
 field_as!(SeatSet as u8, SeatSet::bits, SeatSet::from_bits);
+// Only the low word. Any others follow the header of an image.
+field_as!(Packed as u32, |packed: Packed| packed.low, Packed::new);
 fields!(FrameInputs: seats, packed);
 
 /// Asks for chunks of a blob.
@@ -68,7 +72,31 @@ pub(crate) struct ImageHeader {
 fields!(ImageHeader: frame, checksum, digest, inputs);
 
 impl ImageHeader {
-    pub const MAX_LEN: usize = 56;
+    /// In a game with so many bits a seat.
+    pub const fn max_len(seat_bits: u8) -> usize {
+        56 + 5 * Seat::COUNT * (word_count(seat_bits) - 1)
+    }
+
+    #[inline]
+    pub fn write(&self, seat_bits: u8, to: &mut Writer<'_>) {
+        to.put(self);
+        (1..word_count(seat_bits))
+            .for_each(|index| to.put(&self.inputs.packed.map(|it| it.word(index))));
+    }
+
+    /// Also returns the bytes after it.
+    #[inline]
+    pub fn read(seat_bits: u8, bytes: &[u8]) -> Result<(Self, &[u8]), Reject> {
+        let (mut header, mut rest) = body::parse::<Self>(bytes)?;
+        for index in 1..word_count(seat_bits) {
+            let words: [u32; Seat::COUNT];
+            (words, rest) = body::parse(rest)?;
+            for (packed, word) in header.inputs.packed.iter_mut().zip(words) {
+                *packed = packed.with_word(index, word).truncated(seat_bits);
+            }
+        }
+        Ok((header, rest))
+    }
 }
 
 pub(crate) struct WantFrames {
