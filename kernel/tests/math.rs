@@ -2,7 +2,7 @@
 
 use serde_test::Token;
 use std::f64::consts::TAU;
-use tickstep::math::{Angle, Axis, Fx, Rng, Vec2};
+use tickstep::math::{Angle, Axis, Fx, Rng, Vec2, WideFx};
 use tickstep::{Checksum, Digest, Input};
 
 const STEPS: f64 = 65_536.0;
@@ -92,12 +92,14 @@ fn every_sine_and_cosine_is_within_a_step_and_symmetric() {
 }
 
 #[test]
-fn atan2_is_within_a_step_and_symmetric() {
-    let every_slope = (0..=65_536).map(|bits| (Fx::from_bits(bits), Fx::ONE));
-    for (y, x) in pairs().chain(every_slope) {
+fn atan2_is_within_its_bound_and_symmetric() {
+    // A slope is rounded down to 16 bits, so the worst ones are at either end of such a step.
+    let ends = (0..=65_536).flat_map(|step| [step << 14, (step << 14) - 1]);
+    let every_slope = ends.map(|bits| (Fx::from_bits(bits), Fx::from_bits(1 << 30)));
+    for (y, x) in pairs().chain(every_slope).chain([(Fx::from_int(284), Fx::from_int(273))]) {
         let angle = Angle::atan2(y, x);
         let error = (radians(angle) - steps(y).atan2(steps(x))).rem_euclid(TAU);
-        assert!(error.min(TAU - error) < TAU / STEPS, "{y} / {x}");
+        assert!(error.min(TAU - error) < 1.1 * TAU / STEPS, "{y} / {x}");
         if x != Fx::MIN && x != Fx::ZERO {
             assert_eq!(Angle::atan2(y, -x), Angle::HALF - angle);
         }
@@ -119,6 +121,80 @@ fn vector_products_keep_their_bounds() {
         let dot = (x * steps(unit.x) + y * steps(unit.y)) / STEPS;
         assert!((steps(vector.dot(unit)) - dot).abs() < 2.0);
     }
+}
+
+/// Pairs of vectors, whose parts have every magnitude.
+fn vector_pairs() -> impl Iterator<Item = (Vec2, Vec2)> {
+    let vectors = || pairs().map(|(x, y)| Vec2::new(x, y));
+    let edges = vectors().take(81).flat_map(move |a| vectors().take(81).map(move |b| (a, b)));
+    edges.chain(vectors().zip(vectors().skip(1)).take(50_000))
+}
+
+#[test]
+fn wide_products_and_distance_tests_are_exact() {
+    let wide = |bits: i128| WideFx::from_bits(bits.min(i64::MAX.into()) as i64);
+    for (a, b) in vector_pairs() {
+        let [ax, ay, bx, by] = [a.x, a.y, b.x, b.y].map(|part| i128::from(part.bits()));
+        assert_eq!(
+            (a.wide_dot(b), a.wide_cross(b)),
+            (wide(ax * bx + ay * by), wide(ax * by - ay * bx))
+        );
+        assert_eq!((a.x.wide_mul(b.x).to_fx(), WideFx::from(a.x).to_fx()), (a.x * b.x, a.x));
+        assert_eq!(a.length_squared().sqrt(), a.length());
+        let square = (ax - bx).pow(2) + (ay - by).pow(2);
+        let distance = a.distance(b);
+        assert_eq!(distance, saturated(square.isqrt() as i64));
+        for radius in [distance, distance + Fx::from_bits(1), b.x] {
+            let reach = i128::from(radius.bits());
+            assert_eq!(a.is_within(b, radius), reach >= 0 && square <= reach * reach);
+        }
+        let quotient = (ax * ay).checked_div(bx).unwrap_or((ax * ay).signum() << 40);
+        assert_eq!(a.x.mul_div(a.y, b.x), saturated(quotient as i64));
+    }
+    assert!(!Vec2::ZERO.is_within(Vec2::from_ints(5000, 0), Fx::from_int(190)));
+}
+
+#[test]
+fn a_vector_of_any_size_takes_any_length() {
+    for (vector, Vec2 { x: length, .. }) in vector_pairs() {
+        let own = steps(vector.x).hypot(steps(vector.y)).max(1.0);
+        for (result, length) in
+            [(vector.with_length(length), length), (vector.normalized(), Fx::ONE)]
+        {
+            let bound = 2.0 + steps(length).abs() / STEPS / 8192.0;
+            assert!((steps(result.x) - steps(vector.x) / own * steps(length)).abs() < bound);
+            assert!((steps(result.y) - steps(vector.y) / own * steps(length)).abs() < bound);
+        }
+        if vector.x != Fx::MIN && vector.y != Fx::MIN {
+            assert_eq!((-vector).normalized(), -vector.normalized());
+        }
+    }
+    let (at, int) = (Vec2::from_ints, Fx::from_int);
+    assert_eq!(
+        [10, 5, 4, -1].map(|most| at(0, -5).limited(int(most))),
+        [-5, -5, -4, 0].map(|y| at(0, y))
+    );
+    let steps = [-1, 5, 10, 11].map(|step| at(1, 1).toward(at(7, 9), int(step)));
+    assert_eq!(steps, [at(1, 1), at(4, 5), at(7, 9), at(7, 9)]);
+}
+
+#[test]
+fn interpolation_meets_both_ends_and_never_overshoots() {
+    for (Vec2 { x: from, y: goal }, Vec2 { x: part, .. }) in vector_pairs() {
+        assert_eq!([Fx::ZERO, Fx::ONE].map(|part| from.lerp(goal, part)), [from, goal]);
+        let ideal = steps(from) + (steps(goal) - steps(from)) * steps(part) / STEPS;
+        let ideal = ideal.clamp(steps(Fx::MIN), steps(Fx::MAX));
+        assert!((steps(from.lerp(goal, part)) - ideal).abs() < 1.0);
+        let most = steps(part).max(0.0);
+        let moved = steps(from) + (steps(goal) - steps(from)).clamp(-most, most);
+        assert_eq!(steps(from.toward(goal, part)), moved);
+    }
+    let (degrees, half) = (Angle::from_degrees, Fx::from_ratio(1, 2));
+    assert_eq!(degrees(315).lerp(degrees(135), half), degrees(225));
+    assert_eq!(degrees(315).lerp(degrees(45), half), Angle::ZERO);
+    let turned = [45, 90, 270].map(|step| degrees(45).toward(degrees(315), degrees(step)));
+    assert_eq!(turned, [0, 315, 315].map(degrees));
+    assert_eq!(Vec2::ZERO.lerp(Vec2::from_ints(4, -2), half), Vec2::from_ints(2, -1));
 }
 
 #[test]
@@ -178,4 +254,9 @@ fn golden_values() {
         chain((0..1000).map(|n| (rng.below(n), rng.chance(n, 1000), rng.fraction()))),
     ];
     assert_eq!(chains, [0x299e_aa21, 0xf439_7c04, 0xb20e_2bd5, 0xb0fe_e37c, 0xd5ee_35c4]);
+    let lengths = chain(vector_pairs().map(|(a, b)| (a.with_length(b.x), a.toward(b, b.y))));
+    assert_eq!(
+        (lengths, chain(vector_pairs().map(|(a, b)| a.lerp(b, b.x)))),
+        (0xc460_ad7d, 0x686f_ed50)
+    );
 }

@@ -57,8 +57,8 @@ impl Angle {
         Self(self.0.wrapping_add(Self::QUARTER.0)).sin()
     }
 
-    /// The direction of the point (`x`, `y`), within one 65,536th of a turn (0.0055°), and exact
-    /// on the axes and diagonals. That of the origin is zero.
+    /// The direction of the point (`x`, `y`), within 1.1 steps of a 65,536th of a turn (0.006°), and
+    /// exact on the axes and diagonals. That of the origin is zero.
     pub const fn atan2(y: Fx, x: Fx) -> Self {
         let (rise, run) = (y.bits().unsigned_abs(), x.bits().unsigned_abs());
         let mut bits = if rise <= run {
@@ -70,6 +70,32 @@ impl Angle {
             bits = Self::HALF.0 - bits;
         }
         Self(if y.bits() < 0 { bits.wrapping_neg() } else { bits })
+    }
+
+    /// The angle that is the share `part` of the shorter way to `goal`, rounded toward this one.
+    /// Half a turn goes backward.
+    #[inline]
+    #[must_use]
+    pub const fn lerp(self, goal: Self, part: Fx) -> Self {
+        let turn = self.way_to(goal) as i64 * part.bits() as i64 / (1 << 16);
+        Self(self.0.wrapping_add(turn as u16))
+    }
+
+    /// This angle turned the shorter way to `goal` by at most `step`, and not past it. Half a turn
+    /// goes backward.
+    #[inline]
+    #[must_use]
+    pub const fn toward(self, goal: Self, step: Self) -> Self {
+        match self.way_to(goal) {
+            way if way.unsigned_abs() <= step.0 => goal,
+            ..0 => Self(self.0.wrapping_sub(step.0)),
+            _ => Self(self.0.wrapping_add(step.0)),
+        }
+    }
+
+    #[inline]
+    const fn way_to(self, goal: Self) -> i16 {
+        goal.0.wrapping_sub(self.0) as i16
     }
 }
 

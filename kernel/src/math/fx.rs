@@ -1,7 +1,7 @@
 //! The fixed-point number.
 
-use super::decimal;
 use super::root::root;
+use super::{WideFx, decimal};
 use core::fmt;
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 use serde::{Deserialize, Serialize};
@@ -87,6 +87,52 @@ impl Fx {
     #[must_use]
     pub const fn sqrt(self) -> Self {
         if self.0 <= 0 { Self::ZERO } else { Self(root((self.0 as u64) << 16) as i32) }
+    }
+
+    /// The exact product.
+    #[inline]
+    pub const fn wide_mul(self, other: Self) -> WideFx {
+        WideFx::from_bits(self.0 as i64 * other.0 as i64)
+    }
+
+    /// `self * factor / divisor`, rounded and saturated only at the end.
+    #[must_use]
+    pub const fn mul_div(self, factor: Self, divisor: Self) -> Self {
+        let product = self.wide_mul(factor).bits();
+        Self::saturated(match product.checked_div(divisor.0 as i64) {
+            Some(quotient) => quotient,
+            None => product.saturating_mul(i64::MAX),
+        })
+    }
+
+    /// The number that is the share `part` of the way to `goal`, rounded toward this one. It is exact
+    /// at 0 and 1, goes on beyond them, and saturates only at the end.
+    #[inline]
+    #[must_use]
+    pub const fn lerp(self, goal: Self, part: Self) -> Self {
+        Self::saturated(self.0 as i64 + (goal.0 as i64 - self.0 as i64) * part.0 as i64 / (1 << 16))
+    }
+
+    /// This number moved toward `goal` by at most `step`, and not past it. A negative step is none.
+    #[inline]
+    #[must_use]
+    pub const fn toward(self, goal: Self, step: Self) -> Self {
+        if step.0 <= 0 {
+            self
+        } else if goal.0.abs_diff(self.0) <= step.0 as u32 {
+            goal
+        } else {
+            Self(if goal.0 > self.0 { self.0 + step.0 } else { self.0 - step.0 })
+        }
+    }
+
+    #[inline]
+    pub(super) const fn saturated(bits: i64) -> Self {
+        match (bits as i32 as i64 == bits, bits < 0) {
+            (true, _) => Self(bits as i32),
+            (false, true) => Self::MIN,
+            (false, false) => Self::MAX,
+        }
     }
 
     #[inline]

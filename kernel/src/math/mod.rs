@@ -17,9 +17,11 @@ mod fx;
 mod rng;
 mod root;
 mod vec2;
+mod wide;
 
 pub use angle::Angle;
 pub use axis::Axis;
 pub use fx::Fx;
 pub use rng::Rng;
 pub use vec2::Vec2;
+pub use wide::WideFx;

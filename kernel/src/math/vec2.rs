@@ -2,7 +2,7 @@
 
 use super::fx::assign_ops;
 use super::root::root;
-use super::{Angle, Fx};
+use super::{Angle, Fx, WideFx};
 use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 use serde::{Deserialize, Serialize};
 
@@ -54,10 +54,84 @@ impl Vec2 {
         Fx::signed(root(x * x + y * y), false)
     }
 
-    /// The dot product, within two steps unless a term saturates.
+    /// The dot product, within two steps unless a term saturates, as one can from a length of 181.
+    /// [`wide_dot`](Self::wide_dot) is exact.
     #[inline]
     pub fn dot(self, other: Self) -> Fx {
         self.x * other.x + self.y * other.y
+    }
+
+    /// The exact dot product.
+    #[inline]
+    pub fn wide_dot(self, other: Self) -> WideFx {
+        self.x.wide_mul(other.x) + self.y.wide_mul(other.y)
+    }
+
+    /// The exact cross product. It is positive if `other` has the greater angle, by under half a turn.
+    #[inline]
+    pub fn wide_cross(self, other: Self) -> WideFx {
+        self.x.wide_mul(other.y) - self.y.wide_mul(other.x)
+    }
+
+    /// The exact square of its length, for comparing lengths without a root.
+    #[inline]
+    pub fn length_squared(self) -> WideFx {
+        self.wide_dot(self)
+    }
+
+    /// How far away `other` is, rounded down by less than one step, and saturated.
+    pub fn distance(self, other: Self) -> Fx {
+        (other - self).length()
+    }
+
+    /// Whether `other` is at most `radius` away. It is exact for all values, and takes no root.
+    #[inline]
+    pub const fn is_within(self, other: Self, radius: Fx) -> bool {
+        let x = self.x.bits().abs_diff(other.x.bits()) as i64;
+        let y = self.y.bits().abs_diff(other.y.bits()) as i64;
+        let radius = radius.bits() as i64;
+        x <= radius && y <= radius && x * x + y * y <= radius * radius
+    }
+
+    /// The vector of length 1 in its direction, each part within two steps. Zero stays zero.
+    #[must_use]
+    pub const fn normalized(self) -> Self {
+        self.with_length(Fx::ONE)
+    }
+
+    /// The vector of this length in its direction, however short or long it is itself. Each part is
+    /// within 2 + |`length`| / 8,192 steps. Zero stays zero, and a negative length turns it round.
+    #[must_use]
+    pub const fn with_length(self, length: Fx) -> Self {
+        // The longer part gets 30 bits, so that the root has as many and still fits.
+        let zeros = (self.x.bits().unsigned_abs() | self.y.bits().unsigned_abs()).leading_zeros();
+        let x = Fx::saturated(((self.x.bits() as i64) << zeros) / 4);
+        let y = Fx::saturated(((self.y.bits() as i64) << zeros) / 4);
+        let own = Self::new(x, y).length();
+        Self::new(x.mul_div(length, own), y.mul_div(length, own))
+    }
+
+    /// This vector, [shortened](Self::with_length) to `most` if it is longer. A negative `most` gives zero.
+    #[must_use]
+    pub fn limited(self, most: Fx) -> Self {
+        if Self::ZERO.is_within(self, most) { self } else { self.with_length(most.max(Fx::ZERO)) }
+    }
+
+    /// [`Fx::lerp`] of each part.
+    #[inline]
+    #[must_use]
+    pub const fn lerp(self, goal: Self, part: Fx) -> Self {
+        Self::new(self.x.lerp(goal.x, part), self.y.lerp(goal.y, part))
+    }
+
+    /// This point moved straight toward `goal` by `step`, or onto it if it is that near. A negative
+    /// step is none. The direction is off if they are over 32,767 apart along an axis.
+    #[must_use]
+    pub fn toward(self, goal: Self, step: Fx) -> Self {
+        if self.is_within(goal, step) {
+            return goal;
+        }
+        self + (goal - self).with_length(step.max(Fx::ZERO))
     }
 
     /// This vector turned by `angle`. Short of saturation, each part is within 2 + |x| + |y| steps.
