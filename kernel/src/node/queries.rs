@@ -6,7 +6,7 @@ use crate::pace::{Delays, FRAME, Moment};
 use crate::settings::Settings;
 use crate::wire::Reject;
 use crate::{
-    Cabinet, CabinetSet, Frame, Instant, LinkStats, OtherMatch, Seat, Stats, Status, audit,
+    Cabinet, CabinetSet, Frame, Instant, LinkStats, OtherMatch, Seat, SeatSet, Stats, Status, audit,
 };
 use core::time::Duration;
 
@@ -133,6 +133,15 @@ impl<'a> Node<'a> {
 
     pub fn round_trip_frames(&self, cabinet: Cabinet) -> i32 {
         self.core.peers.get(cabinet).stream.timing().round_trip() / FRAME
+    }
+
+    /// The seats of the present frame or a later one, and those of them whose input for it is here.
+    /// Outside a match they are the seats of the last frame.
+    pub fn seating(&self, frame: Frame) -> (SeatSet, SeatSet) {
+        match self.playing() {
+            Some(playing) => playing.seating(&self.core, frame),
+            None => (self.engine().chain().seats(self.engine().confirmed()), SeatSet::EMPTY),
+        }
     }
 
     pub fn guessed_frames(&self, seat: Seat) -> u8 {

@@ -1,5 +1,6 @@
 //! A cabinet's session: the public face of the kernel.
 
+mod ahead;
 mod app;
 mod config;
 mod described;

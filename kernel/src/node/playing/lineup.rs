@@ -36,6 +36,15 @@ impl Match {
             },
         )
     }
+
+    /// The seats of `frame`, and those of them whose input for it is here.
+    pub(in crate::node) fn seating(&self, core: &Core<'_>, frame: Frame) -> (SeatSet, SeatSet) {
+        let (own, layout) = (core.settings.cabinet, &core.settings.layout);
+        let have = |it| if it == own { self.sampler.head() } else { core.peers[it].stream.have() };
+        let late = self.roster().others().with(own).iter().filter(|&it| frame.is_after(have(it)));
+        let present = self.roster().seats_at(frame, layout);
+        (present, present - layout.seats_of(late.collect()))
+    }
 }
 
 impl Lineup<'_, '_> {
