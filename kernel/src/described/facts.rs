@@ -45,6 +45,8 @@ pub struct Facts<'a> {
     pub tick_rate: TickRate,
     pub min_cabinets: u8,
     pub max_state_bytes: usize,
+    /// How many frames a tracked state can undo; `None` for a plain one.
+    pub undo_frames: Option<u8>,
     pub(crate) lane: Lane,
 }
 
@@ -78,6 +80,10 @@ impl<'a> Facts<'a> {
             tick_rate: G::TICK_RATE,
             min_cabinets: G::MIN_CABINETS,
             max_state_bytes: G::MAX_STATE_BYTES,
+            undo_frames: match G::TRACKING {
+                Some(tracking) => Some(tracking.window()),
+                None => None,
+            },
             lane: Lane::of::<G>(),
         }
     }

@@ -16,7 +16,7 @@
 //! }
 //!
 //! impl Machine for Console {
-//!     fn start(&mut self, _: &Start) {
+//!     fn start(&mut self, _: &Start, _: &mut [u8]) {
 //!         self.ram.fill(0);
 //!     }
 //!
@@ -56,6 +56,7 @@
 
 mod description;
 mod facts;
+mod parts;
 mod state;
 mod step;
 #[cfg(test)]
@@ -77,8 +78,9 @@ use crate::{Seat, Start};
 /// save as equal bytes on every cabinet: no padding, pointers or leftovers. It is loaded for a
 /// rollback, and to take over another cabinet's state, perhaps without ever having been started.
 pub trait Machine: 'static {
-    /// Goes to the state before the first frame, from any state.
-    fn start(&mut self, start: &Start<'_>);
+    /// Goes to the state before the first frame, from any state. `memory` is the
+    /// [tracked one](Description::with_memory), if there is any, and all zeros.
+    fn start(&mut self, start: &Start<'_>, memory: &mut [u8]);
 
     /// Runs one frame. The result may depend on the saved state, what never changes, and `step`.
     fn step(&mut self, step: &mut Step<'_>);
@@ -99,7 +101,7 @@ pub trait Machine: 'static {
 
     /// Writes the picture or the sound of the frame that has just been run into the
     /// [frontend's buffer](crate::Frontend::output). It is not called for re-runs.
-    fn output(&self, buffer: &mut [u8]) {
-        let _ = buffer;
+    fn output(&self, memory: &[u8], buffer: &mut [u8]) {
+        let _ = (memory, buffer);
     }
 }

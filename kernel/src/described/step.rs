@@ -1,7 +1,9 @@
 //! All that a machine can see and do during one frame.
 
 use crate::message::Arrivals;
+use crate::tracked::Tracker;
 use crate::{Frame, MAX_EFFECTS_PER_FRAME, Seat, SeatSet};
+use core::ops::Range;
 
 /// The argument of [`Machine::step`](super::Machine::step). Nothing in it differs between cabinets.
 pub struct Step<'a> {
@@ -11,6 +13,8 @@ pub struct Step<'a> {
     pub(super) assets: &'a [u8],
     pub(super) arrivals: Arrivals<'a>,
     pub(super) effects: heapless::Vec<u32, MAX_EFFECTS_PER_FRAME>,
+    pub(super) memory: &'a mut [u8],
+    pub(super) tracker: Option<Tracker<'a>>,
 }
 
 impl<'a> Step<'a> {
@@ -44,6 +48,28 @@ impl<'a> Step<'a> {
     /// The read-only assets, equal on every cabinet.
     pub fn assets(&self) -> &'a [u8] {
         self.assets
+    }
+
+    /// The [tracked memory](super::Description::with_memory).
+    pub fn memory(&self) -> &[u8] {
+        self.memory
+    }
+
+    /// A part of that memory to write to. Every page of it counts as written.
+    ///
+    /// # Panics
+    /// If the range is not within the memory.
+    pub fn memory_mut(&mut self, range: Range<usize>) -> &mut [u8] {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.mark(self.memory, range.clone());
+        }
+        &mut self.memory[range]
+    }
+
+    /// For code in another language, which calls [`memory_mut`](Self::memory_mut) before it writes.
+    #[doc(hidden)]
+    pub fn memory_ptr(&mut self) -> *mut u8 {
+        self.memory.as_mut_ptr()
     }
 
     /// Announces an effect, whose meaning is the game's own. Returns false, and drops it, if the

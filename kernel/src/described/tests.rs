@@ -23,7 +23,8 @@ struct Console {
 }
 
 impl Machine for Console {
-    fn start(&mut self, start: &Start<'_>) {
+    fn start(&mut self, start: &Start<'_>, memory: &mut [u8]) {
+        memory.fill(7);
         (self.sum, self.heard) = (start.seed() as u32, Vec::new());
     }
 
@@ -34,6 +35,11 @@ impl Machine for Console {
         }
         self.sum ^= u32::from(self.faulty_frame == Some(step.frame()));
         step.messages().for_each(|(_, message)| self.heard.extend(message));
+        if !step.memory().is_empty() {
+            let at = self.sum as usize % step.memory().len();
+            self.sum ^= u32::from(step.memory()[at / 2]) << 8;
+            step.memory_mut(at..at + 1)[0] += 1;
+        }
         step.emit(step.frame().number());
     }
 
@@ -50,8 +56,11 @@ impl Machine for Console {
     }
 }
 
+/// The game named `tracked` has such a memory.
 fn description(name: &str) -> Description {
-    Description::new(name, 1, TickRate::hz(50), 5, 24).unwrap().with_messages(4).unwrap()
+    let plain =
+        Description::new(name, 1, TickRate::hz(50), 5, 24).unwrap().with_messages(4).unwrap();
+    if name == "tracked" { plain.with_memory(3000, 1, 8).unwrap() } else { plain }
 }
 
 fn console() -> Console {
@@ -73,9 +82,9 @@ struct Player {
 }
 
 impl Frontend<State> for Player {
-    fn input(&mut self, prompt: &Prompt<'_, State>) -> Option<<State as Game>::Input> {
+    fn input(&mut self, prompt: &Prompt<'_, State>) -> Option<u128> {
         let noise = prompt.frame.number() / (3 + u32::from(prompt.seat.number()));
-        Some(noise.wrapping_mul(0x9e37_79b1))
+        Some(noise.wrapping_mul(0x9e37_79b1).into())
     }
 
     fn effect(&mut self, _: Frame, effect: u32, stage: Stage) {
@@ -171,11 +180,15 @@ impl Pair {
 
 #[test]
 fn a_late_joiner_gets_the_state_and_messages_and_its_recording_replays() {
+    ["console", "tracked"].into_iter().for_each(join_late);
+}
+
+fn join_late(name: &str) {
     let mut pair = Pair::new();
-    pair.boot("console", console());
+    pair.boot(name, console());
     pair.cabinets[0].1.outbox.send(b"old").unwrap();
     pair.run(5);
-    pair.boot("console", console());
+    pair.boot(name, console());
     pair.run(3);
     pair.cabinets[1].1.outbox.send(b"too long").unwrap();
     pair.cabinets[1].1.outbox.send(b"new!").unwrap();
@@ -186,7 +199,7 @@ fn a_late_joiner_gets_the_state_and_messages_and_its_recording_replays() {
         assert_eq!(session.state().unwrap().machine().unwrap().heard, b"oldnew!");
         assert_eq!(player.confirmed_effect, session.confirmed().0.number());
         player.recorder.finish(&mut |bytes: &[u8]| player.file.extend(bytes)).unwrap();
-        let mut replay = Replay::described(&player.file[..], &[], state("console")).unwrap();
+        let mut replay = Replay::described(&player.file[..], &[], state(name)).unwrap();
         while replay.advance().unwrap().is_some() {}
         assert_eq!((replay.frame(), replay.checksum()), session.confirmed());
         let other = Replay::described(&player.file[..], &[], state("other"));
@@ -196,9 +209,13 @@ fn a_late_joiner_gets_the_state_and_messages_and_its_recording_replays() {
 
 #[test]
 fn a_desync_is_captured_and_recovered_from() {
+    ["console", "tracked"].into_iter().for_each(desync);
+}
+
+fn desync(name: &str) {
     let mut pair = Pair::new();
-    pair.boot("console", console());
-    pair.boot("console", Console { faulty_frame: Some(Frame::new(70)), ..console() });
+    pair.boot(name, console());
+    pair.boot(name, Console { faulty_frame: Some(Frame::new(70)), ..console() });
     pair.run(8);
     pair.assert_agreed();
     assert!(pair.cabinets[1].1.events.iter().any(|it| matches!(it, Event::Recovered { .. })));
@@ -206,13 +223,13 @@ fn a_desync_is_captured_and_recovered_from() {
     let mut gathered = pair.cabinets[0].0.gathered().unwrap();
     gathered.write(&mut |bytes: &[u8]| file.extend(bytes), &[]).unwrap();
     let capture = Capture::open(&file).unwrap();
-    assert_eq!((capture.header.game(), capture.summary.frame), ("console", Frame::new(70)));
+    assert_eq!((capture.header.game(), capture.summary.frame), (name, Frame::new(70)));
     let sums = [capture.own, capture.other.unwrap()].map(|side| {
-        let (mut state, (_, bytes)) = (state("console"), side.diverged.unwrap());
+        let (mut state, (_, bytes)) = (state(name), side.diverged.unwrap());
         state.restore(&mut postcard::Deserializer::from_bytes(bytes)).unwrap();
         state.machine().unwrap().sum
     });
-    assert_eq!(sums[0] ^ sums[1], 1);
+    assert_eq!((sums[0] ^ sums[1]) & 0xff, 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::effects;
 use super::storage::{Slot, States};
-use crate::described::{Description, Facts, Origin, description_of};
+use crate::described::{Facts, Origin, description_of};
 use crate::engine::{App, Final, Pass, Place, Run};
 use crate::input::{packed, unpacked};
 use crate::message::{Delivery, Outbox};
@@ -55,15 +55,6 @@ impl<G: Game> GameSide<'_, G> {
             Place::Live => self.states.live.get(),
             Place::Snapshot(_) if self.states.undoes() => None,
             Place::Snapshot(slot) => self.states.snapshots.get(usize::from(slot))?.get(),
-        }
-    }
-
-    /// `None` for a typed game.
-    #[inline(always)]
-    pub fn description(&self) -> Option<&Description> {
-        match G::ORIGIN {
-            Origin::Process(get) => Some(get()),
-            _ => self.states.live.get().and_then(description_of),
         }
     }
 

@@ -7,11 +7,12 @@ use crate::settings::Capacity;
 impl<'a, M: Machine, B: AsRef<[u8]> + AsMut<[u8]> + Clone + 'static> Session<'a, Described<M, B>> {
     /// [`new`](Session::new), for a game that is [described at run time](crate::described).
     ///
-    /// Each of `buffers` holds one state of [`Description::buffer_bytes`]: first the one that runs,
-    /// then up to `SNAPSHOTS` snapshots. There has to be one of those, even without a window.
+    /// The first of `buffers` holds the state that runs, in [`Description::buffer_bytes`]. Up to
+    /// `SNAPSHOTS` more hold snapshots. A game with a tracked memory or without a window needs
+    /// none; give it one if it lends transfer or evidence, to put its own state aside in.
     ///
     /// # Errors
-    /// As `new`, or if a buffer is too small or there is no snapshot.
+    /// As `new`, or if a buffer is too small or missing.
     pub fn described<
         const SEATS: usize,
         const SNAPSHOTS: usize,
@@ -26,11 +27,9 @@ impl<'a, M: Machine, B: AsRef<[u8]> + AsMut<[u8]> + Clone + 'static> Session<'a,
     ) -> Result<Self, ConfigError> {
         let mut machine = Some(machine);
         let states = buffers.into_iter().map(|it| Described::new(description, machine.take(), it));
-        let snapshots = storage.fill(states)?.saturating_sub(1);
-        if snapshots == 0 {
-            return Err(ConfigError::Snapshots);
-        }
+        let missing = ConfigError::Buffer { needed: description.buffer_bytes() };
+        let snapshots = storage.fill(states)?.checked_sub(1).ok_or(missing)?;
         let room = Storage::<Described<M, B>, SEATS, SNAPSHOTS, HISTORY, CABINETS>::CAPACITY;
-        Self::open(storage, config, description.constants(), Capacity { snapshots, ..room })
+        Self::open(storage, config, Some(description), Capacity { snapshots, ..room })
     }
 }

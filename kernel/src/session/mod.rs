@@ -19,7 +19,7 @@ pub use frontend::{Confirmed, Frontend, Loaded, Prompt, Stage};
 pub use status::{LinkStats, Stats, Status};
 pub use storage::Storage;
 
-use crate::described::{Facts, process_description};
+use crate::described::{Description, Facts, Origin, process_description};
 use crate::driver::Driver;
 use crate::engine::Place;
 use crate::file::Meta;
@@ -95,10 +95,8 @@ impl<'a, G: Game> Session<'a, G> {
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
     ) -> Result<Self, ConfigError> {
-        let typed = &const { Constants::new(&Facts::of_type::<G>()) };
-        let constants = process_description::<G>().map_or(typed, |it| it.constants());
         let room = Storage::<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>::CAPACITY;
-        Self::open(storage, config, constants, room)
+        Self::open(storage, config, process_description::<G>(), room)
     }
 
     #[inline(always)]
@@ -110,10 +108,12 @@ impl<'a, G: Game> Session<'a, G> {
     >(
         storage: &'a mut Storage<G, SEATS, SNAPSHOTS, HISTORY, CABINETS>,
         config: &Config<'a>,
-        constants: &'a Constants,
+        description: Option<&'a Description>,
         room: Capacity,
     ) -> Result<Self, ConfigError> {
-        let undone = undone_frames::<G>(config.window, room.snapshots)?;
+        let typed = &const { Constants::new(&Facts::of_type::<G>()) };
+        let constants = description.map_or(typed, Description::constants);
+        let undone = undone_frames::<G>(description, config.window, room.snapshots)?;
         let settings = match undone {
             None => Settings::new(config, constants, room),
             Some(snapshots) => {
@@ -123,8 +123,13 @@ impl<'a, G: Game> Session<'a, G> {
         }?;
         let agreement = agreement_for::<CABINETS>(settings.seated);
         let (mut states, memory) = storage.split();
+        if const { matches!(G::ORIGIN, Origin::State(_)) } {
+            // No further state can be made, on the stack or in a slot that was given no buffer.
+            states.keep_snapshots(room.snapshots);
+            states.stack_slot = None;
+        }
         if undone.is_some() {
-            states.keep_one_snapshot();
+            states.keep_snapshots(1);
         }
         Ok(Self {
             driver: Driver::new(Node::new(memory, settings, config, constants.period, agreement)),
@@ -141,7 +146,7 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         transfer: &'a mut Transfer<B>,
     ) -> Result<(), ConfigError> {
-        let bounds = state_bounds::<G>(self.game.description());
+        let bounds = state_bounds::<G>(self.game.states.description());
         let (service, joiner) = transfer.prepare(self.driver.node(), bounds)?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_transfer(service, joiner);
@@ -156,8 +161,8 @@ impl<'a, G: Game> Session<'a, G> {
         &mut self,
         evidence: &'a mut Evidence<B>,
     ) -> Result<(), ConfigError> {
-        let evidence =
-            evidence.prepare(self.driver.node(), state_bounds::<G>(self.game.description()))?;
+        let evidence = evidence
+            .prepare(self.driver.node(), state_bounds::<G>(self.game.states.description()))?;
         self.game.codec = Some(&Codec::POSTCARD);
         self.driver.lend_evidence(evidence);
         Ok(())
@@ -320,7 +325,12 @@ impl<'a, G: Game> Session<'a, G> {
     /// The evidence of a desync, if there has been one since [`lend_evidence`](Self::lend_evidence).
     pub fn gathered(&mut self) -> Option<Gathered<'_, G>> {
         let cabinet = self.cabinet();
-        Gathered::new(self.driver.collector()?, cabinet, self.game.assets, self.game.description())
+        Gathered::new(
+            self.driver.collector()?,
+            cabinet,
+            self.game.assets,
+            self.game.states.description(),
+        )
     }
 }
 

@@ -4,13 +4,18 @@
 //! falls back on copies if there are several, so that the tools can play any game with any window.
 
 use super::storage::{Slot, States};
+use crate::described::{Description, Facts, Origin, description_of};
 use crate::tracked::Undo;
 use crate::{ConfigError, Game};
 
 /// How many snapshots the state keeps itself, unless it is to be copied.
 #[inline(always)]
-pub(super) fn undone_frames<G: Game>(window: u8, copies: u8) -> Result<Option<u8>, ConfigError> {
-    match G::TRACKING.map(|tracking| tracking.window()) {
+pub(super) fn undone_frames<G: Game>(
+    description: Option<&Description>,
+    window: u8,
+    copies: u8,
+) -> Result<Option<u8>, ConfigError> {
+    match Facts::or_of::<G>(description).undo_frames {
         Some(limit) if window <= limit => Ok(Some(limit)),
         Some(limit) if copies <= 1 => Err(ConfigError::Window { limit }),
         _ => Ok(None),
@@ -18,16 +23,25 @@ pub(super) fn undone_frames<G: Game>(window: u8, copies: u8) -> Result<Option<u8
 }
 
 impl<G: Game> States<'_, G> {
-    /// Has a tracked state undone from now on.
-    pub fn keep_one_snapshot(&mut self) {
+    /// `None` for a typed game.
+    #[inline(always)]
+    pub fn description(&self) -> Option<&Description> {
+        match G::ORIGIN {
+            Origin::Process(get) => Some(get()),
+            _ => self.live.get().and_then(description_of),
+        }
+    }
+
+    /// With at most one, a tracked state is undone from now on.
+    pub fn keep_snapshots(&mut self, count: u8) {
         let snapshots = core::mem::take(&mut self.snapshots);
-        let kept = snapshots.len().min(1);
+        let kept = snapshots.len().min(count.into());
         self.snapshots = &mut snapshots[..kept];
     }
 
     #[inline(always)]
     pub fn undoes(&self) -> bool {
-        (const { G::TRACKING.is_some() }) && self.snapshots.len() <= 1
+        Facts::or_of::<G>(self.description()).undo_frames.is_some() && self.snapshots.len() <= 1
     }
 
     #[inline(always)]

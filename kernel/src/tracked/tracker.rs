@@ -61,6 +61,19 @@ pub struct Position {
     sum: u32,
 }
 
+impl Position {
+    pub(crate) const BYTES: usize = 8;
+
+    pub(crate) fn to_bytes(self) -> [u8; Self::BYTES] {
+        bytemuck::cast([self.logged, self.sum])
+    }
+
+    pub(crate) fn from_bytes(bytes: [u8; Self::BYTES]) -> Self {
+        let [logged, sum] = bytemuck::cast(bytes);
+        Self { logged, sum }
+    }
+}
+
 /// A memory's books, borrowed. Every call must be given that same memory.
 pub struct Tracker<'a> {
     ledger: &'a mut Ledger,
