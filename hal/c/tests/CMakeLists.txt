@@ -1,0 +1,27 @@
+enable_language(CXX)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+
+foreach(source arguments.c features.c language.cpp)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source} tally.c)
+    target_link_libraries(${name} PRIVATE hall)
+    add_test(NAME ${name} COMMAND ${name})
+    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+        target_sources(${name} PRIVATE no_heap.c)
+        target_link_options(${name} PRIVATE
+            LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
+    endif()
+endforeach()
+if(TICKSTEP_WIDE_INPUTS)
+    target_compile_definitions(features PRIVATE WIDE_INPUTS)
+endif()
+
+# Trails with a fault, for a desktop cabinet to leave a capture of.
+add_executable(faulty_trails variants.c ../examples/trails/main.c)
+target_include_directories(faulty_trails PRIVATE ../examples/trails)
+target_compile_definitions(faulty_trails PRIVATE WRONG_SCORE)
+target_link_libraries(faulty_trails PRIVATE desktop)
