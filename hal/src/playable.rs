@@ -55,6 +55,10 @@ pub trait Playable: Game {
     /// sound.
     const SOUNDS: Option<Sounds<Self>> = None;
 
+    /// How many frames of lag the game has of its own. Cabinets hide them by drawing a state that is
+    /// [run ahead](tickstep::Session::run_ahead) so far, for as many more steps a picture.
+    const RUN_AHEAD: u8 = 0;
+
     /// One seat's input, from its controls.
     fn input(controls: Controls) -> Self::Input;
 

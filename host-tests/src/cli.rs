@@ -118,6 +118,14 @@ fn parse(declared: &[Setting], words: impl Iterator<Item = OsString>) -> clap::e
 }
 
 fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
+    // A window has to be on the main thread, and its cabinet has a thread of its own.
+    if matches!(command, Command::Play(_)) {
+        return execute::<G>(command, json);
+    }
+    crate::stack::with_room_for::<G, _>(|| execute::<G>(command, json))
+}
+
+fn execute<G: Playable>(command: Command, json: bool) -> Result<bool> {
     match command {
         Command::Sim(mut options) => {
             options.resolve(G::SETTINGS)?;

@@ -172,14 +172,15 @@ impl Diagnosis {
 }
 
 fn input_differences(expected: &FrameInputs, actual: &FrameInputs) -> Vec<Difference> {
-    let show = |bits: Option<u32>| bits.map_or("no seat".into(), |bits| format!("{bits:#x}"));
+    let show = |bits: Option<u128>| bits.map_or("no seat".into(), |bits| format!("{bits:#x}"));
     let seats: SeatSet = expected.seats() | actual.seats();
-    let differing = seats.iter().filter(|&seat| expected.packed(seat) != actual.packed(seat));
+    let differing =
+        seats.iter().filter(|&seat| expected.packed_wide(seat) != actual.packed_wide(seat));
     differing
         .map(|seat| Difference {
             path: format!("inputs[{seat}]"),
-            expected: show(expected.packed(seat)),
-            actual: show(actual.packed(seat)),
+            expected: show(expected.packed_wide(seat)),
+            actual: show(actual.packed_wide(seat)),
         })
         .collect()
 }

@@ -16,6 +16,7 @@ pub mod pov;
 mod progress;
 mod scenario;
 pub mod sim;
+mod stack;
 pub mod swarm;
 pub mod synctest;
 pub mod verify;

@@ -37,6 +37,7 @@
 
 mod script;
 mod trial;
+mod undoing;
 
 use crate::assignment::Assignments;
 use crate::fields::Difference;
@@ -123,6 +124,10 @@ pub enum Check {
     Serialize(String),
     /// The game panicked with this message.
     Panic(String),
+    /// A [tracked](tickstep::tracked) state cannot take this many frames back.
+    Undo(u8),
+    /// The page of a tracked memory that begins at this byte was written without a mark.
+    Unmarked(usize),
 }
 
 /// The shortest match found in which a game is not deterministic.
@@ -143,7 +148,11 @@ pub struct Failure {
 
 /// Takes any bits as input. Returns whether the game passed.
 pub(crate) fn run<G: Game>(Args { options, assets, .. }: Args, json: bool) -> anyhow::Result<bool> {
-    let failure = search::<G>(&options, &files::assets(&assets)?, any::<u32>()).err();
+    let bits = match G::Input::BITS {
+        ..=32 => any::<u32>().prop_map_into().boxed(),
+        _ => any::<u128>().boxed(),
+    };
+    let failure = search::<G>(&options, &files::assets(&assets)?, bits).err();
     let report = Report { ok: failure.is_none(), cases: options.cases, failure };
     files::print(&report, json)?;
     Ok(report.ok)
@@ -161,13 +170,13 @@ pub fn check<G: Game>(
     assets: &[u8],
     input: impl Strategy<Value = G::Input>,
 ) -> Result<(), Box<Failure>> {
-    search::<G>(options, assets, input.prop_map(Input::pack))
+    search::<G>(options, assets, input.prop_map(Input::pack_wide))
 }
 
 fn search<G: Game>(
     options: &Options,
     assets: &[u8],
-    packed: impl Strategy<Value = u32>,
+    packed: impl Strategy<Value = u128>,
 ) -> Result<(), Box<Failure>> {
     let mut runner = TestRunner::new(Config {
         cases: options.cases,
@@ -226,6 +235,15 @@ impl fmt::Display for Check {
             Self::Size(bytes) => write!(f, "the state takes {bytes} bytes; raise MAX_STATE_BYTES"),
             Self::Serialize(why) => write!(f, "the state does not pass through postcard: {why}"),
             Self::Panic(message) => write!(f, "the game panicked: {message}"),
+            Self::Undo(depth) => write!(
+                f,
+                "a rollback of depth {depth} cannot be undone; raise UNDO_KIB, spread large writes \
+                 over frames, and never replace the memory in a step"
+            ),
+            Self::Unmarked(offset) => {
+                let last = offset + tickstep::tracked::PAGE - 1;
+                write!(f, "tracked memory was written without a mark, in bytes {offset} to {last}")
+            }
         }
     }
 }
@@ -242,7 +260,7 @@ impl fmt::Display for Failure {
         for run in self.inputs.chunk_by(PartialEq::eq) {
             write!(f, "  {} ×", run.len())?;
             for seat in run[0].seats().iter() {
-                write!(f, " seat {seat} = {:#x}", run[0].packed(seat).unwrap_or_default())?;
+                write!(f, " seat {seat} = {:#x}", run[0].packed_wide(seat).unwrap_or_default())?;
             }
             writeln!(f)?;
         }

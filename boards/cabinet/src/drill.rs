@@ -45,7 +45,8 @@ pub fn flip<G: Game>(state: &mut G, scratch: &mut [u8]) -> bool {
     let sound = Digest::of(state);
     let restore = |state: &mut G, bytes: &[u8]| {
         let mut from = postcard::Deserializer::from_bytes(bytes);
-        state.restore(&mut from).is_ok() && from.finalize().is_ok_and(<[u8]>::is_empty)
+        tickstep::tracked::restore(state, &mut from).is_ok()
+            && from.finalize().is_ok_and(<[u8]>::is_empty)
     };
     for at in 0..bytes.len() {
         // Bit 0 of a signed number is its sign, so it is the second choice, for a `bool`.

@@ -115,7 +115,7 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
 
     fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
         let (before, inputs) = (self.last_inputs, confirmed.inputs);
-        let pressed = |inputs: FrameInputs, seat| inputs.input::<G>(seat).map(Input::pack);
+        let pressed = |inputs: FrameInputs, seat| inputs.input::<G>(seat).map(Input::pack_wide);
         let stayed = (before.seats() & inputs.seats()).iter();
         let moved: SeatSet =
             stayed.filter(|&it| pressed(before, it) != pressed(inputs, it)).collect();

@@ -98,7 +98,7 @@ pub enum Report<'a> {
         seat: Seat,
         frame: Frame,
         span: u8,
-        bits: u32,
+        bits: u128,
     },
     Loaded {
         frame: Frame,

@@ -114,7 +114,8 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
         let input = state.stamped_input(controls, staleness, latch);
         let mut pressed = FrameInputs::EMPTY;
         pressed.set(seat, input);
-        self.observer.report(Report::Pressed { seat, frame, span, bits: pressed.packed(seat)? });
+        let bits = pressed.packed_wide(seat)?;
+        self.observer.report(Report::Pressed { seat, frame, span, bits });
         Some(input)
     }
 

@@ -21,8 +21,36 @@ struct Millis(u32);
 
 #[derive(Clone, Copy)]
 struct Press {
-    bits: u32,
+    bits: u128,
     at: Millis,
+}
+
+/// One seat's input for frame after frame.
+#[derive(Default)]
+struct Presses {
+    first: Frame,
+    low: Vec<(u32, Millis)>,
+    /// The bits above those, up to the last press that has any. Most games have none.
+    high: Vec<u128>,
+}
+
+impl Presses {
+    fn push(&mut self, Press { bits, at }: Press) {
+        if bits >> 32 != 0 {
+            self.high.resize(self.low.len(), 0);
+            self.high.push(bits >> 32);
+        }
+        self.low.push((bits as u32, at));
+    }
+
+    fn get(&self, index: usize) -> Option<Press> {
+        let (&(low, at), high) = (self.low.get(index)?, self.high.get(index).unwrap_or(&0));
+        Some(Press { bits: high << 32 | u128::from(low), at })
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = [Press; 2]> {
+        (1..).map_while(|index| Some([self.get(index - 1)?, self.get(index)?]))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -41,8 +69,7 @@ struct Stint {
     confirmed: Vec<Confirmation>,
     /// The first frame that came out of order.
     misnumbered: Option<Frame>,
-    /// For each local seat, its first frame and its input from there on.
-    pressed: [(Frame, Vec<Press>); Seat::COUNT],
+    pressed: [Presses; Seat::COUNT],
     flips: Vec<Frame>,
     began: Millis,
     /// It ended with the cabinet's power, or as the cabinet was told to give its match up.
@@ -60,8 +87,8 @@ impl Stint {
     }
 
     fn press(&self, seat: Seat, frame: Frame) -> Option<Press> {
-        let (first, inputs) = &self.pressed[seat.index()];
-        inputs.get(usize::try_from(frame.since(*first)).ok()?).copied()
+        let presses = &self.pressed[seat.index()];
+        presses.get(usize::try_from(frame.since(presses.first)).ok()?)
     }
 }
 
@@ -109,11 +136,11 @@ impl Log {
         let stint = &mut self.stints[index];
         match *report {
             Report::Pressed { seat, frame, span, bits } => {
-                let (first, inputs) = &mut stint.pressed[seat.index()];
-                if inputs.is_empty() {
-                    *first = frame - u32::from(span) + 1;
+                let presses = &mut stint.pressed[seat.index()];
+                if presses.low.is_empty() {
+                    presses.first = frame - u32::from(span) + 1;
                 }
-                inputs.extend(std::iter::repeat_n(Press { bits, at }, span.into()));
+                (0..span).for_each(|_| presses.push(Press { bits, at }));
             }
             Report::Confirmed { frame, seats, checksum } => {
                 stint.confirmed.push(Confirmation { seats, checksum, at });
@@ -135,7 +162,7 @@ impl Log {
                 Some(_) => earlier.start == stint.start && earlier.cabinet != stint.cabinet,
                 None => earlier.checksum_at(stint.frame) == Some(stint.checksum),
             });
-            let changes = stint.pressed.iter().flat_map(|(_, presses)| presses.windows(2));
+            let changes = stint.pressed.iter().flat_map(Presses::pairs);
             let moves = changes.filter(|pair| pair[0].bits != pair[1].bits);
             let time = |Millis(at)| Duration::from_millis(at.into());
             tenures.push(Tenure {
@@ -247,13 +274,13 @@ impl Log {
         let (mut likeliest, mut others) = (FrameInputs::EMPTY, Vec::<FrameInputs>::new());
         for seat in seats.iter() {
             let Some(last) = self.press(kin, seat, frame, at) else { continue };
-            likeliest.set_packed(seat, last.bits);
-            others.iter_mut().for_each(|inputs| inputs.set_packed(seat, last.bits));
+            likeliest.set_packed_wide(seat, last.bits);
+            others.iter_mut().for_each(|inputs| inputs.set_packed_wide(seat, last.bits));
             let (presses, known) =
                 (kin.iter().filter_map(|&it| self.stints[it].press(seat, frame)), others.len());
             for press in presses.filter(|press| press.at <= at && press.bits != last.bits) {
                 for mut inputs in [&others[..known], &[likeliest]].concat() {
-                    inputs.set_packed(seat, press.bits);
+                    inputs.set_packed_wide(seat, press.bits);
                     others.push(inputs);
                 }
             }

@@ -19,8 +19,6 @@ use tickstep_hal::Playable;
 
 /// Shrinking is slow, and many failures mostly have one cause.
 const MAX_SHRUNK: usize = 10;
-/// The simulator builds each cabinet's storage on the stack.
-const STACK_BYTES: usize = 256 << 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -107,7 +105,7 @@ fn explore_with<G: Playable>(seeds: Range<u64>, settings: GameSettings) -> Repor
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             thread::Builder::new()
-                .stack_size(STACK_BYTES)
+                .stack_size(crate::stack::bytes::<G>())
                 .spawn_scoped(scope, work)
                 .expect("a thread starts");
         }

@@ -17,13 +17,13 @@ pub(super) struct Script {
 struct Hold {
     frames: usize,
     new_seats: Option<SeatSet>,
-    packed: [u32; Seat::COUNT],
+    packed: [u128; Seat::COUNT],
 }
 
 impl Script {
     pub(super) fn strategy(
         seats: u8,
-        packed: impl Strategy<Value = u32>,
+        packed: impl Strategy<Value = u128>,
     ) -> impl Strategy<Value = Self> {
         let all = u8::MAX >> (8 - seats.clamp(1, 8));
         let seats = || prop_oneof![Just(all), 1..=all].prop_map(SeatSet::from_bits);
@@ -46,10 +46,10 @@ impl Script {
 }
 
 /// A frame in which each of `seats` has as many of its `bits` as an `I` takes.
-pub(super) fn row<I: Input>(seats: SeatSet, bits: impl Fn(Seat) -> u32) -> FrameInputs {
+pub(super) fn row<I: Input>(seats: SeatSet, bits: impl Fn(Seat) -> u128) -> FrameInputs {
     let mut inputs = FrameInputs::EMPTY;
     for seat in seats.iter() {
-        inputs.set_packed(seat, bits(seat) & u32::MAX >> (32 - I::BITS));
+        inputs.set_packed_wide(seat, bits(seat) & u128::MAX >> (128 - I::BITS));
     }
     inputs
 }

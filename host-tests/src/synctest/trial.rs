@@ -1,6 +1,7 @@
 //! Plays one match, doing to the state all that a session might.
 
 use super::script::{self, Script};
+use super::undoing::Undoing;
 use super::{Check, Failure, Options};
 use crate::fields::{self, Difference};
 use std::collections::VecDeque;
@@ -51,6 +52,7 @@ struct Trial<'a, G: Game> {
     depth: usize,
     /// Always holds something stale when it is written to, as a session's slots do.
     scratch: G,
+    undoing: Option<Undoing<G>>,
 }
 
 impl<'a, G: Game> Trial<'a, G> {
@@ -64,6 +66,7 @@ impl<'a, G: Game> Trial<'a, G> {
             snapshots: VecDeque::new(),
             depth: depth.into(),
             scratch: G::start(start),
+            undoing: Undoing::new(|| G::start(start)),
         }
     }
 
@@ -90,6 +93,12 @@ impl<'a, G: Game> Trial<'a, G> {
         let effects = run(&mut self.twin, frame);
         self.compare_run(&self.twin, &effects, Check::Repeat)?;
 
+        if let Some(undoing) = &mut self.undoing {
+            let rolled = undoing.roll_back(frame, |state, frame| _ = run(state, frame));
+            let (state, depth) = rolled.map_err(|check| (check, Vec::new()))?;
+            compare(&self.reference, state, Check::Rollback(depth))?;
+        }
+
         for age in 0..self.snapshots.len().min(self.depth) {
             self.mispredict(frame);
             self.scratch.copy_from(&self.snapshots[age]);
@@ -114,7 +123,7 @@ impl<'a, G: Game> Trial<'a, G> {
     /// strategy allows and a failure's report includes.
     fn mispredict(&mut self, frame: usize) {
         let earlier = self.inputs[(frame - 1) / 2];
-        let guess = |seat| earlier.packed(seat).unwrap_or_default();
+        let guess = |seat| earlier.packed_wide(seat).unwrap_or_default();
         let inputs = script::row::<G::Input>(self.inputs[frame - 1].seats(), guess);
         step(&mut self.scratch, frame, &inputs, self.assets);
     }

@@ -65,7 +65,9 @@ impl Page {
         self.left.push(shot);
         self.frames.push(frame);
         for (seat, column) in (0..).map(Seat::new).take(Seat::COUNT).zip(&mut self.inputs) {
-            column.push(inputs.packed(seat));
+            // A lane has 32 rows, which the words of a wide input share.
+            let folded = |bits: u128| (bits ^ bits >> 32 ^ bits >> 64 ^ bits >> 96) as u32;
+            column.push(inputs.packed_wide(seat).map(folded));
         }
     }
 

@@ -7,12 +7,12 @@ use tempfile::TempDir;
 use tickstep_host::diagnose::{self, Diagnosis};
 use tickstep_host::verify;
 
-fn recorded<G: Playable>(line: &str) -> (Outcome, TempDir) {
+pub fn recorded<G: Playable>(line: &str) -> (Outcome, TempDir) {
     let directory = TempDir::new().unwrap();
     (outcome::<G>(&format!("--record {} {line}", directory.path().display())), directory)
 }
 
-fn file(directory: &TempDir, name: String) -> Vec<u8> {
+pub fn file(directory: &TempDir, name: String) -> Vec<u8> {
     std::fs::read(directory.path().join(&name)).unwrap_or_else(|_| panic!("no {name}"))
 }
 
@@ -22,7 +22,7 @@ fn diagnosis<G: Playable>(directory: &TempDir, cabinet: u8) -> Diagnosis {
 
 /// The capture of each of `witnesses` names the frame, the cabinet and only the field.
 #[track_caller]
-fn assert_explained<G: Playable>(line: &str, witnesses: &[u8]) -> Outcome {
+pub fn assert_explained<G: Playable>(line: &str, witnesses: &[u8]) -> Outcome {
     let (outcome, directory) = recorded::<G>(line);
     let planted = &outcome.planted[0];
     assert!(!outcome.ok);

@@ -1,5 +1,6 @@
 //! Whole matches in virtual time. Each is checked against the reference loop as well.
 
+mod ahead;
 mod bad_input;
 mod delay;
 mod drops;
@@ -24,6 +25,8 @@ mod spectators;
 mod stalls;
 mod start_up;
 mod states;
+mod tracked;
+mod wide;
 mod wire;
 
 use games::Mixer;

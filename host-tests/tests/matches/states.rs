@@ -141,6 +141,26 @@ fn long_arrays_and_lists_roll_back_and_travel() {
 }
 
 #[test]
+fn a_session_moves_to_another_thread_though_the_owner_of_its_buffer_cannot() {
+    struct Local(Vec<u8>, std::marker::PhantomData<*const ()>);
+    impl AsMut<[u8]> for Local {
+        fn as_mut(&mut self) -> &mut [u8] {
+            &mut self.0
+        }
+    }
+    let mut storage = Storage::<Mixer>::new();
+    let mut transfer =
+        Transfer::new(Local(vec![0; transfer_bytes::<Mixer>(2)], Default::default()));
+    let mut session = Session::new(&mut storage, &config(0)).unwrap();
+    session.lend_transfer(&mut transfer).unwrap();
+    let play = move || {
+        (0..300).for_each(|_| _ = session.advance(session.deadline(), &mut Diary::default()));
+        session.status()
+    };
+    assert_eq!(std::thread::scope(|scope| scope.spawn(play).join().unwrap()), Status::Playing);
+}
+
+#[test]
 fn live_play_resumes_from_a_stored_state_and_others_join_it() {
     let stored = games::Mixer::start(&Start::new(9, [0; 8], SeatSet::from_bits(1), &[]));
     let (frame, checksum) = (Frame::new(5000), Checksum::from_bits(77));

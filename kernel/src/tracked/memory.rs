@@ -1,11 +1,11 @@
 //! Bytes that cannot be written without a mark.
 
 use super::tracker::{Entry, GROUP_PAGES, Group, Ledger, PAGE, Tracker, is_current};
-use crate::array::Bytes;
 use crate::checksum::is_for_digest;
 use core::fmt;
 use core::ops::{Deref, Index, IndexMut, Range};
 use core::slice::SliceIndex;
+use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// `KIB` KiB of bytes that know which of their pages were written.
@@ -151,8 +151,36 @@ impl<'de, const KIB: usize, const UNDO_KIB: usize> Deserialize<'de> for Memory<K
         from: D,
         place: &mut Self,
     ) -> Result<(), D::Error> {
-        let (mut tracker, bytes) = place.split();
-        tracker.forget();
-        from.deserialize_bytes(Bytes(bytes))
+        from.deserialize_bytes(Filling(place))
+    }
+}
+
+struct Filling<'m, const KIB: usize, const UNDO_KIB: usize>(&'m mut Memory<KIB, UNDO_KIB>);
+
+impl<'de, const KIB: usize, const UNDO_KIB: usize> Visitor<'de> for Filling<'_, KIB, UNDO_KIB> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bytes", self.0.len())
+    }
+
+    fn visit_bytes<E: Error>(self, new: &[u8]) -> Result<(), E> {
+        if new.len() != self.0.len() {
+            return Err(E::invalid_length(new.len(), &self));
+        }
+        let (mut tracker, bytes) = self.0.split();
+        tracker.overwrite(bytes, new);
+        Ok(())
+    }
+
+    /// Text formats write bytes as a list of numbers.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        for index in 0..self.0.len() {
+            let byte = items.next_element()?.ok_or_else(|| Error::invalid_length(index, &self))?;
+            if self.0[index] != byte {
+                self.0[index] = byte;
+            }
+        }
+        Ok(())
     }
 }

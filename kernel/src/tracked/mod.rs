@@ -45,6 +45,7 @@
 //! ```
 
 mod memory;
+mod restoring;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -59,11 +60,11 @@ pub(crate) use undo::settle;
 pub use {
     memory::serialize,
     tracker::{Ledger, Position, Tracker},
-    undo::Undo,
+    undo::{Undo, restore},
 };
 
 use core::{fmt, mem};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// A whole state: `fields`, and a memory of `KIB` KiB. See the [module](self) for an example.
 ///
@@ -71,13 +72,13 @@ use serde::{Deserialize, Serialize};
 /// no more than `UNDO_KIB` KiB. `tickstep synctest` checks that. A rollback over more ends in
 /// [`Event::UndoFailed`](crate::Event::UndoFailed), and so does one over a step that replaced the
 /// memory, or the whole state, with another.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct Tracked<T, const KIB: usize, const UNDO_KIB: usize, const WINDOW: usize = 8> {
     /// The small part, which is copied and hashed whole for every frame.
     pub fields: T,
     /// The large part.
     pub memory: Memory<KIB, UNDO_KIB>,
-    #[serde(skip, default = "no_slots")]
+    #[serde(skip)]
     slots: Slots<T, WINDOW>,
 }
 

@@ -113,11 +113,14 @@ fn it_travels_as_its_fields_and_bytes_and_is_restored_in_place() {
     let (sent, mut buffer) = (rebuilt(&(5, vec![9; 3072])), [0; 3100]);
     let bytes = postcard::to_slice(&sent, &mut buffer).unwrap();
     assert_eq!((bytes.len(), &bytes[..4]), (3075, &[5, 0x80, 0x18, 9][..]));
-    let mut state = Small::new(0);
+    let mut state = sent.clone();
+    (state.fields, state.memory[100]) = (0, 0);
+    let before = state.clone();
     state.save(0);
     let from = &mut postcard::Deserializer::from_bytes(bytes);
     Deserialize::deserialize_in_place(from, &mut state).unwrap();
-    assert!(state == sent && Digest::of(&state) == Digest::of(&sent) && !state.load(0));
+    assert!(state == sent && Digest::of(&state) == Digest::of(&sent));
+    assert!(state.load(0) && state == before && Digest::of(&state) == Digest::of(&before));
     assert!(postcard::from_bytes::<Tracked<u32, 2, 2>>(bytes).is_err());
 }
 

@@ -151,6 +151,20 @@ impl<'a> Tracker<'a> {
         }
     }
 
+    /// Makes the memory `new`, which is as long, in a way that can be undone like any write. All
+    /// digests are made anew, so this also mends those that a write without a mark has spoilt.
+    pub fn overwrite(&mut self, memory: &mut [u8], new: &[u8]) {
+        for (number, page) in new.chunks(PAGE).enumerate() {
+            let span = span(memory, number);
+            if memory[span.clone()] != *page {
+                self.mark(memory, span.clone());
+                memory[span].copy_from_slice(page);
+            }
+        }
+        (self.ledger.sum, self.ledger.settled) = (0, false);
+        self.groups.as_flattened_mut().fill(0);
+    }
+
     /// Hashes the pages that were marked. Call it after each frame.
     #[inline(never)]
     pub fn settle(&mut self, memory: &[u8]) {

@@ -3,6 +3,8 @@
 use super::Tracked;
 use crate::Game;
 use crate::game::default_state_bytes;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 /// A state that keeps its own snapshots, in slots numbered from 0.
 pub trait Undo {
@@ -27,7 +29,11 @@ pub struct Tracking<G> {
     window: u8,
     state_bytes: usize,
     undo: fn(&mut G) -> &mut dyn Undo,
+    restore: Option<Restore<G>>,
 }
+
+type Restore<G> = for<'de> fn(&mut G, &mut Decoder<'de>) -> postcard::Result<()>;
+type Decoder<'de> = postcard::Deserializer<'de, postcard::de_flavors::Slice<'de>>;
 
 impl<G> Tracking<G> {
     /// For a state that is one [`Tracked`], or a `Box` of one, and that gives it out through `AsMut`.
@@ -44,7 +50,7 @@ impl<G> Tracking<G> {
     /// ```
     pub const fn new<T, const KIB: usize, const UNDO_KIB: usize, const WINDOW: usize>() -> Self
     where
-        T: Clone + 'static,
+        T: Clone + DeserializeOwned + 'static,
         G: AsMut<Tracked<T, KIB, UNDO_KIB, WINDOW>>,
     {
         const {
@@ -54,13 +60,16 @@ impl<G> Tracking<G> {
             assert!(WINDOW <= 47, "no window is longer than 47 frames");
         }
         let state_bytes = KIB * 1024 + default_state_bytes(size_of::<T>());
-        Self::with(WINDOW as u8, state_bytes, |state| state.as_mut())
+        Self {
+            restore: Some(|state, from| Tracked::deserialize_in_place(from, state.as_mut())),
+            ..Self::with(WINDOW as u8, state_bytes, |state| state.as_mut())
+        }
     }
 
     /// For a state of another kind, which has `window` slots.
     #[doc(hidden)]
     pub const fn with(window: u8, state_bytes: usize, undo: fn(&mut G) -> &mut dyn Undo) -> Self {
-        Self { window, state_bytes, undo }
+        Self { window, state_bytes, undo, restore: None }
     }
 
     #[doc(hidden)]
@@ -76,6 +85,15 @@ impl<G> Tracking<G> {
 
     pub(crate) const fn state_bytes(&self) -> usize {
         self.state_bytes
+    }
+}
+
+/// [`Game::restore`], but it keeps the snapshots of a tracked state in a `Box`, which serde replaces.
+#[inline(always)]
+pub fn restore<G: Game>(state: &mut G, from: &mut Decoder<'_>) -> postcard::Result<()> {
+    match G::TRACKING.and_then(|tracking| tracking.restore) {
+        Some(restore) => restore(state, from),
+        None => state.restore(from),
     }
 }
 

@@ -41,7 +41,7 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
                     Showing::TestPage
                 }
                 Some(state) => {
-                    scene.hold(state);
+                    scene.hold(state, session);
                     Showing::Match(seats)
                 }
                 None => {

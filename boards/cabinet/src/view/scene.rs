@@ -10,7 +10,7 @@ use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::Rectangle;
 use embedded_graphics::text::{Alignment, Baseline, Text, TextStyleBuilder};
-use tickstep::{Instant, SeatSet};
+use tickstep::{Instant, SeatSet, Session};
 use tickstep_hal::{HighScores, Playable, Viewer};
 
 const NOTICE_HEIGHT: u32 = 24;
@@ -54,13 +54,19 @@ impl<'a, G: Playable> Scene<'a, G> {
         (self.showing, self.notice, self.fresh) = (showing, notice, true);
     }
 
-    /// Takes a copy of the state that [`Showing::Match`] shows.
-    pub(crate) fn hold(&mut self, state: &G) {
+    /// Takes a copy of the state that [`Showing::Match`] shows, which is that of `session`.
+    pub(crate) fn hold(&mut self, state: &G, session: &Session<'_, G>) {
         self.demo = None;
         match self.state {
+            Some(_) if const { G::RUN_AHEAD > 0 } => {}
             Some(held) => held.copy_from(state),
             None if const { attract::has_blank::<G>() } => {}
             None => *self.state = Some(state.clone()),
+        }
+        if const { G::RUN_AHEAD > 0 }
+            && let Some(held) = self.state
+        {
+            session.run_ahead(G::RUN_AHEAD, held, None);
         }
     }
 
