@@ -70,7 +70,7 @@ lint-firmware: setup-test
 	cd benches/firmware && $(LINT_FIRMWARE)
 	cd boards && LINT_ONLY=1 $(LINT_FIRMWARE) -p '*-runner' --target thumbv7m-none-eabi
 	cd boards && cargo clippy -q --locked --release -p tickstep-runner \
-		--target powerpc-unknown-linux-gnu -- -D warnings
+		--target powerpc-unknown-linux-gnu --target wasm32-unknown-unknown -- -D warnings
 	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-firmware
 	cd boards/template/firmware && LINT_ONLY=1 $(LINT_FIRMWARE) -p pong-runner
 	cd boards/template/pico && LINT_ONLY=1 $(LINT_FIRMWARE)

@@ -90,11 +90,23 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let runner = args.runner.or_else(reference_runner::<G>).context(
         "name the game's runner crate with --runner DIR; its main.rs calls tickstep_runner::main!",
     )?;
-    let cpus = if args.cpus.is_empty() { Cpu::value_variants() } else { &args.cpus };
-    let report = recording::<G>(&file, &assets, &runner, cpus)
+    let cpus = if args.cpus.is_empty() { default_cpus() } else { args.cpus };
+    let report = recording::<G>(&file, &assets, &runner, &cpus)
         .with_context(|| format!("cannot cross-check {}", args.file.display()))?;
     files::print(&report, json)?;
     Ok(report.ok)
+}
+
+/// All of them, but a machine that has only what the others need goes without WebAssembly.
+fn default_cpus() -> Vec<Cpu> {
+    let mut cpus = Cpu::value_variants().to_vec();
+    if !(emulate::has_emulator(Cpu::Wasm32) && build::has_target(Cpu::Wasm32)) {
+        eprintln!(
+            "note: wasm32 is left out; it needs Node and Rust's target wasm32-unknown-unknown"
+        );
+        cpus.retain(|&cpu| cpu != Cpu::Wasm32);
+    }
+    cpus
 }
 
 /// A reference game's runner, while the checkout that this was built from is still there.
@@ -106,7 +118,8 @@ fn reference_runner<G: Game>() -> Option<PathBuf> {
 /// Builds the crate in `runner` for each of `cpus` and plays the bytes of a recording on it.
 ///
 /// # Errors
-/// If the recording is refused, the runner does not build or is another game's, or QEMU is missing.
+/// If the recording is refused, the runner does not build or is another game's, or an emulator is
+/// missing.
 pub fn recording<G: Game>(
     file: &[u8],
     assets: &[u8],

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! `tickstep crosscheck --runner DIR` supplies the targets, profiles and linker flags. It talks to
-//! the firmware through files in QEMU's working directory:
+//! the firmware through files in the emulator's working directory:
 //!
 //! | file | holds |
 //! |---|---|
@@ -23,7 +23,8 @@
 #![no_std]
 
 #[cfg_attr(target_os = "none", path = "bare.rs")]
-#[cfg_attr(not(target_os = "none"), path = "powerpc.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
+#[cfg_attr(not(any(target_os = "none", target_arch = "wasm32")), path = "powerpc.rs")]
 mod system;
 
 use core::ffi::CStr;

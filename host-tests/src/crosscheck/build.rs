@@ -3,12 +3,15 @@
 use super::{Arithmetic, Cpu};
 use crate::cargo;
 use anyhow::{Context, Result, bail};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
-const POWERPC: &str = r#"
+const LINKING: &str = r#"
 [target.powerpc-unknown-linux-gnu]
 rustflags = ["-Clinker=rust-lld", "-Clinker-flavor=ld.lld", "-Crelocation-model=static", "-Cpanic=abort"]
+[target.wasm32-unknown-unknown]
+rustflags = ["-Clink-arg=-zstack-size=16777216"]
 "#;
 
 /// All settings are given here, so that a runner crate needs none of its own. They amend the
@@ -24,7 +27,14 @@ fn config(arithmetic: Arithmetic) -> String {
     // Without any optimisation a large state would be copied all over the stack.
     let level = if checks { "1" } else { "'s'" };
     // The macros have the same settings in both builds, so that cargo compiles them once.
-    [POWERPC, &table("", level, checks), &table(".build-override", "0", false)].concat()
+    [LINKING, &table("", level, checks), &table(".build-override", "0", false)].concat()
+}
+
+/// Whether Rust's target for `cpu` is installed.
+pub(super) fn has_target(cpu: Cpu) -> bool {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let output = rustc.args(["--print", "target-libdir", "--target", cpu.rust_target()]).output();
+    output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
 }
 
 /// Builds the crate in `runner` and copies its program for each processor into `scratch`.

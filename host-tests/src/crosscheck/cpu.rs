@@ -19,6 +19,8 @@ pub enum Cpu {
     Rv32,
     /// Big-endian, as a Linux process
     Powerpc,
+    /// WebAssembly, under Node
+    Wasm32,
 }
 
 impl Cpu {
@@ -29,10 +31,11 @@ impl Cpu {
             Self::CortexM4 => "thumbv7em-none-eabihf",
             Self::Rv32 => "riscv32imac-unknown-none-elf",
             Self::Powerpc => "powerpc-unknown-linux-gnu",
+            Self::Wasm32 => "wasm32-unknown-unknown",
         }
     }
 
-    /// QEMU's program, and the arguments that choose the board unless it runs a process.
+    /// The emulator, and the arguments that choose QEMU's board unless it runs a process.
     pub(super) fn emulator(self) -> (&'static str, Option<&'static [&'static str]>) {
         match self {
             Self::CortexM0 => (
@@ -43,6 +46,7 @@ impl Cpu {
             Self::CortexM4 => ("qemu-system-arm", Some(&["-M", "mps2-an386"])),
             Self::Rv32 => ("qemu-system-riscv32", Some(&["-M", "virt", "-bios", "none"])),
             Self::Powerpc => ("qemu-ppc", None),
+            Self::Wasm32 => ("node", None),
         }
     }
 }

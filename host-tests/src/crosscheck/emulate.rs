@@ -1,4 +1,4 @@
-//! Runs a runner under QEMU. The `tickstep-runner` crate documents the files that they exchange.
+//! Runs a runner under QEMU or Node. The `tickstep-runner` crate documents the files that they exchange.
 
 use super::Cpu;
 use anyhow::{Context, Result, bail};
@@ -19,7 +19,12 @@ pub(super) struct Run {
     pub(super) crash: Option<String>,
 }
 
-/// QEMU's working directory, with the recording in it.
+/// Whether the emulator of `cpu` is on the path.
+pub(super) fn has_emulator(cpu: Cpu) -> bool {
+    Command::new(cpu.emulator().0).arg("--version").output().is_ok()
+}
+
+/// The emulator's working directory, with the recording in it.
 pub(super) struct Bench(TempDir);
 
 impl Bench {
@@ -44,7 +49,8 @@ impl Bench {
             None => Some(format!("it hung: no frame for {} s", PATIENCE.as_secs())),
             Some(status) if status.success() => None,
             Some(status) => Some(format!(
-                "QEMU ended ({status}), as it does when the stack overflows: {}",
+                "{} ended ({status}), as it does when the stack overflows: {}",
+                if cpu == Cpu::Wasm32 { "Node" } else { "QEMU" },
                 log.lines().find(|line| !line.contains("warning")).unwrap_or("no message")
             )),
         });
@@ -77,21 +83,26 @@ impl Bench {
     }
 
     fn start(&self, cpu: Cpu, program: &Path) -> Result<Child> {
-        let (qemu, board) = cpu.emulator();
-        let mut command = Command::new(qemu);
+        let (emulator, board) = cpu.emulator();
+        let mut command = Command::new(emulator);
         if let Some(board) = board {
             command.args(board).args(["-display", "none", "-monitor", "none", "-serial", "none"]);
             command.args(["-nic", "none", "-semihosting-config", "enable=on,target=native"]);
             command.arg("-kernel");
+        } else if cpu == Cpu::Wasm32 {
+            command.args(["--eval", include_str!("wasm.js")]);
         }
         command.arg(program).current_dir(self.directory());
         command.stdin(Stdio::null()).stdout(Stdio::null());
         match command.stderr(fs::File::create(self.path("log"))?).spawn() {
+            Err(error) if error.kind() == ErrorKind::NotFound && cpu == Cpu::Wasm32 => {
+                bail!("node is not on the path; install it (on Debian: apt install nodejs)")
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => bail!(
-                "{qemu} is not on the path; install QEMU \
+                "{emulator} is not on the path; install QEMU \
                  (on Debian: apt install qemu-system-arm qemu-system-misc qemu-user)"
             ),
-            child => child.with_context(|| format!("cannot start {qemu}")),
+            child => child.with_context(|| format!("cannot start {emulator}")),
         }
     }
 

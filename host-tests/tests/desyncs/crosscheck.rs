@@ -13,16 +13,16 @@ fn runner(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/runner").join(name)
 }
 
-/// Two processors are enough to see each mistake, and spare three builds.
+/// These processors show each mistake and each way to report one, and spare three builds.
 fn unportable(mistake: u8) -> Vec<Target> {
     let (file, _) = record::<Unportable>(mistake, 200, |_, _| {});
-    let cpus = [Cpu::CortexM0, Cpu::Powerpc];
+    let cpus = [Cpu::CortexM0, Cpu::Powerpc, Cpu::Wasm32];
     let report = crosscheck::recording::<Unportable>(&file, &[], &runner("faulty"), &cpus).unwrap();
     assert!(!report.ok && report.host_matches_recording, "{report}");
     for target in report.targets.iter().filter(|target| !target.matches) {
         assert_eq!(target.mismatch_frame, Some(Frame::new(faulty::FIRST_BAD_FRAME)), "{report}");
     }
-    assert_eq!(report.targets.len(), 4);
+    assert_eq!(report.targets.len(), 6);
     report.targets
 }
 
@@ -36,7 +36,7 @@ fn brawl_plays_alike_on_every_processor() {
     let cpus = Cpu::value_variants();
     let report = crosscheck::recording::<Brawl>(&file, &[], &runner("brawl"), cpus).unwrap();
     assert!(report.ok, "{report}");
-    assert_eq!(report.targets.len(), 10);
+    assert_eq!(report.targets.len(), 12);
     for target in report.targets {
         assert_eq!((target.frames, target.checksum), (9000, checksum.to_string()));
     }
