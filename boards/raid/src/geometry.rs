@@ -118,9 +118,10 @@ impl Heading {
     }
 
     /// Turned towards `goal` the shorter way, by at most `steps`.
-    pub fn towards(self, goal: Self, steps: i32) -> Self {
-        let gap = goal.turned(32 - self.number() as i32).number() as i32 - 32;
-        self.turned(gap.max(-steps).min(steps))
+    pub fn towards(self, goal: Self, steps: u32) -> Self {
+        let angle = |number: u32| Angle::from_bits((number << 10) as u16);
+        let turned = angle(self.number()).toward(angle(goal.number()), angle(steps));
+        Self::new(u32::from(turned.bits()) >> 10)
     }
 
     /// The way that is `length` long in this direction.

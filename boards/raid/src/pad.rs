@@ -2,13 +2,13 @@
 
 use crate::geometry::Heading;
 use tickstep::Input;
-use tickstep::math::Axis;
+use tickstep::math::{Axis, Fx, Vec2};
 use tickstep_hal::{Button, Controls, Credit};
 
 /// An analog stick does nothing short of this, of 127.
-const DEAD_ZONE: i32 = 32;
+const DEAD_ZONE: i16 = 32;
 /// Short of this it flies at half speed.
-const FULL_TILT: i32 = 88;
+const FULL_TILT: i16 = 88;
 
 /// Two sticks and three buttons, in 15 bits. A stick is only a direction, so that the tremble of
 /// an analog one is seldom a change that others must roll back for.
@@ -43,8 +43,9 @@ fn stick(controls: Controls, [x, y]: [Axis; 2], switches: [Button; 4]) -> Option
     [analog, (east - west, south - north)].into_iter().find(|&way| reaches(way, DEAD_ZONE))
 }
 
-fn reaches((x, y): (i32, i32), length: i32) -> bool {
-    x * x + y * y >= length * length
+fn reaches((x, y): (i32, i32), length: i16) -> bool {
+    let length = Fx::from_int(length);
+    Vec2::from_ints(x as i16, y as i16).length_squared() >= length.wide_mul(length)
 }
 
 impl Pad {

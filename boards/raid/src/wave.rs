@@ -7,6 +7,7 @@ use crate::geometry::{HEIGHT, Heading, PIXEL, Place, WIDTH};
 use crate::{Effect, Raid};
 use serde::{Deserialize, Serialize};
 use tickstep::Step;
+use tickstep::math::Fx;
 
 /// A wave keeps up its numbers, so it is as busy for good pilots as for idle ones.
 struct Plan {
@@ -135,7 +136,8 @@ impl Raid {
 impl Squad {
     fn new(kinds: &[Kind; 8], dice: u32) -> Self {
         let kind = kinds[dice as usize & 7];
-        let along = |length: i32| 40 + (((dice >> 8 & 255) as i32 * (length - 80)) >> 8);
+        let part = Fx::from_bits(dice as i32 & 0xff00);
+        let along = |length| Fx::from_int(40).lerp(Fx::from_int(length as i16 - 40), part).floor();
         let (tip, heading) = match (kind, dice >> 3 & 7) {
             (Kind::Gunship, _) | (_, 0..3) => (Place::pixel(along(WIDTH), -16), Heading::SOUTH),
             (_, 3..5) => (Place::pixel(-10, along(HEIGHT)), Heading::EAST),
