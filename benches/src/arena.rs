@@ -9,7 +9,6 @@ use tickstep::{Cabinet, Destination, Instant};
 
 /// The length of the measured part of a match.
 pub const TICKS: u32 = 3600;
-const MEASURED: Duration = Duration::from_secs(TICKS as u64 / 60);
 /// Measuring begins when every cabinet has come this far, so handshakes are left out.
 const WARM_UP_FRAMES: u32 = 60;
 const WARM_UP_LIMIT: Instant = Instant::from_micros(30_000_000);
@@ -82,6 +81,10 @@ impl<P: Player> Arena<P> {
 
     /// Warms up, then plays a minute.
     pub fn measure(&mut self) -> Result<Outcome> {
+        self.measure_for(TICKS)
+    }
+
+    pub fn measure_for(&mut self, ticks: u32) -> Result<Outcome> {
         while self.players.iter().any(|player| player.progress().frame < WARM_UP_FRAMES) {
             ensure!(self.now < WARM_UP_LIMIT, "the match did not get going");
             self.play_for(Duration::from_millis(10))?;
@@ -94,9 +97,9 @@ impl<P: Player> Arena<P> {
         (self.bytes, self.packets, self.deepest_guess) = (0, 0, 0);
         meter::begin();
         let stopwatch = std::time::Instant::now();
-        self.play_for(MEASURED)?;
+        self.play_for(Duration::from_secs(ticks.into()) / 60)?;
         let (wall_time, after) = (stopwatch.elapsed(), totals(&self.players));
-        let mean = |total: u64| total as f64 / f64::from(TICKS) / self.players.len() as f64;
+        let mean = |total: u64| total as f64 / f64::from(ticks) / self.players.len() as f64;
         Ok(Outcome {
             allocations: mean(meter::allocations()),
             bytes: mean(self.bytes),

@@ -1,7 +1,7 @@
 //! How large a state and a step fit on a board, estimated from the emulated counts.
 
 use crate::cpu::Cpu;
-use crate::mcu;
+use crate::{large, mcu};
 use serde::Serialize;
 use workload::WINDOW;
 use workload::script::Operation;
@@ -32,9 +32,17 @@ pub struct Budget {
     pub step_instructions: [Option<u64>; 2],
     /// The largest state that leaves half of a run to the step.
     pub state_bytes: u64,
+    /// The longest step with the tracked state of 64 KiB, by the Cortex-M0's counts, if that fits.
+    pub tracked_step_instructions: Option<u64>,
 }
 
-pub fn estimate(rows: &[mcu::Row]) -> Vec<Budget> {
+pub fn estimate(rows: &[mcu::Row], large: &[large::Row]) -> Vec<Budget> {
+    // Its RAM in all, and what it adds to each run of a frame.
+    let tracked = large.iter().filter(|row| row.tracked).find_map(|row| {
+        let board = row.board?;
+        let per_run = board.worst_tick_instructions / (board.longest_rollback + 1);
+        Some((row.state_bytes + board.further_ram_bytes, per_run))
+    });
     let budget = |(board, cpu, megahertz, ram_kib): (_, Cpu, u64, u64)| {
         let row = rows.iter().find(|row| row.cpu == cpu)?;
         let cost = |operation: Operation| row.operations[operation as usize].instructions;
@@ -52,6 +60,9 @@ pub fn estimate(rows: &[mcu::Row]) -> Vec<Budget> {
             instructions_per_tick,
             step_instructions: [256, 4096].map(step),
             state_bytes: room.min(run / 2 * 4096 / per_4_kib),
+            tracked_step_instructions: tracked
+                .filter(|&(bytes, _)| bytes <= ram_kib * 1024 / SHARE)
+                .and_then(|(_, per_run)| run.checked_sub(per_run)),
         })
     };
     BOARDS.into_iter().filter_map(budget).collect()

@@ -3,8 +3,8 @@
 use crate::case::Case;
 use crate::host::SEED;
 use crate::library::Library;
-use crate::mcu;
 use crate::pads::Pads;
+use crate::{large, mcu};
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::fs;
@@ -40,6 +40,14 @@ fn measure() -> Result<Figures> {
         for operation in &row.operations {
             note(operation.name, operation.instructions);
         }
+    }
+    let large = large::on_board(true, &pads)?;
+    let mut note =
+        |name, count| figures.insert(format!("cortex-m0: 64 KiB tracked, {name}"), count);
+    note("mean tick", large.instructions_per_tick);
+    if let Some(board) = large.board {
+        note("worst tick", board.worst_tick_instructions);
+        note("further RAM", board.further_ram_bytes);
     }
     Ok(figures)
 }

@@ -8,6 +8,7 @@ mod check;
 mod clock;
 mod docs;
 mod host;
+mod large;
 mod library;
 mod mcu;
 mod meter;
@@ -68,6 +69,24 @@ enum Command {
         #[arg(long)]
         update: bool,
     },
+    /// Measures only the large states
+    Large {
+        /// A pad trace [default: a bot]
+        #[arg(long, value_name = "FILE")]
+        inputs: Option<PathBuf>,
+        /// Prints one JSON object instead of a table
+        #[arg(long)]
+        json: bool,
+    },
+    /// Like `once`, with the host's large state
+    OnceLarge {
+        /// In a tracked memory
+        #[arg(long)]
+        tracked: bool,
+        /// A pad trace [default: a bot]
+        #[arg(long, value_name = "FILE")]
+        inputs: Option<PathBuf>,
+    },
     /// Plays one match and prints nothing: the thing to run under a profiler
     Once {
         /// A number of cabinets and a link, such as 2C
@@ -83,6 +102,11 @@ fn pads(inputs: Option<&PathBuf>) -> Result<Pads> {
     inputs.map_or_else(|| Ok(Pads::bot()), |path| Pads::read(path))
 }
 
+fn ensure_release() -> Result<()> {
+    ensure!(!cfg!(debug_assertions), "a debug build would mislead; add `--release`");
+    Ok(())
+}
+
 /// Returns whether all is well.
 fn run(arguments: Arguments) -> Result<bool> {
     match arguments.command {
@@ -91,9 +115,21 @@ fn run(arguments: Arguments) -> Result<bool> {
         Some(Command::Once { case, library, inputs }) => {
             library.play(case, host::SEED, &pads(inputs.as_ref())?, false)?;
         }
+        Some(Command::OnceLarge { tracked, inputs }) => {
+            large::play(tracked, &pads(inputs.as_ref())?, false)?;
+        }
+        Some(Command::Large { inputs, json }) => {
+            let pads = pads(inputs.as_ref())?;
+            ensure_release()?;
+            let rows = large::measure(&pads, inputs.as_deref())?;
+            match json {
+                true => println!("{}", serde_json::json!({ "large": rows })),
+                false => print!("{}", large::table(&rows)),
+            }
+        }
         None => {
             let pads = pads(arguments.inputs.as_ref())?;
-            ensure!(!cfg!(debug_assertions), "a debug build would mislead; add `--release`");
+            ensure_release()?;
             let report = report::Report::measure(&pads, arguments.inputs.as_deref())?;
             match arguments.json {
                 true => println!("{}", serde_json::to_string(&report)?),

@@ -2,11 +2,11 @@
 
 use crate::budget::{self, Budget};
 use crate::case::Case;
-use crate::host;
 use crate::library::Library;
 use crate::mcu::{self, Footprint};
 use crate::pads::Pads;
 use crate::table::{Table, cells, grouped};
+use crate::{host, large};
 use anyhow::Result;
 use serde::Serialize;
 use std::fmt;
@@ -18,6 +18,7 @@ pub struct Report {
     stalls: Vec<host::Stalls>,
     pub mcu: Vec<mcu::Row>,
     growth: Vec<mcu::Growth>,
+    large: Vec<large::Row>,
     budget: Vec<Budget>,
     matches_rechecked_per_core: u64,
 }
@@ -35,15 +36,22 @@ impl Report {
         eprintln!("building and running firmware");
         let (mcu, growth) = (mcu::measure(pads)?, mcu::growth(pads)?);
         let matches_rechecked_per_core = host::matches_rechecked(pads)?;
-        let budget = budget::estimate(&mcu);
-        Ok(Self { host, stalls, mcu, growth, budget, matches_rechecked_per_core })
+        eprintln!("measuring large states");
+        let large = large::measure(pads, inputs)?;
+        let budget = budget::estimate(&mcu, &large);
+        Ok(Self { host, stalls, mcu, growth, large, budget, matches_rechecked_per_core })
     }
 
     /// Those of docs/performance.md.
     pub fn tables(&self) -> Vec<Table> {
         let rows = [cells("brawl, two seats", [self.matches_rechecked_per_core])].into_iter();
         let head = "recordings of|matches that one core re-checks in real time";
-        let rest = [self.growth(), self.budget(), Table::new("Replay on this machine", head, rows)];
+        let rest = [
+            self.growth(),
+            self.budget(),
+            large::table(&self.large),
+            Table::new("Replay on this machine", head, rows),
+        ];
         self.host().into_iter().chain(self.mcu()).chain(rest).collect()
     }
 
@@ -147,9 +155,10 @@ impl Report {
             line.push(rough(row.instructions_per_tick));
             line.extend(row.step_instructions.map(|step| step.map_or("-".into(), rough)));
             line.push(rough(row.state_bytes));
+            line.push(row.tracked_step_instructions.map_or("-".into(), rough));
             line
         });
-        let head = "board|MHz|KiB|budget a tick|step, 256 B|step, 4 KiB|largest state";
+        let head = "board|MHz|KiB|budget a tick|step, 256 B|step, 4 KiB|largest plain state|step, 64 KiB tracked";
         Table::new("What fits, as an estimate", head, rows)
     }
 

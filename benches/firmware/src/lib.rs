@@ -15,6 +15,7 @@ use tickstep::{
     Config, ConfigError, Digest, Frame, FrameInputs, Frontend, Game, Input, Instant, MAX_DATAGRAM,
     Prompt, Seat, SeatSet, Session, Start, Step, Storage,
 };
+use workload::large::{Large, Plain};
 use workload::script::{Bill, Memory, Prices, Setup};
 use workload::{Meter, Part};
 
@@ -91,6 +92,19 @@ pub fn play_plain<G: Game, const SEATS: usize>(files: &mut Files, setup: Setup) 
     play(files, setup, storage_bytes, pad, |_| {}, || Session::new(&mut storage, &config));
 }
 
+/// Plays the script with a state that is too large for the stack. Its step is priced on a small plain
+/// array, and its copies and checksums count as the kernel's.
+pub fn play_large<G: Large, const SNAPSHOTS: usize>(
+    files: &mut Files,
+    storage: &mut Storage<G, 2, SNAPSHOTS>,
+) {
+    const { assert!(G::CHANGED == 1024) };
+    let setup = files.setup();
+    prices::<Plain<Tally, 1024, 1024>>(setup).write(|word| files.put(word));
+    let (config, sizes) = (config(setup), (size_of_val(storage) - G::BYTES, G::BYTES));
+    play_turns(files, sizes, &mut Pad::default(), |_| {}, || Session::new(storage, &config));
+}
+
 /// Plays the script on the session that `open` makes in a storage of `storage_bytes`.
 /// `between` is called after each turn, and not counted.
 #[inline(never)]
@@ -99,10 +113,23 @@ pub fn play<'a, G: Game>(
     setup: Setup,
     storage_bytes: usize,
     frontend: &mut (impl Frontend<G> + AsMut<Pad>),
-    mut between: impl FnMut(&mut Session<'a, G>),
+    between: impl FnMut(&mut Session<'a, G>),
     open: impl FnOnce() -> Result<Session<'a, G>, ConfigError>,
 ) {
     prices::<G>(setup).write(|word| files.put(word));
+    let states = size_of::<G>() * (usize::from(workload::WINDOW) + 1);
+    play_turns(files, (storage_bytes - states, size_of::<G>()), frontend, between, open);
+}
+
+/// The sizes are those of the storage without the game's states, and of one state.
+#[inline(always)]
+fn play_turns<'a, G: Game>(
+    files: &mut Files,
+    (storage_bytes, state_bytes): (usize, usize),
+    frontend: &mut (impl Frontend<G> + AsMut<Pad>),
+    mut between: impl FnMut(&mut Session<'a, G>),
+    open: impl FnOnce() -> Result<Session<'a, G>, ConfigError>,
+) {
     let (mut arrived, mut buffer) = ([0; MAX_DATAGRAM], [0; MAX_DATAGRAM]);
     let stack = board::paint_stack();
     let mut session = apart(open);
@@ -121,9 +148,8 @@ pub fn play<'a, G: Game>(
             .write(|word| files.put(word));
         apart(|| between(session));
     }
-    let states = size_of::<G>() * (usize::from(workload::WINDOW) + 1);
-    let kernel = (storage_bytes + size_of_val(session) - states) as u32;
-    Memory { kernel, state: size_of::<G>() as u32, stack: stack.depth() }
+    let kernel = (storage_bytes + size_of_val(session)) as u32;
+    Memory { kernel, state: state_bytes as u32, stack: stack.depth() }
         .write(|word| files.put(word));
 }
 

@@ -13,6 +13,7 @@ use brawl::Brawl;
 use qemu::Image;
 use script::{Extras, Script};
 use serde::Serialize;
+use workload::large::{BoardPlain, BoardTracked};
 use workload::script::Operation;
 use workload::{Crowd, KIB_4, KIB_64, Unmetered, WINDOW};
 
@@ -120,4 +121,15 @@ pub fn growth(pads: &Pads) -> Result<Vec<Growth>> {
         (small, 2, 1),
     ];
     shapes.into_iter().map(row).collect()
+}
+
+/// The typical link on a Cortex-M0, with a state of 64 KiB.
+pub fn large(tracked: bool, snapshots: u8, pads: &Pads) -> Result<Costs> {
+    type Record = fn(Case, u8, Extras, &Pads) -> Result<Script>;
+    let (record, program): (Record, _) = match tracked {
+        true => (Script::record::<BoardTracked<Unmetered>>, "large-tracked"),
+        false => (Script::record::<BoardPlain<Unmetered>>, "large-plain"),
+    };
+    let [[image]] = Image::build([Cpu::CortexM0], [program])?;
+    record(Case::TYPICAL, snapshots, Extras::None, pads)?.run(&image)
 }

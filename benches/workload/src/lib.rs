@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod crowd;
+pub mod large;
 pub mod script;
 
 pub use crowd::{Crowd, KIB_4, KIB_64, Meter, Part, Unmetered};
