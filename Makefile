@@ -1,9 +1,9 @@
 # Every target installs what it needs and says so. docs/testing.md describes the checks.
 
 # What `test-all` adds to `test`. Each can be run alone.
-SLOW_CHECKS := slow-tests swarm compat semver features uf2 cartridge consoles newcomer
+SLOW_CHECKS := slow-tests swarm compat semver features uf2 cartridge consoles newcomer c libretro
 CHECKS := test test-all pico-figures lint lint-format lint-host lint-firmware $(SLOW_CHECKS)
-.PHONY: demo setup setup-test firmware format $(CHECKS)
+.PHONY: demo setup setup-test firmware format header $(CHECKS)
 
 # Cargo would take make's -j2 for its own limit.
 unexport MAKEFLAGS MFLAGS
@@ -111,6 +111,17 @@ uf2: lint-firmware
 cartridge: uf2 lint-host
 	.ci/setup gba
 	$(CARGO_TARGET_DIR)/suite/tickstep boards --board gba --firmware target/firmware/brawl.gba
+
+header:
+	.ci/c write-header
+
+c libretro: export TICKSTEP = $(CARGO_TARGET_DIR)/suite/tickstep
+
+c: lint-host
+	.ci/c
+
+libretro: lint-host
+	.ci/c libretro
 
 semver consoles newcomer:
 	.ci/$@

@@ -1,6 +1,7 @@
 //! The one loop that drives a session, on a board, on a desktop and in the simulator.
 
 use crate::{AsyncLink, Link, Playable};
+use tickstep::described::Facts;
 use tickstep::{Frontend, Game, Instant, JoinFailure, MAX_DATAGRAM, Session, Status};
 
 /// A flood of datagrams must not keep a tick from running.
@@ -112,7 +113,11 @@ pub fn join_senior_match<G: Playable>(
             // A cabinet that has no input to give would only hold the other match up too.
             Status::Waiting(awaited) if awaited.contains(session.cabinet()) => false,
             Status::Paused => false,
-            Status::Waiting(_) if session.players().len() < usize::from(G::MIN_CABINETS) => true,
+            Status::Waiting(_)
+                if session.players().len() < usize::from(Facts::of::<G>().min_cabinets) =>
+            {
+                true
+            }
             _ => surest_state(session).is_some_and(G::at_break),
         };
         if ready {

@@ -1,6 +1,7 @@
 //! The command line, for any game.
 
 use crate::cabinet::{play, pull, status};
+use crate::library::{self, LibraryGame, WithGame};
 use crate::scenario::{Options, Scenario};
 use crate::sim::Simulation;
 use crate::{
@@ -30,21 +31,21 @@ struct Line {
 #[derive(Subcommand)]
 enum Command {
     /// Plays a match in virtual time and checks every frame
-    Sim(Options),
+    Sim(WithGame<Options>),
     /// Plays a match on emulated boards and checks every frame
     #[cfg(unix)]
     Boards(crate::boards::Args),
     /// Plays one random scenario of faults for each seed
-    Swarm(swarm::Args),
+    Swarm(WithGame<swarm::Args>),
     /// Works with a recording
     #[command(subcommand)]
     Replay(Replay),
     /// Explains a capture: frame, cabinet, fields and values
-    Diagnose(diagnose::Args),
+    Diagnose(WithGame<diagnose::Args>),
     /// Runs a recording on emulated processors and compares every frame
     Crosscheck(crosscheck::Args),
     /// Looks for non-determinism in the game
-    Synctest(synctest::Args),
+    Synctest(WithGame<synctest::Args>),
     /// Compares delays and windows for a trace and a link
     Tune(tune::Args),
     /// Runs a cabinet in a desktop window
@@ -61,7 +62,7 @@ enum Command {
 #[derive(Subcommand)]
 enum Replay {
     /// Re-simulates a recording and compares its checksums
-    Verify(verify::Args),
+    Verify(WithGame<verify::Args>),
     /// Writes a web page that plays a recording or a capture
     View(view::Args),
     /// Exports a clip as an animated GIF
@@ -118,6 +119,9 @@ fn parse(declared: &[Setting], words: impl Iterator<Item = OsString>) -> clap::e
 }
 
 fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
+    if let Some(passed) = execute_with_library(&command, json) {
+        return passed;
+    }
     // A window has to be on the main thread, and its cabinet has a thread of its own.
     if matches!(command, Command::Play(_)) {
         return execute::<G>(command, json);
@@ -125,16 +129,40 @@ fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
     crate::stack::with_room_for::<G, _>(|| execute::<G>(command, json))
 }
 
+/// `None` without `--game`. Out of line, so that these tools are compiled once for all commands.
+#[inline(never)]
+fn execute_with_library(command: &Command, json: bool) -> Option<Result<bool>> {
+    Some(match command {
+        Command::Sim(WithGame { args, game: Some(path) }) => {
+            library::with(path, &args.assets, &|| sim::<LibraryGame>(args.clone(), json))
+        }
+        Command::Swarm(WithGame { args, game: Some(path) }) => {
+            library::with(path, &args.assets, &|| {
+                swarm::run::<LibraryGame>(args.clone(), Some(path), json)
+            })
+        }
+        Command::Replay(Replay::Verify(WithGame { args, game: Some(path) })) => {
+            library::with(path, &args.assets, &|| verify::run::<LibraryGame>(args.clone(), json))
+        }
+        Command::Diagnose(WithGame { args, game: Some(path) }) => {
+            library::with(path, &args.assets, &|| diagnose::run::<LibraryGame>(args.clone(), json))
+        }
+        Command::Synctest(WithGame { args, game: Some(path) }) => {
+            library::with(path, &args.assets, &|| {
+                synctest::run::<LibraryGame>(args.clone().resolve(&[])?, json)
+            })
+        }
+        _ => return None,
+    })
+}
+
 fn execute<G: Playable>(command: Command, json: bool) -> Result<bool> {
     match command {
-        Command::Sim(mut options) => {
-            options.resolve(G::SETTINGS)?;
-            sim::<G>(&Scenario::new(options)?, json)
-        }
+        Command::Sim(it) => sim::<G>(it.args, json),
         #[cfg(unix)]
         Command::Boards(args) => crate::boards::run::<G>(args, json),
-        Command::Swarm(args) => swarm::run::<G>(args, json),
-        Command::Replay(Replay::Verify(args)) => verify::run::<G>(args, json),
+        Command::Swarm(it) => swarm::run::<G>(it.args, None, json),
+        Command::Replay(Replay::Verify(it)) => verify::run::<G>(it.args, json),
         Command::Replay(Replay::View(args)) => view::run::<G>(args, json),
         Command::Replay(Replay::Gif(args)) => view::gif::run::<G>(args, json),
         Command::Tune(args) => tune::run::<G>(args, json),
@@ -143,13 +171,15 @@ fn execute<G: Playable>(command: Command, json: bool) -> Result<bool> {
         Command::Cabinets(args) => crate::cabinet::emulate::run::<G>(args, json),
         Command::Status(args) => status::run(G::ID, G::SETTINGS, args, json),
         Command::Pull(args) => pull::run(args, json),
-        Command::Diagnose(args) => diagnose::run::<G>(args, json),
+        Command::Diagnose(it) => diagnose::run::<G>(it.args, json),
         Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
-        Command::Synctest(args) => synctest::run::<G>(args.resolve(G::SETTINGS)?, json),
+        Command::Synctest(it) => synctest::run::<G>(it.args.resolve(G::SETTINGS)?, json),
     }
 }
 
-fn sim<G: Playable>(scenario: &Scenario, json: bool) -> Result<bool> {
+fn sim<G: Playable>(mut options: Options, json: bool) -> Result<bool> {
+    options.resolve(G::SETTINGS)?;
+    let scenario = &Scenario::new(options)?;
     let mut simulation = Simulation::<G>::new(scenario)?;
     let seconds = scenario.options.seconds.as_secs();
     for second in progress::bar(seconds).wrap_iter(1..=seconds) {

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use tickstep::Game;
+use tickstep::described::Facts;
 use tickstep::file::{Error, Header, Meta};
 
 /// Four days of play with two seats come to 16 MiB. The limit stops a device or a pipe from
@@ -35,8 +36,8 @@ pub(crate) fn check<G: Game>(header: &Header, assets: &[u8]) -> Result<()> {
             "{error} (the file is from {:?}, rules {}; this is {:?}, rules {})",
             header.game(),
             header.rules,
-            G::ID.name(),
-            G::ID.rules()
+            Facts::of::<G>().name,
+            Facts::of::<G>().rules
         ),
     })
 }

@@ -11,6 +11,7 @@ pub mod crosscheck;
 pub mod diagnose;
 pub mod fields;
 mod files;
+mod library;
 pub mod outcome;
 pub mod pov;
 mod progress;

@@ -49,6 +49,7 @@ use serde::Serialize;
 use std::cell::RefCell;
 use std::fmt;
 use std::path::PathBuf;
+use tickstep::described::Facts;
 use tickstep::{Frame, FrameInputs, Game, GameSettings, Input};
 use tickstep_hal::Setting;
 
@@ -57,13 +58,13 @@ const DEFAULT_SEATS: u8 = 2;
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_SEED: u64 = 1;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     options: Options,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
-    assets: Option<PathBuf>,
+    pub assets: Option<PathBuf>,
     #[command(flatten)]
     named: Assignments,
 }
@@ -148,7 +149,7 @@ pub struct Failure {
 
 /// Takes any bits as input. Returns whether the game passed.
 pub(crate) fn run<G: Game>(Args { options, assets, .. }: Args, json: bool) -> anyhow::Result<bool> {
-    let bits = match G::Input::BITS {
+    let bits = match Facts::of::<G>().input_bits() {
         ..=32 => any::<u32>().prop_map_into().boxed(),
         _ => any::<u128>().boxed(),
     };
@@ -227,18 +228,19 @@ impl fmt::Display for Check {
             Self::Rollback(depth) => write!(
                 f,
                 "a rollback of depth {depth} gives another result; look for what Clone or \
-                 copy_from leaves out or shares"
+                 copy_from leaves out or shares or, in C, for a member that is not saved"
             ),
             Self::Restore => f.write_str(
-                "a serialised and restored state plays differently; look for #[serde(skip)]",
+                "a serialised and restored state plays differently; look for #[serde(skip)] or, in C, \
+                 for a member that is not saved",
             ),
             Self::Size(bytes) => write!(f, "the state takes {bytes} bytes; raise MAX_STATE_BYTES"),
             Self::Serialize(why) => write!(f, "the state does not pass through postcard: {why}"),
             Self::Panic(message) => write!(f, "the game panicked: {message}"),
             Self::Undo(depth) => write!(
                 f,
-                "a rollback of depth {depth} cannot be undone; raise UNDO_KIB, spread large writes \
-                 over frames, and never replace the memory in a step"
+                "a rollback of depth {depth} cannot be undone; raise UNDO_KIB (in C, written_size), \
+                 spread large writes over frames, and never replace the memory in a step"
             ),
             Self::Unmarked(offset) => {
                 let last = offset + tickstep::tracked::PAGE - 1;

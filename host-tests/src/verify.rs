@@ -16,7 +16,7 @@ pub(crate) struct Args {
     file: PathBuf,
     /// The game's read-only assets, if it has any
     #[arg(long, value_name = "FILE")]
-    assets: Option<PathBuf>,
+    pub assets: Option<PathBuf>,
 }
 
 /// How playing a recording went.

@@ -13,10 +13,11 @@ pub use messages::*;
 
 use core::time::Duration;
 use player::{Player, Watched, send_file};
+use tickstep::described::Facts;
 use tickstep::recording::Recorder;
 use tickstep::{
     Config, ConfigError, Evidence, Frame, Game, Instant, Layout, Line, Medium, Session, SharedKey,
-    Stage, Status, Storage, Transfer, evidence_bytes, transfer_bytes,
+    Stage, Status, Storage, Transfer,
 };
 use tickstep_hal::{Link, Playable};
 
@@ -50,13 +51,14 @@ impl<G: Game, B: AsMut<[u8]>> Memory<G, B> {
     /// `buffer` supplies so many bytes.
     pub fn new(plan: &Plan, mut buffer: impl FnMut(usize) -> B) -> Self {
         let seats = usize::from(plan.cabinets) * usize::from(plan.seats);
+        let game = Facts::of::<G>();
         let medium = Medium::new().with_max_datagram(plan.max_datagram.into());
         Self {
             storage: Storage::new(),
             line: Line::new(if plan.shared { medium.shared() } else { medium }),
-            transfer: Transfer::new(buffer(transfer_bytes::<G>(seats))).compressed(),
-            evidence: Evidence::new(buffer(evidence_bytes::<G>(seats, plan.history.into()))),
-            scratch: buffer(G::MAX_STATE_BYTES),
+            transfer: Transfer::new(buffer(game.transfer_bytes(seats))).compressed(),
+            evidence: Evidence::new(buffer(game.evidence_bytes(seats, plan.history.into()))),
+            scratch: buffer(game.max_state_bytes),
         }
     }
 }

@@ -46,7 +46,9 @@ static void variant_step(void *context, void *state, tickstep_step *step) {
 
 const tickstep_game trails_game = {
     .struct_size = sizeof(tickstep_game),
+#ifndef NAMELESS
     .name = "trails",
+#endif
     .rules = 1,
 #ifdef WIDE
     .input_bits = 100,

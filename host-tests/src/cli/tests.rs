@@ -30,7 +30,7 @@ fn parse(line: &str) -> Command {
 #[test]
 fn synctest_fails_a_game_that_breaks() {
     let passes = |line| {
-        let Command::Synctest(args) = parse(line) else { unreachable!() };
+        let Command::Synctest(WithGame { args, .. }) = parse(line) else { unreachable!() };
         synctest::run::<Duo>(args, false).unwrap()
     };
     assert!(passes("synctest --cases 2 --seats 2"));

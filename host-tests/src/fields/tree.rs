@@ -1,5 +1,6 @@
 //! Any serialisable value as a tree with text at its leaves.
 
+use crate::library;
 use serde::de::value::Error;
 use serde::ser::{self, Serialize, Serializer};
 use std::fmt;
@@ -141,7 +142,7 @@ impl Serializer for Builder {
         {
             return Ok(Node::Leaf(Fx::from_bits(bits).to_string()));
         }
-        Ok(inner)
+        Ok(if name == library::SERDE_NAME { library::name_fields(inner) } else { inner })
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(

@@ -9,6 +9,7 @@ use crate::fields;
 use crate::scenario::Scenario;
 use std::collections::BTreeMap;
 use std::time::Duration;
+use tickstep::described::Facts;
 use tickstep::{
     Cabinet, Checksum, Digest, Frame, FrameInputs, Game, GameSettings, Seat, SeatSet, Start, Step,
 };
@@ -298,6 +299,6 @@ impl Log {
 
 fn flipped_field<G: Game>(state: &G) -> String {
     let mut flipped = state.clone();
-    flip(&mut flipped, &mut vec![0; G::MAX_STATE_BYTES]);
+    flip(&mut flipped, &mut vec![0; Facts::of::<G>().max_state_bytes]);
     fields::diff(state, &flipped).into_iter().next().map(|field| field.path).unwrap_or_default()
 }

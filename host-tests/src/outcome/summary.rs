@@ -19,7 +19,9 @@ impl fmt::Display for TimedEvent {
             "join_failed" => write!(f, "finds that cabinet {cabinet} cannot join: {reason}"),
             "lagging" => write!(f, "is slowed by cabinet {cabinet}"),
             "capture_failed" => f.write_str("cannot capture its state: raise MAX_STATE_BYTES"),
-            "undo_failed" => f.write_str("cannot take its writes back: raise UNDO_KIB"),
+            "undo_failed" => {
+                f.write_str("cannot take its writes back: raise UNDO_KIB, or in C written_size")
+            }
             "desync" => {
                 write!(f, "found a desync at frame {frame}; cabinet {cabinet} is the odd one out")
             }

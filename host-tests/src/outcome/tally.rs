@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
+use tickstep::described::Facts;
 use tickstep::{Cabinet, CabinetSet, Checksum, Frame, Game, Status};
 use tickstep_rig::{CONDITION_INTERVAL, Condition, FileKind, Report};
 
@@ -53,7 +54,7 @@ impl Tally {
         Self {
             accounts: scenario.everyone().iter().map(|_| Account::default()).collect(),
             log: Log::default(),
-            min_cabinets: G::MIN_CABINETS.into(),
+            min_cabinets: Facts::of::<G>().min_cabinets.into(),
             patience: timeouts + Duration::from_secs(2),
             search_patience: timeouts * 2 + Duration::from_millis(options.countdown + 12_000),
             players: scenario.layout.cabinets(),
@@ -157,7 +158,8 @@ impl Tally {
             .map(|(id, account)| account.close(id, verdict.first_wrong[id.index()]))
             .collect();
         let sound = cabinets.iter().all(|cabinet| cabinet.matches_reference && !cabinet.hangs);
-        let match_lost = loss::is_any_lost(&self.log.tenures(), self.players, G::TICK_RATE);
+        let match_lost =
+            loss::is_any_lost(&self.log.tenures(), self.players, Facts::of::<G>().tick_rate);
         let ok = sound && !match_lost && verdict.planted.is_empty();
         Ok(Outcome { ok, match_lost, planted: verdict.planted, cabinets })
     }

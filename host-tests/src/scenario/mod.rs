@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use std::ffi::OsString;
 use std::time::Duration;
+use tickstep::described::Facts;
 use tickstep::{Cabinet, CabinetSet, Delay, Frame, Game, Layout, OnDesync};
 use tickstep_rig::{MAX_HISTORY, MAX_SNAPSHOTS, Plan};
 
@@ -185,7 +186,7 @@ impl Scenario {
 
     /// The assets, and as much of the cabinet's trace as the match can reach.
     pub(crate) fn upload<G: Game>(&self, cabinet: Cabinet) -> Vec<u8> {
-        let (frames, seconds) = G::TICK_RATE.ratio();
+        let (frames, seconds) = Facts::of::<G>().tick_rate.ratio();
         let nominal = self.options.seconds.as_secs_f64() * f64::from(frames) / f64::from(seconds);
         // Pacing, fast clocks and input delay can all take a match past its nominal length.
         let reachable = (nominal * 1.5) as usize + 256;

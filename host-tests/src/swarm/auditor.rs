@@ -4,6 +4,7 @@ use super::checks::Problem;
 use crate::scenario::Scenario;
 use crate::sim::Watcher;
 use std::time::Duration;
+use tickstep::described::Facts;
 use tickstep::{Cabinet, CabinetSet, Checksum, Frame, Game, Instant, Session, Stage, Status};
 
 /// A cabinet that shows one frame for so long has to say whom it waits for.
@@ -66,7 +67,7 @@ impl<G: Game> Auditor<G> {
         if let Some((cabinet, _)) = tracks().find(|(_, it)| it.strayed || it.stretch.is_empty()) {
             return Some(Problem::Apart(cabinet));
         }
-        let (frames, seconds) = G::TICK_RATE.ratio();
+        let (frames, seconds) = Facts::of::<G>().tick_rate.ratio();
         let full = length.as_secs_f64() * f64::from(frames) / f64::from(seconds);
         // With no window and no delay, a frame takes a trip across the link.
         let ample = self.tracks.iter().all(|track| track.reach >= AMPLE_REACH);

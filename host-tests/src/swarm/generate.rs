@@ -48,8 +48,17 @@ impl Fault {
     };
 }
 
+/// What all scenarios of a swarm have in common.
+#[derive(Clone, Default)]
+pub(super) struct Given {
+    pub settings: GameSettings,
+    pub assets: Option<String>,
+    pub library: Option<String>,
+}
+
 #[derive(Clone)]
 pub(super) struct Recipe {
+    given: Given,
     seed: u64,
     cabinets: u8,
     least_cabinets: u8,
@@ -78,7 +87,8 @@ struct Cook {
 }
 
 impl Recipe {
-    pub fn new(seed: u64, least_cabinets: u8, settings: GameSettings) -> Self {
+    pub fn new(seed: u64, least_cabinets: u8, given: &Given) -> Self {
+        let settings = given.settings;
         let mut rng = Rng::with_seed(seed);
         let cabinets = [1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 8][rng.usize(..12)].max(least_cabinets);
         let mut cook = Cook {
@@ -99,12 +109,13 @@ impl Recipe {
             cook.ingredients
                 .push(option("settings", settings.map(|byte| byte.to_string()).join(",")));
         }
-        Self { seed, cabinets, least_cabinets, ingredients: cook.ingredients }
+        Self { given: given.clone(), seed, cabinets, least_cabinets, ingredients: cook.ingredients }
     }
 
     pub fn arguments(&self) -> Vec<String> {
         let seconds = (STORM + MAX_FAULT) / 1000 + CALM;
         let fixed = [
+            self.given.assets.iter().flat_map(|path| option("assets", path)).collect(),
             option("seed", self.seed),
             option("cabinets", self.cabinets),
             option("seconds", seconds),
@@ -115,10 +126,9 @@ impl Recipe {
 
     pub fn command(&self) -> String {
         let quoted = |word: String| if word.contains(' ') { format!("\"{word}\"") } else { word };
-        format!(
-            "tickstep sim {}",
-            self.arguments().into_iter().map(quoted).collect::<Vec<_>>().join(" ")
-        )
+        let library = self.given.library.iter().flat_map(|path| option("game", path));
+        let words: Vec<_> = library.chain(self.arguments()).map(quoted).collect();
+        format!("tickstep sim {}", words.join(" "))
     }
 
     /// Each recipe that is one step smaller. Some may not be valid.

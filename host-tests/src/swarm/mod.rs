@@ -6,25 +6,29 @@ mod generate;
 
 use crate::assignment::Assignments;
 use crate::{files, progress};
-use anyhow::Result;
-use generate::Recipe;
+use anyhow::{Context, Result};
+use generate::{Given, Recipe};
 use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-use tickstep::GameSettings;
+use tickstep::described::Facts;
 use tickstep_hal::Playable;
 
 /// Shrinking is slow, and many failures mostly have one cause.
 const MAX_SHRUNK: usize = 10;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Args {
     /// From A up to, but without, B
     #[arg(long, value_name = "A..B", default_value = "0..100", value_parser = seeds)]
     seeds: Range<u64>,
+    /// The game's read-only assets, if it has any
+    #[arg(long, value_name = "FILE")]
+    pub assets: Option<PathBuf>,
     #[command(flatten)]
     named: Assignments,
 }
@@ -71,8 +75,21 @@ impl fmt::Display for Report {
     }
 }
 
-pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
-    let report = explore_with::<G>(args.seeds, args.named.on_game([0; _], G::SETTINGS)?);
+/// `library` is that of `--game`, for the command lines of failures.
+pub(crate) fn run<G: Playable>(args: Args, library: Option<&Path>, json: bool) -> Result<bool> {
+    // A scenario that cannot be read would count as one without problems.
+    files::assets(&args.assets)?;
+    let text = |path: &Path| {
+        path.to_str()
+            .map(String::from)
+            .with_context(|| format!("{} is not Unicode", path.display()))
+    };
+    let given = Given {
+        settings: args.named.on_game([0; _], G::SETTINGS)?,
+        assets: args.assets.as_deref().map(text).transpose()?,
+        library: library.map(text).transpose()?,
+    };
+    let report = explore_with::<G>(args.seeds, &given);
     files::print(&report, json)?;
     Ok(report.ok)
 }
@@ -80,17 +97,17 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
 /// Runs these seeds on all cores. Each picks cabinets, mode, capacities and some kinds of fault,
 /// checks the promises throughout, then ends the faults and requires one match at full speed.
 pub fn explore<G: Playable>(seeds: Range<u64>) -> Report {
-    explore_with::<G>(seeds, [0; _])
+    explore_with::<G>(seeds, &Given::default())
 }
 
-fn explore_with<G: Playable>(seeds: Range<u64>, settings: GameSettings) -> Report {
+fn explore_with<G: Playable>(seeds: Range<u64>, given: &Given) -> Report {
     let runs = seeds.end.saturating_sub(seeds.start);
     let (queue, failures) = (Mutex::new(seeds), Mutex::new(Vec::new()));
     let (bar, shrunk) = (progress::bar(runs), AtomicUsize::new(0));
     let next = || queue.lock().expect("no thread panics with the lock").next();
     let work = || {
         while let Some(seed) = next() {
-            let mut recipe = Recipe::new(seed, G::MIN_CABINETS, settings);
+            let mut recipe = Recipe::new(seed, Facts::of::<G>().min_cabinets, given);
             if let Some(mut problem) = checks::problem::<G>(&recipe) {
                 if shrunk.fetch_add(1, Ordering::Relaxed) < MAX_SHRUNK {
                     shrink::<G>(&mut recipe, &mut problem);

@@ -3,7 +3,8 @@
 use proptest::prelude::{Just, Strategy, any, prop_oneof};
 use proptest::{array, collection, option};
 use std::iter;
-use tickstep::{FrameInputs, Input, Seat, SeatSet};
+use tickstep::described::Facts;
+use tickstep::{FrameInputs, Game, Seat, SeatSet};
 
 #[derive(Clone, Debug)]
 pub(super) struct Script {
@@ -35,21 +36,22 @@ impl Script {
     }
 
     /// The inputs from frame 1 on.
-    pub(super) fn frames<I: Input>(&self) -> Vec<FrameInputs> {
+    pub(super) fn frames<G: Game>(&self) -> Vec<FrameInputs> {
         let mut seats = self.seats;
         let frames = self.holds.iter().flat_map(|hold| {
             seats = hold.new_seats.unwrap_or(seats);
-            iter::repeat_n(row::<I>(seats, |seat| hold.packed[seat.index()]), hold.frames)
+            iter::repeat_n(row::<G>(seats, |seat| hold.packed[seat.index()]), hold.frames)
         });
         frames.collect()
     }
 }
 
-/// A frame in which each of `seats` has as many of its `bits` as an `I` takes.
-pub(super) fn row<I: Input>(seats: SeatSet, bits: impl Fn(Seat) -> u128) -> FrameInputs {
+/// A frame in which each of `seats` has as many of its `bits` as the game takes.
+pub(super) fn row<G: Game>(seats: SeatSet, bits: impl Fn(Seat) -> u128) -> FrameInputs {
     let mut inputs = FrameInputs::EMPTY;
     for seat in seats.iter() {
-        inputs.set_packed_wide(seat, bits(seat) & u128::MAX >> (128 - I::BITS));
+        inputs
+            .set_packed_wide(seat, bits(seat) & u128::MAX >> (128 - Facts::of::<G>().input_bits()));
     }
     inputs
 }

@@ -6,6 +6,7 @@ use super::{Check, Failure, Options};
 use crate::fields::{self, Difference};
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
+use tickstep::described::Facts;
 use tickstep::{Digest, Frame, FrameInputs, Game, Start, Step};
 
 type Outcome = Result<(), (Check, Vec<Difference>)>;
@@ -15,7 +16,7 @@ pub(super) fn play<G: Game>(
     options: &Options,
     assets: &[u8],
 ) -> Result<(), Box<Failure>> {
-    let mut inputs = script.frames::<G::Input>();
+    let mut inputs = script.frames::<G>();
     let mut frames = 0;
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
         let start = Start::new(script.seed, options.settings, script.seats, assets);
@@ -81,7 +82,7 @@ impl<'a, G: Game> Trial<'a, G> {
         self.snapshots.push_front(self.twin.clone());
         self.compare(&self.snapshots[0], Check::Copy)?;
         let bytes = postcard::to_allocvec(&self.twin).map_err(unserialisable)?;
-        if bytes.len() > G::MAX_STATE_BYTES {
+        if bytes.len() > Facts::of::<G>().max_state_bytes {
             return Err((Check::Size(bytes.len()), Vec::new()));
         }
         let mut fresh: G = postcard::from_bytes(&bytes).map_err(unserialisable)?;
@@ -124,7 +125,7 @@ impl<'a, G: Game> Trial<'a, G> {
     fn mispredict(&mut self, frame: usize) {
         let earlier = self.inputs[(frame - 1) / 2];
         let guess = |seat| earlier.packed_wide(seat).unwrap_or_default();
-        let inputs = script::row::<G::Input>(self.inputs[frame - 1].seats(), guess);
+        let inputs = script::row::<G>(self.inputs[frame - 1].seats(), guess);
         step(&mut self.scratch, frame, &inputs, self.assets);
     }
 

@@ -2,6 +2,7 @@
 
 use super::Check;
 use tickstep::Game;
+use tickstep::described::Facts;
 use tickstep::tracked::Tracking;
 
 pub(super) struct Undoing<G> {
@@ -12,7 +13,8 @@ pub(super) struct Undoing<G> {
 impl<G: Game> Undoing<G> {
     /// `None` for a game that is not tracked.
     pub(super) fn new(start: impl FnOnce() -> G) -> Option<Self> {
-        G::TRACKING.map(|tracking| Self { tracking, state: Box::new(start()) })
+        let tracking = G::TRACKING.filter(|_| Facts::of::<G>().undo_frames.is_some());
+        tracking.map(|tracking| Self { tracking, state: Box::new(start()) })
     }
 
     /// Has `step` run `frame`, takes the whole window back and runs that again. Returns the state

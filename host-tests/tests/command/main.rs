@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod gba;
+#[cfg(unix)]
+mod library;
 #[cfg(all(unix, feature = "slow"))]
 mod nucleo;
 #[cfg(feature = "raid")]
