@@ -70,7 +70,7 @@ static void wrong_tables(void) {
 }
 
 static void wrong_configs(void) {
-    OPENS(config.struct_size -= 8, TICKSTEP_ERROR_STRUCT_SIZE);
+    OPENS(config.struct_size = 64, TICKSTEP_ERROR_STRUCT_SIZE);
     OPENS(config.cabinet = 16, TICKSTEP_ERROR_CABINET);
     OPENS(config.spectators = 15, TICKSTEP_ERROR_CABINET);
     OPENS(config.seats[0] = 8, TICKSTEP_ERROR_SEATS);
@@ -122,6 +122,24 @@ static void a_program_from_a_later_header_works_until_it_uses_what_is_new(void) 
     OK(open_with(&game, &later.config));
     later.novelty = 1;
     EXPECT(open_with(&game, &later.config), TICKSTEP_ERROR_NEWER_HEADER);
+}
+
+// These numbers never change, however the structs grow.
+static void a_program_from_the_first_header_works(void) {
+    if (sizeof(void *) != 8) return;
+    tickstep_view view = {.struct_size = 32};
+    tickstep_status status = {.struct_size = 96};
+    tickstep_link link = {.struct_size = 24};
+    const struct {
+        uint32_t struct_size, kind;
+        const char *name;
+        size_t offset, size, rows, columns;
+        const void *fields;
+    } table[] = {{56, TICKSTEP_U8, "first", 0, 1, 0, 0, NULL}, {.struct_size = 56}};
+    OPENS((game.struct_size = 144, config.struct_size = 160, game.fields = (const void *)table), TICKSTEP_OK);
+    EXPECT(tickstep_get_view(session, &view), TICKSTEP_NOTHING);
+    OK(tickstep_get_status(session, &status));
+    OK(tickstep_get_link(session, 1, &link));
 }
 
 static bool call_back_in(void *user, const tickstep_prompt *prompt, tickstep_input *input) {
@@ -209,6 +227,7 @@ int main(void) {
     wrong_configs();
     memory_of_any_alignment_is_enough_and_no_less();
     a_program_from_a_later_header_works_until_it_uses_what_is_new();
+    a_program_from_the_first_header_works();
     wrong_calls();
     a_game_that_cannot_be_saved_is_reported();
     every_number_has_a_text();

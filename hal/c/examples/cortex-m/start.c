@@ -35,7 +35,12 @@ static void fault(void) {
 void reset(void) {
     for (char *to = data_start, *from = data_image; to < data_end;) *to++ = *from++;
     for (char *to = bss_start; to < bss_end;) *to++ = 0;
-    stop(main() == 0);
+    bool well = main() == 0;
+    // The emulator's RAM begins as zeros, so the lowest other byte is as deep as the stack has been.
+    const char *deepest = bss_end;
+    while (*deepest == 0) deepest++;
+    console_write_size("the stack", (size_t)(stack_top - deepest));
+    stop(well);
 }
 
 __attribute__((section(".vectors"), used)) static const struct {

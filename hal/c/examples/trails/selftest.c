@@ -1,5 +1,5 @@
 // Two bots play a lossy match, which the second joins late. Its recording is then played again.
-// All that this prints is the same on every processor.
+// But for sizes, all that this prints is the same on every processor.
 #include "console.h"
 #include "hall.h"
 #include "trails.h"
@@ -80,6 +80,10 @@ static void switch_on(uint32_t number) {
     config.effect = on_effect;
     config.confirmed = on_confirmed;
     config.record = number == 1 ? on_recorded : NULL;
+    size_t size;
+    if (number == 0 && succeeds(tickstep_memory_size(&trails_game, &config, &size))) {
+        console_write_size("a session", size);
+    }
     succeeds(tickstep_open(&trails_game, &config, cabinet->memory, sizeof cabinet->memory,
                            &hall.sessions[number]));
 }
