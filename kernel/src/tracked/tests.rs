@@ -118,7 +118,7 @@ fn it_travels_as_its_fields_and_bytes_and_is_restored_in_place() {
     let before = state.clone();
     state.save(0);
     let from = &mut postcard::Deserializer::from_bytes(bytes);
-    Deserialize::deserialize_in_place(from, &mut state).unwrap();
+    serde::Deserialize::deserialize_in_place(from, &mut state).unwrap();
     assert!(state == sent && Digest::of(&state) == Digest::of(&sent));
     assert!(state.load(0) && state == before && Digest::of(&state) == Digest::of(&before));
     assert!(postcard::from_bytes::<Tracked<u32, 2, 2>>(bytes).is_err());
