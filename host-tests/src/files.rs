@@ -1,6 +1,6 @@
 //! What the commands that take a recording or a capture share.
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
 use std::fmt::Display;
 use std::fs::File;
@@ -26,6 +26,25 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 /// The contents of `--assets`; none without it.
 pub(crate) fn assets(path: &Option<PathBuf>) -> Result<Vec<u8>> {
     path.as_deref().map_or(Ok(Vec::new()), read)
+}
+
+/// Refuses an `output` that is one of the `inputs`, under whatever name or link.
+pub(crate) fn ensure_not_input(
+    output: &Path,
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<()> {
+    for input in inputs {
+        let input = input.as_ref();
+        // Comparing opens both, which on a pipe would wait for a writer.
+        if output.is_file() && input.is_file() && same_file::is_same_file(output, input)? {
+            bail!(
+                "writing {} would destroy the input {}; choose another output",
+                output.display(),
+                input.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// [`Header::check`], with an error that names both sides.
@@ -62,4 +81,22 @@ pub(crate) fn describe(meta: Meta<'_>) -> String {
 pub(crate) fn print(report: &(impl Serialize + Display), json: bool) -> Result<()> {
     let text = if json { serde_json::to_string(report)? } else { report.to_string() };
     writeln!(io::stdout(), "{}", text.trim_end()).context("cannot write to standard output")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fs;
+
+    #[test]
+    fn an_output_is_refused_under_any_name_of_an_input() {
+        let directory = tempfile::tempdir().unwrap();
+        let path = |name: &str| directory.path().join(name);
+        fs::write(path("match.tsr"), "the same").unwrap();
+        fs::write(path("copy"), "the same").unwrap();
+        fs::hard_link(path("match.tsr"), path("link")).unwrap();
+        let allowed = |name| ensure_not_input(&path(name), [path("match.tsr")]).is_ok();
+        assert_eq!(["match.tsr", "./match.tsr", "link"].map(allowed), [false; 3]);
+        assert_eq!(["copy", "new"].map(allowed), [true; 2]);
+    }
 }
