@@ -21,7 +21,10 @@
 
 mod backlog;
 mod chunk;
+mod gaps;
 mod ring;
+
+pub use gaps::Gap;
 
 use backlog::Backlog;
 use chunk::{Chunk, Label};
@@ -205,6 +208,20 @@ impl<'a, F: NorFlash> Store<'a, F> {
         Ok(())
     }
 
+    /// Calls `each` for every stretch of a file that damage to the flash has taken. A file as it is
+    /// [listed](Self::list) ends at its first gap. The loss of a file's last bytes looks like a power
+    /// cut, and is not found. This reads all of the flash.
+    ///
+    /// # Errors
+    /// If the flash fails.
+    pub fn gaps(&mut self, mut each: impl FnMut(Gap)) -> Result<(), Error> {
+        let mut finder = gaps::Finder::new(self.ring.may_have_wrapped()?);
+        self.ring.scan(&mut |chunk| {
+            finder.gap_before(&chunk).map(&mut each);
+            ControlFlow::Continue(())
+        })
+    }
+
     /// Gives `each` the programmed bytes of a file from `offset` on, piece by piece, until it
     /// breaks off. Every call reads the flash from the oldest page up to there.
     ///
@@ -214,11 +231,27 @@ impl<'a, F: NorFlash> Store<'a, F> {
         &mut self,
         number: u32,
         offset: u32,
+        each: impl FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        self.read_after(number, 0, offset, each)
+    }
+
+    /// [`read`](Self::read), as if the first `start` bytes that were written had been overwritten.
+    /// With the end of a [`Gap`] it gives what can be played after that, as a file of its own.
+    ///
+    /// # Errors
+    /// As [`read`](Self::read).
+    pub fn read_after(
+        &mut self,
+        number: u32,
+        start: u32,
+        offset: u32,
         mut each: impl FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        let is_wanted = |file: &FileInfo| file.number == number && file.overwritten >= start;
         let mut found = None;
         self.ring.scan(&mut |chunk| {
-            found = found.or(FileInfo::starting_at(chunk.label).filter(|it| it.number == number));
+            found = found.or(FileInfo::starting_at(chunk.label).filter(is_wanted));
             let Some(file) = &mut found else { return ControlFlow::Continue(()) };
             let skipped = offset.saturating_sub(file.length) as usize;
             if file.extend(&chunk) && skipped < chunk.data.len() {

@@ -47,6 +47,11 @@ pub trait Playable: Game {
     /// The size of the picture, in pixels.
     const SCREEN: Size = Size::new(320, 240);
 
+    /// Names this build of the game in its recordings and captures, in up to 200 bytes. Give it
+    /// `option_env!("CARGO_PKG_VERSION")`, or better a commit, and `tickstep diagnose` can tell when
+    /// two cabinets ran different builds.
+    const BUILD: Option<&'static str> = None;
+
     /// The game's own settings, which cabinets and commands then offer by name. The game reads them
     /// from its [`house`](Self::house), or without one from [`Start::settings`](tickstep::Start::settings).
     const SETTINGS: &'static [Setting] = &[];

@@ -239,6 +239,7 @@ impl Game for Brawl {
 }
 
 impl Playable for Brawl {
+    const BUILD: Option<&'static str> = option_env!("CARGO_PKG_VERSION");
     const SETTINGS: &'static [Setting] = &[
         Setting::number(0, "round-seconds", 1..=255, 60),
         Setting::number(1, "rounds-to-win", 1..=9, 2),

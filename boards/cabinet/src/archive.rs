@@ -1,12 +1,14 @@
 //! Recordings and captures, on their way into flash and out again.
 
-use crate::service::{File, LISTED};
+use crate::provenance::{self, Provenance};
+use crate::service::{File, Gap, LISTED};
 use core::ops::ControlFlow;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::file::{Error, Meta, Sink};
 use tickstep::recording::Recorder;
-use tickstep::{Cabinet, Confirmed, Game, Gathered, Instant, Loaded, Session};
+use tickstep::{Cabinet, Confirmed, Gathered, Instant, Loaded, Session};
+use tickstep_hal::Playable;
 use tickstep_hal::flash::{FileKind, Store};
 
 /// A power cut loses this much of a recording at most.
@@ -30,7 +32,7 @@ pub(crate) struct Archive<'a, G, F: NorFlash> {
     link_at: Option<Instant>,
 }
 
-impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
+impl<'a, G: Playable, F: NorFlash> Archive<'a, G, F> {
     pub fn mount(flash: F, backlog: &'a mut [u8], cabinet: Cabinet, assets: &'a [u8]) -> Self {
         let pages = (flash.capacity() / F::ERASE_SIZE) as u32;
         // A quarter is kept erased, for play that goes on without a pause.
@@ -52,9 +54,8 @@ impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
         self.store.is_some()
     }
 
-    fn metadata(&self, now: Instant) -> [Meta<'static>; 3] {
-        let uptime = Meta::Uptime(now.as_micros() / 1_000_000);
-        [Meta::Cabinet(self.cabinet), Meta::Build(env!("CARGO_PKG_VERSION")), uptime]
+    fn metadata(&self, now: Instant) -> Provenance {
+        provenance::of::<G>(self.cabinet, Meta::Uptime(now.as_micros() / 1_000_000))
     }
 
     /// A state that cannot be stored ends the recording; what came before still plays.
@@ -149,15 +150,27 @@ impl<'a, G: Game, F: NorFlash> Archive<'a, G, F> {
         listed.ok().map(|()| files)
     }
 
-    /// Returns whether the file could be read.
+    /// The first stretches that damage has taken from the files.
+    pub fn gaps(&mut self) -> Option<heapless::Vec<Gap, LISTED>> {
+        let mut gaps = heapless::Vec::new();
+        let found = self.store.as_mut()?.gaps(|gap| {
+            let (number, offset, length) = (gap.number, gap.offset, gap.length);
+            gaps.push(Gap { number, capture: gap.kind == FileKind::Capture, offset, length }).ok();
+        });
+        found.ok().map(|()| gaps)
+    }
+
+    /// Reads the part of a file that begins at `start` or later. Returns whether there is one.
     pub fn read(
         &mut self,
-        number: u32,
+        (number, start): (u32, u32),
         offset: u32,
         now: Instant,
         each: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> bool {
         self.erase_at = now + READER_GRACE;
-        self.store.as_mut().is_some_and(|store| store.read(number, offset, each).is_ok())
+        self.store
+            .as_mut()
+            .is_some_and(|store| store.read_after(number, start, offset, each).is_ok())
     }
 }

@@ -27,6 +27,8 @@ pub mod numbering;
 mod office;
 mod panel;
 mod player;
+#[doc(hidden)]
+pub mod provenance;
 mod run;
 mod screen;
 #[doc(hidden)]

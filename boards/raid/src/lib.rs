@@ -214,6 +214,7 @@ impl Game for Raid {
 }
 
 impl Playable for Raid {
+    const BUILD: Option<&'static str> = option_env!("CARGO_PKG_VERSION");
     const SETTINGS: &'static [Setting] = rules::SETTINGS;
     const SOUNDS: Option<Sounds<Self>> = Some(sound::of);
 

@@ -8,6 +8,7 @@ use tickstep::{
     Confirmed, Event, Frame, FrameInputs, Frontend, Loaded, Prompt, Seat, SeatSet, Stage,
 };
 use tickstep_cabinet::drill::Drill;
+use tickstep_cabinet::provenance::{self, Provenance};
 use tickstep_hal::{Bot, Controls, Playable};
 
 pub(super) struct Player<'a, G> {
@@ -45,12 +46,11 @@ impl<'a, G> Player<'a, G> {
         self.lasting |= lasting;
     }
 
-    pub fn metadata(&self) -> [Meta<'static>; 3] {
-        [
-            Meta::Cabinet(self.plan.cabinet),
-            Meta::Build(env!("CARGO_PKG_VERSION")),
-            Meta::BootCount(self.plan.boot_count),
-        ]
+    pub fn metadata(&self) -> Provenance
+    where
+        G: Playable,
+    {
+        provenance::of::<G>(self.plan.cabinet, Meta::BootCount(self.plan.boot_count))
     }
 
     fn traced(&self, seat: Seat, frame: Frame) -> Option<Controls> {

@@ -93,6 +93,7 @@ impl Game for Pong {
 }
 
 impl Playable for Pong {
+    const BUILD: Option<&str> = option_env!("CARGO_PKG_VERSION");
     const SETTINGS: &[Setting] = &[SPEED];
     const SOUNDS: Option<Sounds<Self>> = Some(|effect, _| match effect {
         Effect::Bounce => Sound::tone(660, 80),

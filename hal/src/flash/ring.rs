@@ -125,6 +125,15 @@ impl<F: NorFlash> Ring<F> {
         Ok(false)
     }
 
+    /// False while more pages are unused than are ever kept erased, so that nothing is overwritten yet.
+    pub(super) fn may_have_wrapped(&mut self) -> Result<bool, Error> {
+        let mut unused = 0;
+        for page in 0..self.pages {
+            unused += u32::from(self.state(page)? == Page::Unused);
+        }
+        Ok(unused <= self.headroom + 1)
+    }
+
     /// The page that the queue fills, or is about to.
     fn newest(&mut self) -> Result<u32, Error> {
         let mut begun = None;

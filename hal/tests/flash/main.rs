@@ -9,7 +9,7 @@ use tickstep::math::Rng;
 use tickstep::recording::{Recorder, Replay};
 use tickstep::{Checksum, Digest, Frame, FrameInputs, Game, GameId, Seat, Start, Step};
 use tickstep_hal::flash::FileKind::{Capture, Recording};
-use tickstep_hal::flash::{Error, FileInfo, Store};
+use tickstep_hal::flash::{Error, FileInfo, Gap, Store};
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Sum(u32);
@@ -86,6 +86,12 @@ fn list(store: &mut Store<'_, &Chip>) -> Vec<FileInfo> {
     files
 }
 
+fn gaps(store: &mut Store<'_, &Chip>) -> Vec<Gap> {
+    let mut gaps = Vec::new();
+    store.gaps(|gap| gaps.push(gap)).unwrap();
+    gaps
+}
+
 /// The frames of each recording, which must play to its end with the right checksums.
 fn playable(store: &mut Store<'_, &Chip>) -> Vec<RangeInclusive<u32>> {
     let files = list(store).into_iter().filter(|file| file.kind == Recording);
@@ -111,7 +117,7 @@ fn the_oldest_is_overwritten_evenly_and_the_rest_plays() {
     let [span] = &playable(&mut cabinet.store)[..] else { panic!("not one file") };
     assert!(*span.start() < 10_000 - 400 && *span.end() > 10_000 - BLOCK, "{span:?}");
     assert!(list(&mut cabinet.store)[0].overwritten > 0);
-    assert_eq!(cabinet.store.lost_bytes(), 0);
+    assert_eq!((cabinet.store.lost_bytes(), gaps(&mut cabinet.store)), (0, vec![]));
     let erases = chip.0.borrow().erases;
     assert!(erases.iter().all(|count| count.abs_diff(erases[0]) <= 1 && *count > 4), "{erases:?}");
 }
@@ -181,6 +187,7 @@ fn every_whole_block_plays_after_a_power_cut_at_any_write() {
         let mut cabinet = Cabinet::boot(&chip, &mut buffer);
         let span = playable(&mut cabinet.store).pop().unwrap_or(0..=0);
         assert!(span.end() + BLOCK >= safe, "{cut:?}: {span:?} of {safe}");
+        assert_eq!(gaps(&mut cabinet.store), [], "{cut:?}: a power cut is no damage");
         assert!(*span.start() <= safe.saturating_sub(400).max(1), "{cut:?}: {span:?} of {safe}");
 
         cabinet.play_with_room(FRAMES);
@@ -246,4 +253,37 @@ fn a_write_reads_no_more_at_the_end_of_a_page_than_near_its_start() {
         chip.0.borrow().reads
     });
     assert_eq!(reads[1], reads[29]);
+}
+
+#[test]
+fn a_bad_bit_anywhere_but_in_the_last_chunk_is_found_or_harmless() {
+    let (sound, mut buffer) = (Chip::blank(), [0; 512]);
+    let mut cabinet = Cabinet::boot(&sound, &mut buffer);
+    cabinet.play_with_room(450);
+    let whole = read(&mut cabinet.store, 0, 0).unwrap();
+    let (mut found, mut resumed) = (0, 0);
+    for at in 0..3 * PAGE {
+        let chip = Chip::new(sound.0.borrow().bytes.clone());
+        chip.0.borrow_mut().bytes[at] ^= 1 << (at % 8);
+        let mut store = mount(&chip, &mut buffer);
+        let Some(&Gap { offset, length, .. }) = gaps(&mut store).first() else {
+            let left = read(&mut store, 0, 0).unwrap();
+            assert!(whole.starts_with(&left) && left.len() + 320 > whole.len(), "byte {at}");
+            continue;
+        };
+        found += 1;
+        if offset > 0 {
+            assert_eq!(read(&mut store, 0, 0).unwrap(), whole[..offset as usize], "byte {at}");
+        }
+        let mut rest = Vec::new();
+        let keep = |bytes: &[u8]| {
+            rest.extend_from_slice(bytes);
+            ControlFlow::Continue(())
+        };
+        if store.read_after(0, offset + length, 0, keep).is_ok() {
+            resumed += 1;
+            assert!(whole.ends_with(&rest) && Replay::<Sum, _>::open(&rest[..], &[]).is_ok());
+        }
+    }
+    assert!(found > 1500 && resumed > 500, "{found} found, {resumed} resumed");
 }

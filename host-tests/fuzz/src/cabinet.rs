@@ -74,7 +74,9 @@ pub fn console_seeds() -> Vec<Vec<u8>> {
     let mut seeds: Vec<_> = lines.map(|line| line.as_bytes().to_vec()).into();
     let list = Question::List { from: 0, interrupt: true };
     let read = |number| Question::Read { number, offset: 5, interrupt: true };
-    for question in [Question::Status, list, read(0), read(1)] {
+    let gaps = Question::Gaps { interrupt: true };
+    let rest = Question::ReadAfter { number: 0, start: 5, offset: 0, interrupt: true };
+    for question in [Question::Status, list, read(0), read(1), gaps, rest] {
         let mut room = [0; MAX_MESSAGE];
         let body = postcard::to_slice(&question, &mut room).unwrap().to_vec();
         let raw = Envelope { id: 1, token: 0 }.seal(&question, None, &mut room).unwrap();

@@ -10,7 +10,8 @@ use core::net::SocketAddr;
 use core::ops::ControlFlow;
 use embedded_storage::nor_flash::NorFlash;
 use siphasher::sip::SipHasher24;
-use tickstep::{Game, Instant};
+use tickstep::Instant;
+use tickstep_hal::Playable;
 
 /// A token is good until this many microseconds have come round.
 const TOKEN_LIFE: u64 = 60_000_000;
@@ -81,7 +82,7 @@ impl<P: ServicePort> Desk<P> {
 
     /// Reading files takes longer than a tick, so it waits while the match is `live`.
     #[cold]
-    pub fn answer<G: Game, F: NorFlash>(
+    pub fn answer<G: Playable, F: NorFlash>(
         &mut self,
         call: &Call,
         page: LinkPage,
@@ -91,7 +92,10 @@ impl<P: ServicePort> Desk<P> {
     ) {
         let answer = match call.question {
             Question::Status => Answer::Status(page),
-            Question::List { interrupt: false, .. } | Question::Read { interrupt: false, .. }
+            Question::List { interrupt: false, .. }
+            | Question::Read { interrupt: false, .. }
+            | Question::Gaps { interrupt: false }
+            | Question::ReadAfter { interrupt: false, .. }
                 if live =>
             {
                 Answer::Busy
@@ -100,22 +104,27 @@ impl<P: ServicePort> Desk<P> {
                 archive.list(from, now).map_or(Answer::Unreadable, Answer::Files)
             }
             Question::Read { number, offset, .. } => {
-                return self.send_pieces(call, archive, (number, offset), now);
+                return self.send_pieces(call, archive, (number, 0), offset, now);
+            }
+            Question::Gaps { .. } => archive.gaps().map_or(Answer::Unreadable, Answer::Gaps),
+            Question::ReadAfter { number, start, offset, .. } => {
+                return self.send_pieces(call, archive, (number, start), offset, now);
             }
         };
         self.reply(call, &answer);
     }
 
     /// Finding the offset is the slow part, so several pieces go out for one search.
-    fn send_pieces<G: Game, F: NorFlash>(
+    fn send_pieces<G: Playable, F: NorFlash>(
         &mut self,
         call: &Call,
         archive: &mut Archive<'_, G, F>,
-        (number, mut offset): (u32, u32),
+        part: (u32, u32),
+        mut offset: u32,
         now: Instant,
     ) {
         let (mut piece, mut sent) = (heapless::Vec::<u8, PIECE>::new(), 0);
-        let found = archive.read(number, offset, now, &mut |bytes| {
+        let found = archive.read(part, offset, now, &mut |bytes| {
             for &byte in bytes {
                 if piece.push(byte).is_ok() && piece.is_full() {
                     self.reply(call, &Answer::Piece { offset, bytes: &piece });

@@ -37,6 +37,10 @@ pub enum Question {
     List { from: u32, interrupt: bool },
     /// A file's bytes from `offset` on.
     Read { number: u32, offset: u32, interrupt: bool },
+    /// What damage has taken from the files. Release 0.1 does not answer this or the next.
+    Gaps { interrupt: bool },
+    /// As `Read`, of what can be played after the first `start` bytes that were written.
+    ReadAfter { number: u32, start: u32, offset: u32, interrupt: bool },
 }
 
 /// What a cabinet answers.
@@ -57,6 +61,21 @@ pub enum Answer<'a> {
     Files(heapless::Vec<File, LISTED>),
     /// Part of a file. Fewer bytes than a [`PIECE`] are the last.
     Piece { offset: u32, bytes: &'a [u8] },
+    /// The oldest gaps.
+    Gaps(heapless::Vec<Gap, LISTED>),
+}
+
+/// Bytes of a file that a damaged flash has lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gap {
+    /// The file's number.
+    pub number: u32,
+    /// It is a capture, or else a recording.
+    pub capture: bool,
+    /// The first lost byte, in the file as it was written.
+    pub offset: u32,
+    /// How many are lost.
+    pub length: u32,
 }
 
 /// A file in a cabinet's flash.
