@@ -7,7 +7,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    let script = layout::script(&env::var("TARGET").unwrap_or_default(), "256K");
+    let script = layout::script(&env::var("TARGET").unwrap_or_default(), "4M");
     fs::write(out.join("tickstep-runner.x"), script)?;
     println!("cargo::rustc-link-search={}", out.display());
     // The linker reads a library that turns out to be text as a script. A flag would reach it only

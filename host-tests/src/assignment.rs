@@ -47,6 +47,17 @@ pub(crate) fn listed(declared: &[Setting]) -> String {
 }
 
 impl Assignments {
+    /// Those that give each setting the value that it has in `settings`, where that byte is not zero.
+    #[cfg(unix)]
+    pub fn naming(settings: GameSettings, declared: &[Setting]) -> Self {
+        let given = declared.iter().filter(|it| settings[usize::from(it.byte())] != 0);
+        let name = |it: &Setting| Assignment {
+            name: it.name().into(),
+            value: it.show(settings).to_string(),
+        };
+        Self { set: given.map(name).collect() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.set.is_empty()
     }

@@ -5,19 +5,19 @@ use crate::library::{self, LibraryGame, WithGame};
 use crate::scenario::{Options, Scenario};
 use crate::sim::Simulation;
 use crate::{
-    assignment, crosscheck, diagnose, files, progress, swarm, synctest, tune, verify, view,
+    assignment, crosscheck, diagnose, files, interrupt, progress, swarm, synctest, tune, verify,
+    view,
 };
 use anyhow::Result;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
 use std::iter;
 use std::process::ExitCode;
-use std::time::Duration;
 use tickstep_hal::{Playable, Setting};
 
 /// Plays, checks and explains lockstep matches.
 ///
-/// Exit status: 0 all well, 1 a check failed, 2 a wrong call or an unreadable file.
+/// Exit status: 0 all well, 1 a check failed, 2 a wrong call or an unreadable file, 130 interrupted.
 #[derive(Parser)]
 #[command(name = "tickstep", version, args_override_self = true)]
 struct Line {
@@ -40,14 +40,14 @@ enum Command {
     /// Works with a recording
     #[command(subcommand)]
     Replay(Replay),
-    /// Explains a capture: frame, cabinet, fields and values
-    Diagnose(WithGame<diagnose::Args>),
+    /// Explains a capture: frame, cabinet, fields, values and cause
+    Diagnose(WithGame<diagnose::command::Args>),
     /// Runs a recording on emulated processors and compares every frame
     Crosscheck(crosscheck::Args),
     /// Looks for non-determinism in the game
     Synctest(WithGame<synctest::Args>),
     /// Compares delays and windows for a trace and a link
-    Tune(tune::Args),
+    Tune(WithGame<tune::Args>),
     /// Runs a cabinet in a desktop window
     Play(play::Args),
     /// Runs emulated cabinets, with their consoles here
@@ -69,6 +69,31 @@ enum Replay {
     Gif(view::gif::Args),
 }
 
+/// What Ctrl-C does to a command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnInterrupt {
+    /// It has nothing to keep.
+    Die,
+    /// It reports and saves what it has so far.
+    CutShort,
+    /// It runs until it is told to stop, so this is a usual end.
+    SwitchOff,
+}
+
+impl Command {
+    fn on_interrupt(&self) -> OnInterrupt {
+        match self {
+            Self::Replay(_) | Self::Diagnose(_) | Self::Crosscheck(_) | Self::Status(_) => {
+                OnInterrupt::Die
+            }
+            Self::Play(_) => OnInterrupt::SwitchOff,
+            #[cfg(unix)]
+            Self::Cabinets(_) => OnInterrupt::SwitchOff,
+            _ => OnInterrupt::CutShort,
+        }
+    }
+}
+
 /// The whole `tickstep` command, for the game `G`.
 ///
 /// ```no_run
@@ -81,7 +106,12 @@ enum Replay {
 pub fn main<G: Playable>() -> ExitCode {
     let Line { json, command } =
         parse(G::SETTINGS, std::env::args_os()).unwrap_or_else(|it| it.exit());
-    match dispatch::<G>(command, json) {
+    let on_interrupt = command.on_interrupt();
+    let caught = if on_interrupt == OnInterrupt::Die { Ok(()) } else { interrupt::catch() };
+    match caught.map_err(Into::into).and_then(|()| dispatch::<G>(command, json)) {
+        Ok(true) if on_interrupt == OnInterrupt::CutShort && interrupt::is_requested() => {
+            ExitCode::from(interrupt::STATUS)
+        }
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
@@ -134,10 +164,10 @@ fn dispatch<G: Playable>(command: Command, json: bool) -> Result<bool> {
 fn execute_with_library(command: &Command, json: bool) -> Option<Result<bool>> {
     Some(match command {
         Command::Sim(WithGame { args, game: Some(path) }) => {
-            library::with(path, &args.assets, &|| sim::<LibraryGame>(args.clone(), json))
+            library::with(path, &args.game.assets, &|| sim::<LibraryGame>(args.clone(), json))
         }
         Command::Swarm(WithGame { args, game: Some(path) }) => {
-            library::with(path, &args.assets, &|| {
+            library::with(path, &args.game.assets, &|| {
                 swarm::run::<LibraryGame>(args.clone(), Some(path), json)
             })
         }
@@ -145,12 +175,17 @@ fn execute_with_library(command: &Command, json: bool) -> Option<Result<bool>> {
             library::with(path, &args.assets, &|| verify::run::<LibraryGame>(args.clone(), json))
         }
         Command::Diagnose(WithGame { args, game: Some(path) }) => {
-            library::with(path, &args.assets, &|| diagnose::run::<LibraryGame>(args.clone(), json))
+            library::with(path, &args.assets, &|| {
+                diagnose::command::run::<LibraryGame>(args.clone(), json)
+            })
         }
         Command::Synctest(WithGame { args, game: Some(path) }) => {
             library::with(path, &args.assets, &|| {
                 synctest::run::<LibraryGame>(args.clone().resolve(&[])?, json)
             })
+        }
+        Command::Tune(WithGame { args, game: Some(path) }) => {
+            library::with(path, &args.game.assets, &|| tune::run::<LibraryGame>(args.clone(), json))
         }
         _ => return None,
     })
@@ -165,27 +200,23 @@ fn execute<G: Playable>(command: Command, json: bool) -> Result<bool> {
         Command::Replay(Replay::Verify(it)) => verify::run::<G>(it.args, json),
         Command::Replay(Replay::View(args)) => view::run::<G>(args, json),
         Command::Replay(Replay::Gif(args)) => view::gif::run::<G>(args, json),
-        Command::Tune(args) => tune::run::<G>(args, json),
+        Command::Tune(it) => tune::run::<G>(it.args, json),
         Command::Play(args) => play::run::<G>(args, json),
         #[cfg(unix)]
         Command::Cabinets(args) => crate::cabinet::emulate::run::<G>(args, json),
         Command::Status(args) => status::run(G::ID, G::SETTINGS, args, json),
         Command::Pull(args) => pull::run(args, json),
-        Command::Diagnose(it) => diagnose::run::<G>(it.args, json),
+        Command::Diagnose(it) => diagnose::command::run::<G>(it.args, json),
         Command::Crosscheck(args) => crosscheck::run::<G>(args, json),
         Command::Synctest(it) => synctest::run::<G>(it.args.resolve(G::SETTINGS)?, json),
     }
 }
 
-fn sim<G: Playable>(mut options: Options, json: bool) -> Result<bool> {
-    options.resolve(G::SETTINGS)?;
-    let scenario = &Scenario::new(options)?;
-    let mut simulation = Simulation::<G>::new(scenario)?;
-    let seconds = scenario.options.seconds.as_secs();
-    for second in progress::bar(seconds).wrap_iter(1..=seconds) {
-        simulation.run_until(Duration::from_secs(second), &mut ())?;
-    }
-    let outcome = simulation.finish(&mut ())?;
+fn sim<G: Playable>(options: Options, json: bool) -> Result<bool> {
+    let scenario = &Scenario::for_command(options, G::SETTINGS)?;
+    let bar = progress::bar(scenario.options.seconds.as_secs());
+    let outcome = Simulation::<G>::new(scenario)?.finish_or_stop(&mut (), &|| bar.inc(1))?;
+    drop(bar);
     files::print(&outcome, json)?;
     Ok(outcome.ok)
 }

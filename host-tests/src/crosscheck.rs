@@ -8,8 +8,8 @@ mod emulate;
 pub use cpu::Cpu;
 
 use crate::fields::{self, Difference};
-use crate::files;
-use anyhow::{Context, Result, ensure};
+use crate::{files, progress, salvage};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use emulate::Bench;
 use serde::Serialize;
@@ -24,15 +24,36 @@ use tickstep::{Checksum, Frame, Game};
 pub(crate) struct Args {
     /// The recording (.tsr)
     file: PathBuf,
+    #[command(flatten)]
+    processors: Processors,
+    /// The game's read-only assets, if it has any
+    #[arg(long, value_name = "FILE")]
+    assets: Option<PathBuf>,
+}
+
+// On what a game is run.
+#[derive(Clone, Debug, clap::Args)]
+pub(crate) struct Processors {
     /// The game's runner: a crate whose main.rs calls tickstep_runner::main!
     #[arg(long, value_name = "DIR")]
     runner: Option<PathBuf>,
     /// Only this processor; repeatable [default: all]
     #[arg(long = "cpu", value_name = "NAME")]
     cpus: Vec<Cpu>,
-    /// The game's read-only assets, if it has any
-    #[arg(long, value_name = "FILE")]
-    assets: Option<PathBuf>,
+}
+
+impl Processors {
+    pub fn are_named(&self) -> bool {
+        self.runner.is_some() || !self.cpus.is_empty()
+    }
+
+    /// The runner's directory and the processors, with the defaults for `game`.
+    pub fn resolve(self, game: &str) -> Result<(PathBuf, Vec<Cpu>)> {
+        let runner = self.runner.or_else(|| reference_runner(game)).context(
+            "name the game's runner crate with --runner DIR; its main.rs calls tickstep_runner::main!",
+        )?;
+        Ok((runner, if self.cpus.is_empty() { default_cpus() } else { self.cpus }))
+    }
 }
 
 /// What a build does when an integer overflows.
@@ -87,13 +108,15 @@ pub struct Target {
 /// Returns whether every target matches.
 pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
-    let runner = args.runner.or_else(reference_runner::<G>).context(
-        "name the game's runner crate with --runner DIR; its main.rs calls tickstep_runner::main!",
-    )?;
-    let cpus = if args.cpus.is_empty() { default_cpus() } else { args.cpus };
-    let report = recording::<G>(&file, &assets, &runner, &cpus)
-        .with_context(|| format!("cannot cross-check {}", args.file.display()))?;
+    let (runner, cpus) = args.processors.resolve(G::ID.name())?;
+    let failed = || format!("cannot cross-check {}", args.file.display());
+    let salvaged = salvage::recording(&file).with_context(failed)?;
+    let report = recording::<G>(&salvaged.bytes, &assets, &runner, &cpus).with_context(failed)?;
     files::print(&report, json)?;
+    if let Some(hole) = salvaged.holes.first() {
+        let damage = Error::Damaged { offset: hole.start };
+        bail!("{}: {damage}. The rest was checked", args.file.display());
+    }
     Ok(report.ok)
 }
 
@@ -110,9 +133,9 @@ fn default_cpus() -> Vec<Cpu> {
 }
 
 /// A reference game's runner, while the checkout that this was built from is still there.
-fn reference_runner<G: Game>() -> Option<PathBuf> {
-    let runner = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/runner").join(G::ID.name());
-    (matches!(G::ID.name(), "brawl" | "raid") && runner.is_dir()).then_some(runner)
+fn reference_runner(game: &str) -> Option<PathBuf> {
+    let runner = Path::new(env!("CARGO_MANIFEST_DIR")).join("../boards/runner").join(game);
+    (matches!(game, "brawl" | "raid") && runner.is_dir()).then_some(runner)
 }
 
 /// Builds the crate in `runner` for each of `cpus` and plays the bytes of a recording on it.
@@ -133,7 +156,8 @@ pub fn recording<G: Game>(
     let mut targets = Vec::new();
     for arithmetic in [Arithmetic::Release, Arithmetic::Debug] {
         for (cpu, program) in build::runners(runner, cpus, arithmetic, bench.directory())? {
-            let run = bench.play(cpu, &program)?;
+            let bar = progress::bar(points.len() as u64);
+            let run = bench.play(cpu, &program, &|played| bar.set_position(played))?;
             let (mut target, wrong) = Target::compare(cpu, arithmetic, &points, run);
             if let Some(index) = wrong {
                 let state = bench.state_after(cpu, &program, index)?;
@@ -150,6 +174,19 @@ pub fn recording<G: Game>(
     }
     targets.sort_by_key(|target| target.cpu);
     Ok(Report { ok: targets.iter().all(|target| target.matches), host_matches_recording, targets })
+}
+
+/// Each processor's checksums of a recording's first state and of every advance, as firmware is built.
+pub(crate) fn checksums(
+    file: &[u8],
+    runner: &Path,
+    cpus: &[Cpu],
+) -> Result<Vec<(Cpu, Vec<Checksum>)>> {
+    let bench = Bench::new(file)?;
+    let programs = build::runners(runner, cpus, Arithmetic::Release, bench.directory())?;
+    let play =
+        |(cpu, program): (Cpu, PathBuf)| Ok((cpu, bench.play(cpu, &program, &drop)?.checksums));
+    programs.into_iter().map(play).collect()
 }
 
 /// This build's first state, or its state after one advance.

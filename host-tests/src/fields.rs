@@ -40,7 +40,7 @@ impl Difference {
         format!("{}: expected {}, {who} had {}", self.name(), self.expected, self.actual)
     }
 
-    fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         if self.path.is_empty() { "the state" } else { &self.path }
     }
 }

@@ -1,7 +1,8 @@
 //! `tickstep synctest`: looks for non-determinism in a game on one machine.
 //!
 //! It plays generated matches, and at every frame runs the game twice, copies it, rolls it back by
-//! every depth, and serialises and restores it. A failure is shrunk to a short match.
+//! every depth, and serialises and restores it. A failure is told at once, and then shrunk to a
+//! short match.
 //!
 //! ```
 //! use proptest::prelude::*;
@@ -36,6 +37,7 @@
 //! ```
 
 mod script;
+mod search;
 mod trial;
 mod undoing;
 
@@ -43,10 +45,8 @@ use crate::assignment::Assignments;
 use crate::fields::Difference;
 use crate::{files, scenario};
 use proptest::prelude::{Strategy, any};
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
-use script::Script;
+use search::search;
 use serde::Serialize;
-use std::cell::RefCell;
 use std::fmt;
 use std::path::PathBuf;
 use tickstep::described::Facts;
@@ -57,6 +57,7 @@ const DEFAULT_CASES: u32 = 32;
 const DEFAULT_SEATS: u8 = 2;
 const DEFAULT_DEPTH: u8 = 8;
 const DEFAULT_SEED: u64 = 1;
+const DEFAULT_SHRINK_SECONDS: u32 = 30;
 
 #[derive(Clone, clap::Args)]
 pub(crate) struct Args {
@@ -96,13 +97,23 @@ pub struct Options {
     /// The game's settings, as up to eight comma-separated bytes
     #[arg(long, value_name = "BYTES", default_value = "0", value_parser = scenario::settings)]
     pub settings: GameSettings,
+    /// For how long to look for a shorter match, once one has failed
+    #[arg(long, value_name = "S", default_value_t = DEFAULT_SHRINK_SECONDS)]
+    pub shrink_seconds: u32,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let (cases, seats, depth, seed) =
             (DEFAULT_CASES, DEFAULT_SEATS, DEFAULT_DEPTH, DEFAULT_SEED);
-        Self { cases, seats, depth, seed, settings: GameSettings::default() }
+        Self {
+            cases,
+            seats,
+            depth,
+            seed,
+            settings: GameSettings::default(),
+            shrink_seconds: DEFAULT_SHRINK_SECONDS,
+        }
     }
 }
 
@@ -153,8 +164,9 @@ pub(crate) fn run<G: Game>(Args { options, assets, .. }: Args, json: bool) -> an
         ..=32 => any::<u32>().prop_map_into().boxed(),
         _ => any::<u128>().boxed(),
     };
-    let failure = search::<G>(&options, &files::assets(&assets)?, bits).err();
-    let report = Report { ok: failure.is_none(), cases: options.cases, failure };
+    let (played, failure) = search::<G>(&options, &files::assets(&assets)?, bits);
+    let cases = if failure.is_some() { options.cases } else { played };
+    let report = Report { ok: failure.is_none(), cases, failure };
     files::print(&report, json)?;
     Ok(report.ok)
 }
@@ -171,33 +183,7 @@ pub fn check<G: Game>(
     assets: &[u8],
     input: impl Strategy<Value = G::Input>,
 ) -> Result<(), Box<Failure>> {
-    search::<G>(options, assets, input.prop_map(Input::pack_wide))
-}
-
-fn search<G: Game>(
-    options: &Options,
-    assets: &[u8],
-    packed: impl Strategy<Value = u128>,
-) -> Result<(), Box<Failure>> {
-    let mut runner = TestRunner::new(Config {
-        cases: options.cases,
-        rng_seed: RngSeed::Fixed(options.seed),
-        failure_persistence: None,
-        max_shrink_iters: 20_000,
-        ..Config::default()
-    });
-    // Kept as it happens, since a game with hidden state need not fail the same way twice.
-    let last = RefCell::new(None);
-    let outcome = runner.run(&Script::strategy(options.seats, packed), |script| {
-        trial::play::<G>(&script, options, assets).map_err(|failure| {
-            last.replace(Some(failure));
-            TestCaseError::fail("not deterministic")
-        })
-    });
-    if let Err(TestError::Abort(reason)) = outcome {
-        panic!("the input strategy gave up: {reason}");
-    }
-    last.into_inner().map_or(Ok(()), Err)
+    search::<G>(options, assets, input.prop_map(Input::pack_wide)).1.map_or(Ok(()), Err)
 }
 
 #[derive(Serialize)]

@@ -1,9 +1,10 @@
 //! `tickstep replay verify`: plays a recording and compares its checksums.
 
-use crate::files;
-use anyhow::{Context, Result};
+use crate::{files, progress, salvage};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
 use std::fmt;
+use std::ops::Range;
 use std::path::PathBuf;
 use tickstep::file::Error;
 use tickstep::recording::{Advance, Entry, Reader, Replay};
@@ -37,13 +38,27 @@ pub struct Report {
     pub mismatch_frame: Option<Frame>,
     /// The file's metadata, for people.
     pub metadata: Vec<String>,
+    /// The bytes that the command has left out, being damaged or coming after damage.
+    pub damaged: Vec<Range<usize>>,
 }
 
 /// Returns whether all checksums matched.
 pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
-    let report = recording::<G>(&file, &assets).with_context(|| args.file.display().to_string())?;
+    let name = || args.file.display().to_string();
+    let salvaged = salvage::recording(&file).with_context(name)?;
+    let damage = salvaged.holes.first().map(|hole| Error::Damaged { offset: hole.start });
+    let mut report = match (recording::<G>(&salvaged.bytes, &assets), damage) {
+        (Err(error), Some(damage)) if error.downcast_ref() == Some(&Error::Cut) => {
+            bail!("{}: {damage}", name())
+        }
+        (played, _) => played.with_context(name)?,
+    };
+    (report.ok, report.damaged) = (report.ok && damage.is_none(), salvaged.holes);
     files::print(&report, json)?;
+    if let Some(damage) = damage {
+        bail!("{}: {damage}", name());
+    }
     Ok(report.ok)
 }
 
@@ -52,13 +67,23 @@ pub(crate) fn run<G: Game>(args: Args, json: bool) -> Result<bool> {
 /// # Errors
 /// If they are damaged, newer, or not from `G` with these assets.
 pub fn recording<G: Game>(file: &[u8], assets: &[u8]) -> Result<Report> {
-    let (mut reader, mut metadata) = (Reader::open(file)?, Vec::new());
-    files::check::<G>(reader.header(), assets)?;
+    let (mut reader, mut metadata, mut length) = (Reader::open(file)?, Vec::new(), 0);
     while let Some(entry) = reader.next_entry()? {
-        if let Entry::Meta(meta) = entry {
-            metadata.push(files::describe(meta));
+        match entry {
+            Entry::Meta(meta) => metadata.push(files::describe(meta)),
+            Entry::Frame { .. } => length += 1,
+            _ => {}
         }
     }
+    let has_other_rules = reader.header().check::<G>(assets) == Err(Error::OtherRules);
+    files::check::<G>(reader.header(), assets).map_err(|error| match has_other_rules {
+        true => anyhow!(
+            "{error}. `replay view` shows its inputs and events. Its metadata: [{}]",
+            metadata[..metadata.len().min(4)].join(", ")
+        ),
+        false => error,
+    })?;
+    let bar = progress::bar(length);
     let mut replay = Replay::<G, _>::open(file, assets)?;
     let (mut frames, mut mismatch_frame) = (0, None);
     while let Some(advance) = replay.advance().transpose() {
@@ -69,6 +94,9 @@ pub fn recording<G: Game>(file: &[u8], assets: &[u8]) -> Result<Report> {
             Err(error) => return Err(error.into()),
         }
         frames += 1;
+        if frames % 1024 == 0 {
+            bar.set_position(frames);
+        }
     }
     Ok(Report {
         ok: mismatch_frame.is_none(),
@@ -78,6 +106,7 @@ pub fn recording<G: Game>(file: &[u8], assets: &[u8]) -> Result<Report> {
         truncated: replay.truncated(),
         mismatch_frame,
         metadata,
+        damaged: Vec::new(),
     })
 }
 
@@ -91,9 +120,13 @@ impl fmt::Display for Report {
         if self.truncated {
             writeln!(f, "the file is cut short; it was played to its last whole block")?;
         }
+        for Range { start, end } in &self.damaged {
+            writeln!(f, "DAMAGED: bytes {start} to {} are left out", end - 1)?;
+        }
         match self.mismatch_frame {
             Some(frame) => writeln!(f, "{}", Error::Diverged { frame }),
-            None => writeln!(f, "every checksum matches"),
+            None if self.damaged.is_empty() => writeln!(f, "every checksum matches"),
+            None => writeln!(f, "every checksum in the rest matches"),
         }
     }
 }

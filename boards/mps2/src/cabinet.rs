@@ -36,6 +36,7 @@ struct Devices {
     console: Serial,
     switches: Switches,
     next_change_at: Instant,
+    assets: &'static [u8],
 }
 
 impl tickstep_cabinet::Board for Devices {
@@ -98,6 +99,10 @@ impl tickstep_cabinet::Board for Devices {
         u64::from_le_bytes(bytes)
     }
 
+    fn assets(&self) -> &'static [u8] {
+        self.assets
+    }
+
     fn factory_settings(&self) -> Settings {
         let is_set_up =
             ["number", "cabinets", "seats"].iter().any(|it| argument::<u8>(it).is_some());
@@ -106,6 +111,7 @@ impl tickstep_cabinet::Board for Devices {
         settings.group = argument("group").unwrap_or(settings.group);
         settings.cabinets = argument("cabinets").unwrap_or(settings.cabinets);
         settings.seats = argument("seats").unwrap_or(settings.seats);
+        settings.game = argument("settings").map_or(settings.game, u64::to_le_bytes);
         settings
     }
 }
@@ -168,6 +174,7 @@ pub(crate) async fn run<G: Playable>(board: crate::Board) {
         console,
         switches: Switches::default(),
         next_change_at: Instant::MIN,
+        assets: crate::rig::assets(),
     };
     defmt::unwrap!(tickstep_cabinet::run(&mut devices, &mut NoDisplay, flash, memory).await);
     // The host's descriptor would outlive the reset.

@@ -59,6 +59,13 @@ fn read_upload(pool: &mut [u8]) -> Option<usize> {
     file.read_exact(pool.get_mut(..len)?).ok().map(|()| len)
 }
 
+/// For a board that is not on the rig, whose upload is only the assets, if there are any.
+pub(crate) fn assets() -> &'static [u8] {
+    let pool = POOL.take();
+    let len = read_upload(pool).unwrap_or(0);
+    &pool[..len]
+}
+
 pub(crate) async fn run<G: Playable>(board: Board) {
     let mut host = Host { uart: board.control, unread: CobsAccumulator::new() };
     let ready = Report::Ready { version: VERSION, game: G::ID.name(), rules: G::ID.rules() };

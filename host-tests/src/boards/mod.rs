@@ -8,6 +8,7 @@ pub mod product;
 
 pub(crate) use mps2::firmware;
 
+use crate::outputs::RunFiles;
 use crate::scenario::{LineOptions, Options, Scenario};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -61,8 +62,11 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         mtu.is_none() && rate.is_none() && !shared && !no_line,
         "a board has its own line: --mtu, --rate, --shared and --no-line work in `sim` only"
     );
-    options.resolve(G::SETTINGS)?;
-    let scenario = Scenario::new(options)?;
+    let mut scenario = Scenario::for_command(options, G::SETTINGS)?;
+    scenario.options.game.name_settings(G::SETTINGS);
+    if let Some(screen) = screen.as_deref().filter(|_| board != Board::Mps2) {
+        RunFiles::of_screen(screen).prepare(&scenario.sources())?;
+    }
     match board {
         Board::Mps2 => {
             ensure!(

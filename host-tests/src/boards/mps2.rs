@@ -3,7 +3,7 @@
 use crate::lan::{Event, Firmware, Lan, Uart};
 use crate::outcome::{Outcome, Tally};
 use crate::scenario::{Act, Order, Scenario};
-use crate::{files, progress};
+use crate::{files, interrupt, progress};
 use anyhow::{Context, Result, bail, ensure};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,12 @@ use tickstep_rig::{Command, MAX_UPLOAD, Plan, Report, VERSION};
 
 /// How long a board may take to answer, on a busy host.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// How often an interrupt is looked for while the boards are silent.
+const INTERRUPT_POLL: Duration = Duration::from_millis(250);
 
 pub(super) fn run<G: Game>(scenario: &Scenario, path: Option<&Path>, json: bool) -> Result<bool> {
     check::<G>(scenario)?;
+    scenario.prepare_record()?;
     let firmware = firmware::<G>(path)?;
     let bar = progress::bar(scenario.options.seconds.as_secs());
     let outcome = play::<G>(scenario, firmware, &mut |time, line| {
@@ -67,7 +70,7 @@ pub fn play<G: Game>(
     log: &mut dyn FnMut(Duration, &str),
 ) -> Result<Outcome> {
     check::<G>(scenario)?;
-    Tally::prepare(scenario)?;
+    scenario.prepare_record()?;
     let mut room = Room::<G> {
         scenario,
         lan: Lan::new(firmware, scenario.link(), scenario.options.seed),
@@ -83,9 +86,15 @@ pub fn play<G: Game>(
     room.begin()?;
     for action in scenario.actions.iter().filter(|action| action.time <= scenario.options.seconds) {
         room.run_until(action.time)?;
+        if interrupt::is_requested() {
+            break;
+        }
         room.act(action.act)?;
     }
     room.run_until(scenario.options.seconds)?;
+    if interrupt::is_requested() {
+        scenario.say_interrupted(room.time());
+    }
     room.finish()
 }
 
@@ -129,8 +138,8 @@ impl<G: Game> Room<'_, G> {
 
     fn run_until(&mut self, time: Duration) -> Result<()> {
         let deadline = self.origin.unwrap_or_default() + time;
-        while self.lan.now() < deadline {
-            self.serve(deadline)?;
+        while self.lan.now() < deadline && !interrupt::is_requested() {
+            self.serve(deadline.min(self.lan.now() + INTERRUPT_POLL))?;
         }
         Ok(())
     }

@@ -1,77 +1,22 @@
 //! The tool's end of a cabinet's service port.
 
-use super::places::{self, Places};
-use super::search;
+use crate::interrupt;
 use anyhow::{Context, Result, bail, ensure};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::thread;
 use std::time::{Duration, Instant};
-use tickstep::Cabinet;
+use tickstep_cabinet::Key;
 use tickstep_cabinet::service::{
-    Answer, BURST, Envelope, File, LISTED, LinkPage, MAX_MESSAGE, PIECE, Question, Unopened,
+    Answer, BURST, Envelope, File, Gap, LISTED, LinkPage, MAX_MESSAGE, PIECE, Question, Unopened,
     VERSION,
 };
-use tickstep_cabinet::{Key, SERVICE_PORT};
 
 /// The wait before asking again. It doubles each time, since a cabinet may just be slow to read.
 const FIRST_RETRY: Duration = Duration::from_millis(200);
 const LAST_RETRY: Duration = Duration::from_secs(2);
 /// Finding a place in a file can take a board seconds.
 const FILE_PATIENCE: Duration = Duration::from_secs(30);
-
-/// Which cabinets to ask.
-#[derive(Clone, Debug, clap::Args)]
-pub(super) struct Callees {
-    /// Cabinet numbers, all of which must answer [default: whichever answer]
-    #[arg(value_name = "NUMBER", value_parser = places::number)]
-    cabinets: Vec<Cabinet>,
-    #[command(flatten)]
-    places: Places,
-    /// The cabinets of this group have leases on this machine's network; a broadcast finds them
-    #[arg(long, value_name = "GROUP", conflicts_with_all = ["port", "lan", "address"])]
-    dhcp: Option<u8>,
-    /// That network's broadcast address, for a machine that is on several
-    #[arg(long, value_name = "ADDRESS", requires = "dhcp", default_value_t = Ipv4Addr::BROADCAST)]
-    broadcast: Ipv4Addr,
-    /// How long to wait for a cabinet to answer
-    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = super::seconds)]
-    wait: Duration,
-}
-
-impl Callees {
-    /// Asks all at once for their link pages.
-    pub fn call(&self) -> Result<Vec<(Cabinet, Client, LinkPage)>> {
-        if let Some(group) = self.dhcp {
-            let everyone = (self.broadcast, SERVICE_PORT).into();
-            return search::find(everyone, group, &self.cabinets, self.places.key, self.wait);
-        }
-        let named = !self.cabinets.is_empty();
-        let call = |cabinet| {
-            let address = self.places.service(cabinet);
-            let mut client = Client::new(address, self.places.key)?;
-            let page = client.page(self.wait)?;
-            ensure!(page.is_some() || !named, "no answer; is it on, and is that its address?");
-            Ok(page.map(|page| (cabinet, client, page)))
-        };
-        let found: Result<Vec<_>> = thread::scope(|scope| {
-            let asked = places::everyone().filter(|it| !named || self.cabinets.contains(it));
-            let calls: Vec<_> = asked.map(|it| (it, scope.spawn(move || call(it)))).collect();
-            let answers = calls.into_iter().map(|(cabinet, thread)| {
-                let answer = thread.join().expect("a call does not panic");
-                answer.with_context(|| {
-                    format!("cabinet {cabinet} at {}", self.places.service(cabinet))
-                })
-            });
-            answers.filter_map(Result::transpose).collect()
-        });
-        let (found, first) = (found?, self.places.service(Cabinet::new(0)));
-        ensure!(
-            !found.is_empty(),
-            "no cabinet answers from {first} up; for boards give --lan GROUP or --dhcp GROUP"
-        );
-        Ok(found)
-    }
-}
+/// No cabinet's flash is larger.
+const MAX_FILE: usize = 64 << 20;
 
 pub(super) struct Client {
     socket: UdpSocket,
@@ -111,14 +56,45 @@ impl Client {
         }
     }
 
+    /// What damage has taken from its files. A cabinet of release 0.1 cannot be asked.
+    pub fn gaps(&mut self, interrupt: bool) -> Result<Vec<Gap>> {
+        let gaps = self.ask(Question::Gaps { interrupt }, FILE_PATIENCE, |answer| {
+            if let Answer::Gaps(gaps) = answer { Some(gaps.to_vec()) } else { None }
+        })?;
+        gaps.context("it stopped answering")
+    }
+
     /// The file as long as it was when listed. `progress` is told of every so many bytes.
-    pub fn read(&mut self, file: File, interrupt: bool, progress: impl Fn(u64)) -> Result<Vec<u8>> {
-        let (mut whole, length) = (Vec::new(), file.length as usize);
-        while whole.len() < length {
+    pub fn read(&mut self, file: File, interrupt: bool, progress: &dyn Fn(u64)) -> Result<Vec<u8>> {
+        let (number, length) = (file.number, file.length as usize);
+        let question = |offset| Question::Read { number, offset, interrupt };
+        let bytes = self.read_pieces(&question, length.min(MAX_FILE), progress)?;
+        ensure!(bytes.len() == length, "it was overwritten; pull again");
+        Ok(bytes)
+    }
+
+    /// What can be played of a recording after a gap, which may be nothing.
+    pub fn read_after(&mut self, gap: Gap, interrupt: bool) -> Result<Vec<u8>> {
+        let (number, start) = (gap.number, gap.offset.saturating_add(gap.length));
+        let question = |offset| Question::ReadAfter { number, start, offset, interrupt };
+        self.read_pieces(&question, MAX_FILE, &drop)
+    }
+
+    /// Reads up to `length` bytes. What the cabinet cannot find has ended.
+    fn read_pieces(
+        &mut self,
+        question: &dyn Fn(u32) -> Question,
+        length: usize,
+        progress: &dyn Fn(u64),
+    ) -> Result<Vec<u8>> {
+        let (mut whole, mut ended) = (Vec::new(), false);
+        while whole.len() < length && !ended {
+            ensure!(!interrupt::is_requested(), "interrupted");
             let from = whole.len();
-            let question = Question::Read { number: file.number, offset: from as u32, interrupt };
-            let ended = self.ask(question, FILE_PATIENCE, |answer| {
-                let Answer::Piece { offset, bytes } = answer else { return None };
+            let burst = self.ask(question(from as u32), FILE_PATIENCE, |answer| {
+                let Answer::Piece { offset, bytes } = answer else {
+                    return (answer == Answer::Unreadable).then_some(true);
+                };
                 if offset as usize != whole.len() {
                     // One was lost. What follows it is asked for again, at once.
                     return (offset as usize > whole.len() && whole.len() > from).then_some(false);
@@ -127,8 +103,7 @@ impl Client {
                 let ended = bytes.len() < PIECE;
                 (ended || whole.len() >= from + BURST * PIECE).then_some(ended)
             })?;
-            let ended = ended.context("it stopped answering")?;
-            ensure!(!ended || whole.len() >= length, "the file was overwritten; pull again");
+            ended = burst.context("it stopped answering")?;
             progress((whole.len().min(length) - from) as u64);
         }
         whole.truncate(length);
@@ -163,11 +138,12 @@ impl Client {
                     "people are playing, and reading the flash would make the match stutter; \
                      wait until half a minute after they stop, or give --interrupt"
                 ),
-                Some((_, Answer::Unreadable)) => bail!("it cannot read that from its flash"),
                 Some((_, answer)) => {
+                    let is_unreadable = answer == Answer::Unreadable;
                     if let Some(taken) = take(answer) {
                         return Ok(Some(taken));
                     }
+                    ensure!(!is_unreadable, "it cannot read that from its flash");
                 }
                 None => {}
             }

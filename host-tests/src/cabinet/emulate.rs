@@ -3,8 +3,10 @@
 use super::places::{self, Places};
 use super::{image, typed_lines};
 use crate::assignment::Assignments;
+use crate::game_options::GameOptions;
 use crate::lan::{Event, Lan, Uart};
 use crate::link::LinkModel;
+use crate::{files, interrupt, outputs};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs;
 use std::io::{self, Write};
@@ -14,6 +16,7 @@ use std::time::Duration;
 use tickstep::Cabinet;
 use tickstep_cabinet::Settings;
 use tickstep_hal::{LanAddress, Playable};
+use tickstep_rig::MAX_UPLOAD;
 use tickstep_rig::hardware::{CLOSED, SERVICE, TEST};
 
 const HELP: &str = "\
@@ -47,7 +50,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["cabinets", "seats"])]
     blank: bool,
     #[command(flatten)]
-    named: Assignments,
+    game: GameOptions,
     /// Keeps each board's flash in this directory [default: until the command ends]
     #[arg(long, value_name = "DIR")]
     flash: Option<PathBuf>,
@@ -78,16 +81,23 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     settings.cabinets = args.cabinets.unwrap_or(args.boards.max(2));
     settings.seats = args.seats.unwrap_or(if settings.cabinets > 4 { 1 } else { 2 });
     settings.check()?;
-    args.named.on_cabinet(settings, G::SETTINGS)?;
+    args.game.on_cabinet(settings, G::SETTINGS)?;
     let scratch = tempfile::tempdir()?;
+    let (assets, upload) = (files::assets(&args.game.assets)?, scratch.path().join("assets"));
+    ensure!(assets.len() <= MAX_UPLOAD, "a board takes at most 1 MiB of assets");
+    fs::write(&upload, assets).context("cannot write a temporary file")?;
     let directory = args.flash.as_deref().unwrap_or(scratch.path());
-    fs::create_dir_all(directory)
-        .with_context(|| format!("cannot create {}", directory.display()))?;
+    outputs::make_directory(directory)?;
     let (mut boards, mut locks) = (Vec::new(), Vec::new());
     for number in 0..args.boards {
         let path = directory.join(format!("board-{number}.flash"));
+        files::ensure_not_input(&path, args.game.assets.iter().chain(&args.firmware))?;
         locks.push(image::open(&path)?.0);
-        let mut arguments = vec![format!("flash={}", path.display())];
+        let mut arguments = vec![
+            format!("flash={}", path.display()),
+            format!("upload={}", upload.display()),
+            format!("settings={}", u64::from_le_bytes(args.game.settings)),
+        ];
         if !args.blank {
             let named =
                 [("number", number), ("cabinets", settings.cabinets), ("seats", settings.seats)];
@@ -103,7 +113,7 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     let mut hall = Hall { lan, boards, unfinished, meters, screen };
     let first = Places::local(args.port).game(Cabinet::new(0));
     writeln!(hall.screen, "play, status and pull reach these boards from {first} up\n{HELP}")?;
-    hall.open(&args.named, args.seconds)?;
+    hall.open(&args.game.named, args.seconds)?;
     if json {
         writeln!(io::stdout(), "{}", serde_json::json!({ "ok": true, "meters": hall.meters }))?;
     }
@@ -123,7 +133,7 @@ impl Hall {
             }
         }
         let (lines, ends_at) = (typed_lines(), seconds.map(|seconds| self.lan.now() + seconds));
-        while ends_at.is_none_or(|end| self.lan.now() < end) {
+        while ends_at.is_none_or(|end| self.lan.now() < end) && !interrupt::is_requested() {
             if let Some((board, event)) = self.lan.poll(self.lan.now() + KEYBOARD_POLL)? {
                 self.show(board, event)?;
             }

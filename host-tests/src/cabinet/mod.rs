@@ -1,5 +1,6 @@
 //! Commands for cabinets that run the real firmware: on a desktop, emulated, or on a LAN.
 
+mod callees;
 mod client;
 #[cfg(unix)]
 pub mod emulate;

@@ -1,13 +1,20 @@
 //! `tickstep pull`: fetches recordings and captures from running cabinets.
 
-use super::client::{Callees, Client};
-use crate::{files, progress};
-use anyhow::{Context, Result, ensure};
+use super::callees::{Answers, Callees, Failure};
+use super::client::Client;
+use crate::{files, interrupt, outputs, progress, salvage};
+use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fmt, fs};
 use tickstep::Cabinet;
-use tickstep_cabinet::service::File;
+use tickstep::capture::Capture;
+use tickstep::recording::Reader;
+use tickstep_cabinet::service::{File, Gap, LinkPage};
+
+/// After a file has failed, the others are tried if the cabinet answers within this time.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(2);
 
 /// Fetches recordings and captures.
 #[derive(Clone, Debug, clap::Args)]
@@ -25,10 +32,12 @@ pub(crate) struct Args {
     interrupt: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Report {
     ok: bool,
     files: Vec<Pulled>,
+    damage: Vec<Damage>,
+    failures: Vec<Failure>,
 }
 
 #[derive(Serialize)]
@@ -36,44 +45,151 @@ struct Pulled {
     cabinet: Cabinet,
     kind: &'static str,
     path: String,
-    bytes: u32,
+    bytes: usize,
     overwritten_bytes: u32,
+    /// It has the record that ends a file.
+    finished: bool,
 }
 
+/// Bytes that a cabinet's flash has lost.
+#[derive(Serialize)]
+struct Damage {
+    cabinet: Cabinet,
+    file: u32,
+    kind: &'static str,
+    offset: u32,
+    bytes: u32,
+}
+
+/// Returns whether every cabinet gave all its files whole.
 pub(crate) fn run(args: Args, json: bool) -> Result<bool> {
-    let (found, output) = (args.callees.call()?, &args.output);
-    fs::create_dir_all(output).with_context(|| format!("cannot create {}", output.display()))?;
-    let mut report = Report { ok: true, files: Vec::new() };
-    for (cabinet, mut client, _) in found {
-        let fetched = fetch(&mut client, &args).with_context(|| format!("cabinet {cabinet}"))?;
-        for (File { number, capture, length, overwritten }, bytes) in fetched {
-            let (kind, extension) = if capture { ("capture", "tsc") } else { ("recording", "tsr") };
-            let path = keep(output, &format!("cabinet-{cabinet}-{number:05}"), extension, &bytes)?;
-            let path = path.display().to_string();
-            report.files.push(Pulled {
-                cabinet,
-                kind,
-                path,
-                bytes: length,
-                overwritten_bytes: overwritten,
-            });
+    let Answers { pages, failures } = args.callees.call()?;
+    outputs::make_directory(&args.output)?;
+    let (mut report, mut served) = (Report { failures, ..Report::default() }, false);
+    for (cabinet, mut client, page) in pages.into_iter().take_while(|_| !interrupt::is_requested())
+    {
+        match report.pull(cabinet, &mut client, &page, &args) {
+            Ok(()) => served = true,
+            Err(error) => report.fail(cabinet, error),
         }
     }
+    if interrupt::is_requested() {
+        eprintln!("interrupted; the files that had come whole are kept");
+    } else if !served {
+        return Err(Failure::join(&report.failures));
+    }
+    report.ok = report.damage.is_empty() && report.failures.is_empty();
     files::print(&report, json)?;
+    args.callees.insist(&report.failures)?;
     Ok(report.ok)
 }
 
-fn fetch(client: &mut Client, args: &Args) -> Result<Vec<(File, Vec<u8>)>> {
-    let mut listed = client.list(args.interrupt)?;
-    listed.retain(|file| file.capture || !args.captures);
-    let bar = progress::bar(listed.iter().map(|file| u64::from(file.length)).sum());
-    let read = |&file| Ok((file, client.read(file, args.interrupt, |bytes| bar.inc(bytes))?));
-    let fetched = listed.iter().map(read).collect::<Result<_>>()?;
-    // An erase shifts a file's offsets. The cabinet holds erases back only while it is being asked.
-    let (after, start) = (client.list(args.interrupt)?, |it: &File| (it.number, it.overwritten));
-    let unmoved = listed.iter().all(|file| after.iter().any(|now| start(now) == start(file)));
-    ensure!(unmoved, "a file was overwritten meanwhile; pull again");
-    Ok(fetched)
+fn kind_and_extension(capture: bool) -> (&'static str, &'static str) {
+    if capture { ("capture", "tsc") } else { ("recording", "tsr") }
+}
+
+impl Report {
+    fn fail(&mut self, cabinet: Cabinet, error: anyhow::Error) {
+        self.failures.push(Failure::new(cabinet, error.context(format!("cabinet {cabinet}"))));
+    }
+
+    fn pull(
+        &mut self,
+        cabinet: Cabinet,
+        client: &mut Client,
+        page: &LinkPage,
+        args: &Args,
+    ) -> Result<()> {
+        let mut listed = client.list(args.interrupt)?;
+        listed.retain(|file| file.capture || !args.captures);
+        // Release 0.1 has neither a statement nor an answer to this.
+        let mut gaps =
+            if page.statement.is_some() { client.gaps(args.interrupt)? } else { Vec::new() };
+        gaps.retain(|gap| gap.capture || !args.captures);
+        self.damage.extend(gaps.iter().map(|&Gap { number, capture, offset, length }| Damage {
+            cabinet,
+            file: number,
+            kind: kind_and_extension(capture).0,
+            offset,
+            bytes: length,
+        }));
+        let bar = progress::bar(listed.iter().map(|file| u64::from(file.length)).sum());
+        // Captures first: they are what is most missed if the cabinet stops answering.
+        listed.sort_by_key(|file| !file.capture);
+        let mut fetched = Vec::new();
+        for file in listed {
+            match fetch(client, file, &gaps, args.interrupt, &|bytes| bar.inc(bytes)) {
+                Ok(bytes) => fetched.push((file, bytes)),
+                Err(_) if interrupt::is_requested() => break,
+                Err(error) => {
+                    self.fail(cabinet, error.context(format!("file {}", file.number)));
+                    if client.page(SIGN_OF_LIFE)?.is_none() {
+                        break;
+                    }
+                }
+            }
+        }
+        // An erase shifts a file's offsets, and the cabinet holds erases back only while it is being
+        // asked. If it cannot be asked any more, a file's own checks have to do.
+        let (after, start) =
+            (client.list(args.interrupt).ok(), |it: &File| (it.number, it.overwritten));
+        fetched.sort_by_key(|(file, _)| file.number);
+        for (file, bytes) in fetched {
+            if after.as_ref().is_none_or(|after| after.iter().any(|now| start(now) == start(&file)))
+            {
+                self.save(cabinet, file, &bytes, &args.output)?;
+            } else {
+                self.fail(
+                    cabinet,
+                    anyhow!("file {} was overwritten meanwhile; pull again", file.number),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, cabinet: Cabinet, file: File, bytes: &[u8], output: &Path) -> Result<()> {
+        let (kind, extension) = kind_and_extension(file.capture);
+        let path =
+            keep(output, &format!("cabinet-{cabinet}-{:05}", file.number), extension, bytes)?;
+        self.files.push(Pulled {
+            cabinet,
+            kind,
+            path: path.display().to_string(),
+            bytes: bytes.len(),
+            overwritten_bytes: file.overwritten,
+            finished: is_finished(bytes),
+        });
+        Ok(())
+    }
+}
+
+/// A file up to its first gap, and of a recording also what can be played after each.
+fn fetch(
+    client: &mut Client,
+    file: File,
+    gaps: &[Gap],
+    interrupt: bool,
+    progress: &dyn Fn(u64),
+) -> Result<Vec<u8>> {
+    let (mut before, mut last) = (Vec::new(), client.read(file, interrupt, progress)?);
+    for &gap in gaps.iter().filter(|gap| gap.number == file.number && !gap.capture) {
+        let rest = client.read_after(gap, interrupt)?;
+        // Two gaps may lead to the same part, which may have grown since.
+        if !(rest.is_empty() || rest.starts_with(&last)) {
+            before.extend_from_slice(salvage::whole_records(&last));
+        }
+        last = if rest.is_empty() { last } else { rest };
+    }
+    Ok([before, last].concat())
+}
+
+fn is_finished(file: &[u8]) -> bool {
+    let Ok(mut reader) = Reader::open(file) else {
+        return Capture::open(file).is_ok_and(|capture| !capture.truncated);
+    };
+    while let Ok(Some(_)) = reader.next_entry() {}
+    !reader.truncated()
 }
 
 /// Replaces an earlier file only by a longer version of itself, and otherwise takes another name.
@@ -91,10 +207,24 @@ fn keep(directory: &Path, stem: &str, extension: &str, bytes: &[u8]) -> Result<P
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Pulled { kind, path, bytes, overwritten_bytes, .. } in &self.files {
-            let rest = if *overwritten_bytes > 0 { ", without its beginning" } else { "" };
-            writeln!(f, "{path}: {kind}, {bytes} bytes{rest}")?;
+        for Pulled { kind, path, bytes, overwritten_bytes, finished, .. } in &self.files {
+            let beginning = if *overwritten_bytes > 0 { ", without its beginning" } else { "" };
+            let end = if *finished { "" } else { ", unfinished" };
+            writeln!(f, "{path}: {kind}, {bytes} bytes{beginning}{end}")?;
         }
+        if self.files.iter().any(|file| !file.finished) {
+            writeln!(
+                f,
+                "An unfinished file is still being written, or lost its end to a power cut or to bad flash."
+            )?;
+        }
+        for Damage { cabinet, file, kind, offset, bytes } in &self.damage {
+            writeln!(
+                f,
+                "DAMAGED: the flash of cabinet {cabinet} has lost {bytes} bytes of {kind} {file}, from byte {offset}"
+            )?;
+        }
+        self.failures.iter().try_for_each(|failure| writeln!(f, "FAILED: {failure}"))?;
         writeln!(f, "files pulled: {}", self.files.len())
     }
 }

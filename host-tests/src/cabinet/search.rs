@@ -1,7 +1,8 @@
 //! Finds cabinets whose addresses a DHCP server has chosen.
 
+use super::callees::{Answers, Failure};
 use super::client::Client;
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, ensure};
 use std::collections::{BTreeMap, HashSet};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
@@ -20,35 +21,41 @@ pub(super) fn find(
     named: &[Cabinet],
     key: Option<Key>,
     wait: Duration,
-) -> Result<Vec<(Cabinet, Client, LinkPage)>> {
+) -> Result<Answers> {
     let mut survey = Survey::begin(everyone, key, wait)?;
-    let (mut found, mut trouble) = (BTreeMap::new(), None);
+    let (mut found, mut failures) = (BTreeMap::new(), Vec::new());
     while (named.is_empty() || named.iter().any(|it| !found.contains_key(it)))
         && let Some(address) = survey.next_host()?
     {
-        // It may well be of another group, so what goes wrong matters only if a cabinet is missed.
         match ask(address, key, wait) {
             Ok((client, page))
                 if page.group == group && (named.is_empty() || named.contains(&page.cabinet)) =>
             {
                 eprintln!("cabinet {} is at {}", page.cabinet, address.ip());
-                if found.insert(page.cabinet, (client, page)).is_some() {
-                    bail!("two cabinets of group {group} have one number");
+                let number = page.cabinet;
+                if found.insert(number, (client, page)).is_some() {
+                    let error = format!("two cabinets of group {group} have the number {number}");
+                    failures.push(Failure::new(number, error));
                 }
             }
             Ok(_) => {}
-            Err(error) => trouble = Some(error.context(format!("a cabinet at {}", address.ip()))),
+            // It may well be of another group, so this is no failure.
+            Err(error) => eprintln!("a cabinet at {} is left out: {error:#}", address.ip()),
         }
     }
-    let missed = match named.iter().find(|it| !found.contains_key(it)) {
-        Some(cabinet) => format!("cabinet {cabinet} of group {group} does not answer"),
-        None if found.is_empty() => format!("no cabinet of group {group} answers"),
-        None => {
-            return Ok(found.into_iter().map(|(it, (client, page))| (it, client, page)).collect());
-        }
-    };
-    let hint = || anyhow!("does `link` at its console show a lease on this machine's network?");
-    Err(trouble.unwrap_or_else(hint).context(format!("{missed} at {}", everyone.ip())))
+    let place = everyone.ip();
+    let hint = "does `link` at its console show a lease on this machine's network?";
+    ensure!(
+        !(named.is_empty() && found.is_empty()),
+        "no cabinet of group {group} answers at {place}: {hint}"
+    );
+    for &cabinet in named.iter().filter(|it| !found.contains_key(it)) {
+        let error =
+            format!("cabinet {cabinet} of group {group} does not answer at {place}: {hint}");
+        failures.push(Failure::new(cabinet, error));
+    }
+    let pages = found.into_iter().map(|(it, (client, page))| (it, client, page)).collect();
+    Ok(Answers { pages, failures })
 }
 
 fn ask(address: SocketAddr, key: Option<Key>, wait: Duration) -> Result<(Client, LinkPage)> {

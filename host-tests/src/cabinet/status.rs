@@ -1,6 +1,6 @@
 //! `tickstep status`: every cabinet's link page.
 
-use super::client::Callees;
+use super::callees::{Answers, Callees, Failure};
 use crate::files;
 use anyhow::Result;
 use serde::{Serialize, Serializer};
@@ -24,15 +24,19 @@ pub(crate) fn run(
     args: Args,
     json: bool,
 ) -> Result<bool> {
-    let pages: Vec<_> = args.callees.call()?.into_iter().map(|(_, _, page)| page).collect();
-    let report = Report { ok: pages.iter().all(LinkPage::is_sound), pages, game, declared };
+    let Answers { pages, failures } = args.callees.call()?;
+    let pages: Vec<_> = pages.into_iter().map(|(_, _, page)| page).collect();
+    let ok = failures.is_empty() && pages.iter().all(LinkPage::is_sound);
+    let report = Report { ok, pages, failures, game, declared };
     files::print(&report, json)?;
+    args.callees.insist(&report.failures)?;
     Ok(report.ok)
 }
 
 pub(super) struct Report {
     pub ok: bool,
     pub pages: Vec<LinkPage>,
+    pub failures: Vec<Failure>,
     /// This command's game, and its settings.
     pub game: GameId,
     pub declared: &'static [Setting],
@@ -98,7 +102,7 @@ impl Serialize for Report {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let cabinets: Value =
             self.pages.iter().map(|page| cabinet(page, self.declared_for(page))).collect();
-        json!({ "ok": self.ok, "cabinets": cabinets }).serialize(to)
+        json!({ "ok": self.ok, "cabinets": cabinets, "failures": self.failures }).serialize(to)
     }
 }
 
@@ -117,6 +121,6 @@ impl fmt::Display for Report {
             }
             writeln!(f)?;
         }
-        Ok(())
+        self.failures.iter().try_for_each(|failure| writeln!(f, "FAILED: {failure}"))
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Cpu {
-    /// The micro:bit, with no divider, and its RAM raised to 256 KiB
+    /// The micro:bit, with no divider, and its flash and RAM raised to 4 MiB
     CortexM0,
     /// The mps2-an385 board
     CortexM3,
@@ -40,7 +40,14 @@ impl Cpu {
         match self {
             Self::CortexM0 => (
                 "qemu-system-arm",
-                Some(&["-M", "microbit", "-global", "nrf51-soc.sram-size=262144"]),
+                Some(&[
+                    "-M",
+                    "microbit",
+                    "-global",
+                    "nrf51-soc.flash-size=4194304",
+                    "-global",
+                    "nrf51-soc.sram-size=4194304",
+                ]),
             ),
             Self::CortexM3 => ("qemu-system-arm", Some(&["-M", "mps2-an385"])),
             Self::CortexM4 => ("qemu-system-arm", Some(&["-M", "mps2-an386"])),

@@ -38,8 +38,9 @@ impl Bench {
         self.0.path()
     }
 
-    pub(super) fn play(&self, cpu: Cpu, program: &Path) -> Result<Run> {
-        let status = self.wait(self.start(cpu, program)?)?;
+    /// `progress` is told how many checksums there are so far.
+    pub(super) fn play(&self, cpu: Cpu, program: &Path, progress: &dyn Fn(u64)) -> Result<Run> {
+        let status = self.wait(self.start(cpu, program)?, progress)?;
         let text = |name| self.take(name).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         if let Some(refusal) = text("refusal") {
             bail!("the runner refuses the recording: {refusal}");
@@ -67,7 +68,7 @@ impl Bench {
         advances: usize,
     ) -> Result<Option<Vec<u8>>> {
         fs::write(self.path("stop"), u32::try_from(advances)?.to_le_bytes())?;
-        let run = self.play(cpu, program)?;
+        let run = self.play(cpu, program, &drop)?;
         fs::remove_file(self.path("stop"))?;
         Ok(self.take("state").filter(|_| run.crash.is_none()))
     }
@@ -107,7 +108,7 @@ impl Bench {
     }
 
     /// `None` if it hung and was killed.
-    fn wait(&self, mut qemu: Child) -> io::Result<Option<ExitStatus>> {
+    fn wait(&self, mut qemu: Child, progress: &dyn Fn(u64)) -> io::Result<Option<ExitStatus>> {
         let (mut written, mut since) = (0, Instant::now());
         while since.elapsed() < PATIENCE {
             if let Some(status) = qemu.try_wait()? {
@@ -116,6 +117,7 @@ impl Bench {
             let length = fs::metadata(self.path("checksums")).map_or(0, |file| file.len());
             if length != written {
                 (written, since) = (length, Instant::now());
+                progress(length / 4);
             }
             thread::sleep(Duration::from_millis(5));
         }

@@ -44,6 +44,8 @@ impl Qemu {
             command.arg("-serial").arg(format!("chardev:uart{fd}"));
         }
         command.stdin(Stdio::null()).stdout(wiring.stdout).stderr(wiring.stderr);
+        // Ctrl-C is for the command alone, which then has the boards finish.
+        command.process_group(0);
         let host = rustix::process::getpid();
         // SAFETY: `prepare` makes only system calls that are safe after a fork, and `wiring`
         // keeps the descriptors open until this function returns.

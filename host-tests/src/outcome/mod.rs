@@ -16,7 +16,8 @@ use tickstep::{Cabinet, CabinetSet, Event, Frame};
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Every cabinet matches the reference, none hangs, no match was lost and no fault was planted.
+    /// Every cabinet matches the reference, none hangs, no match was lost, and there was neither a
+    /// desync nor a planted fault.
     pub ok: bool,
     /// A match ended although a cabinet that held it kept its power, and did not leave or rightly
     /// yield to another.
@@ -102,6 +103,12 @@ pub struct CabinetOutcome {
     pub round_trip_ms: u64,
     /// In order.
     pub events: Vec<TimedEvent>,
+}
+
+impl CabinetOutcome {
+    fn saw_desync(&self) -> bool {
+        self.events.iter().any(|event| event.kind == "desync")
+    }
 }
 
 /// An event with its time.

@@ -1,6 +1,6 @@
 //! An outcome for people.
 
-use super::{CabinetOutcome, Outcome, TimedEvent};
+use super::{CabinetOutcome, Ending, Outcome, TimedEvent};
 use std::fmt;
 
 /// A link that flaps makes hundreds; the JSON has them all.
@@ -74,6 +74,16 @@ impl Outcome {
         self.conclude(f)
     }
 
+    /// There were several, and none has company or has told of any.
+    fn all_played_alone(&self) -> bool {
+        let is_lonely = |cabinet: &CabinetOutcome| {
+            matches!(cabinet.status, Ending::Playing | Ending::Waiting)
+                && cabinet.peers.is_empty()
+                && cabinet.events.iter().all(|it| matches!(it.kind, "started" | "refused"))
+        };
+        self.cabinets.len() > 1 && self.cabinets.iter().all(is_lonely)
+    }
+
     fn conclude(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for planted in &self.planted {
             writeln!(
@@ -94,12 +104,18 @@ impl Outcome {
                 writeln!(f, "FAILED: cabinet {} hangs.", cabinet.id)?;
             }
         }
+        if self.planted.is_empty() && self.cabinets.iter().any(CabinetOutcome::saw_desync) {
+            writeln!(f, "FAILED: there was a desync; --record keeps its capture for `diagnose`.")?;
+        }
         if self.match_lost {
             writeln!(f, "FAILED: a match was lost, though a cabinet still held it.")?;
         }
         match self.ok {
             true if self.cabinets.iter().all(|cabinet| cabinet.ticks == 0) => {
                 writeln!(f, "No frame was played.")
+            }
+            true if self.all_played_alone() => {
+                writeln!(f, "Each cabinet played alone: no two ever shared a match.")
             }
             true => writeln!(f, "OK: every cabinet agrees with the std build on every frame."),
             false => Ok(()),

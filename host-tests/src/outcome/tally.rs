@@ -2,6 +2,7 @@
 
 use super::reference::Log;
 use super::{CabinetOutcome, Ending, Outcome, TimedEvent, loss};
+use crate::outputs::RunFiles;
 use crate::scenario::Scenario;
 use anyhow::{Context, Result};
 use std::fs;
@@ -140,16 +141,10 @@ impl Tally {
         }
     }
 
-    /// Makes the directory for the files, so that a bad one is refused before the match.
-    pub fn prepare(scenario: &Scenario) -> Result<()> {
-        let Some(directory) = &scenario.options.record else { return Ok(()) };
-        fs::create_dir_all(directory)
-            .with_context(|| format!("cannot make the directory {}", directory.display()))
-    }
-
     /// Checks the match against the reference, and writes its files.
     pub fn finish<G: Game>(self, scenario: &Scenario) -> Result<Outcome> {
         if let Some(directory) = &scenario.options.record {
+            RunFiles::of_record(directory).clear()?;
             self.write_files(directory)?;
         }
         let verdict = self.log.check::<G>(scenario);
@@ -160,7 +155,9 @@ impl Tally {
         let sound = cabinets.iter().all(|cabinet| cabinet.matches_reference && !cabinet.hangs);
         let match_lost =
             loss::is_any_lost(&self.log.tenures(), self.players, Facts::of::<G>().tick_rate);
-        let ok = sound && !match_lost && verdict.planted.is_empty();
+        // The reference may reproduce both sides of one, if the game has state outside its struct.
+        let has_desync = cabinets.iter().any(CabinetOutcome::saw_desync);
+        let ok = sound && !match_lost && !has_desync && verdict.planted.is_empty();
         Ok(Outcome { ok, match_lost, planted: verdict.planted, cabinets })
     }
 

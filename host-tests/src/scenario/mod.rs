@@ -10,12 +10,15 @@ pub(crate) use trace::Trace;
 
 use crate::files;
 use crate::link::LinkModel;
+use crate::outputs::RunFiles;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 use tickstep::described::Facts;
 use tickstep::{Cabinet, CabinetSet, Delay, Frame, Game, Layout, OnDesync};
+use tickstep_hal::Setting;
 use tickstep_rig::{MAX_HISTORY, MAX_SNAPSHOTS, Plan};
 
 /// A checked description of a match: cabinets, link, input and timed actions.
@@ -42,11 +45,33 @@ impl Scenario {
             options: Options,
         }
         let options = Line::try_parse_from(arguments)?.options;
-        ensure!(options.named.is_empty(), "a scenario is for any game: give --settings, not --set");
+        ensure!(
+            options.game.named.is_empty(),
+            "a scenario is for any game: give --settings, not --set"
+        );
         Self::new(options)
     }
 
-    pub(crate) fn new(options: Options) -> Result<Self> {
+    /// As a command takes it. That plays no further than `--seconds`, which a test may.
+    pub(crate) fn for_command(mut options: Options, declared: &'static [Setting]) -> Result<Self> {
+        options.game.resolve(declared)?;
+        if let Some(late) = options.at.iter().find(|action| action.time > options.seconds) {
+            let end = options.seconds.as_secs_f64();
+            bail!("--at \"{late}\" is past the end, at {end} s; give a longer --seconds");
+        }
+        let scenario = Self::new(options)?;
+        let LinkOptions { loss, damage, .. } = scenario.options.link;
+        let is_replaced = scenario.actions.iter().any(|it| matches!(it.act, Act::Link(_)));
+        if loss.max(damage) >= 100.0 && !is_replaced {
+            let option = if loss >= damage { "--loss" } else { "--damage" };
+            eprintln!(
+                "warning: with {option} 100 no packet gets through, so each cabinet plays alone"
+            );
+        }
+        Ok(scenario)
+    }
+
+    fn new(options: Options) -> Result<Self> {
         let Options { cabinets, seats, spectators, .. } = options;
         let layout = Layout::uniform(cabinets, seats).with_context(|| {
             format!("{cabinets} cabinets of {seats} seats are more than 8 seats")
@@ -65,12 +90,38 @@ impl Scenario {
             }
         }
         let trace = options.inputs.as_deref().map(Trace::read).transpose()?;
-        let assets = files::assets(&options.assets)?;
+        let assets = files::assets(&options.game.assets)?;
         let scenario = Self { options, layout, actions, trace, assets };
         let limit = options::lead_limit(scenario.options.history.unwrap_or(MAX_HISTORY as u8));
         let lead = scenario.longest_lead();
         ensure!(lead <= limit, "window and delay add up to {lead} frames; the limit is {limit}");
         Ok(scenario)
+    }
+
+    /// The files that it has read.
+    pub(crate) fn sources(&self) -> Vec<&Path> {
+        [&self.options.inputs, &self.options.game.assets]
+            .into_iter()
+            .filter_map(Option::as_deref)
+            .collect()
+    }
+
+    /// Those of `--record`.
+    pub(crate) fn record(&self) -> Option<RunFiles<'_>> {
+        self.options.record.as_deref().map(RunFiles::of_record)
+    }
+
+    /// Refuses a bad `--record` before the match.
+    pub(crate) fn prepare_record(&self) -> Result<()> {
+        self.record().map_or(Ok(()), |files| files.prepare(&self.sources()))
+    }
+
+    /// Tells how far a match got that has been interrupted.
+    pub(crate) fn say_interrupted(&self, time: Duration) {
+        let kept =
+            self.options.record.as_ref().map(|it| format!("; its files go to {}", it.display()));
+        let (time, end) = (time.as_secs_f64(), self.options.seconds.as_secs_f64());
+        eprintln!("interrupted at {time:.1} of {end} s{}", kept.unwrap_or_default());
     }
 
     /// Players and spectators.
@@ -159,7 +210,7 @@ impl Scenario {
                 Policy::Recover => OnDesync::Recover,
             },
             key: options.key.map(u128::to_be_bytes),
-            settings: options.settings,
+            settings: options.game.settings,
             snapshots: options.snapshots.min(MAX_SNAPSHOTS as u8),
             history: self.history(),
             first_frame: Frame::new(options.first_frame),

@@ -1,7 +1,7 @@
 //! The options that `sim` and `boards` share.
 
 use super::Action;
-use crate::assignment::Assignments;
+use crate::game_options::GameOptions;
 use crate::link::LinkModel;
 use clap::builder::RangedI64ValueParser;
 use clap::{ValueEnum, value_parser};
@@ -9,7 +9,6 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 use tickstep::{Delay, GameSettings, Medium};
-use tickstep_hal::Setting;
 
 const MAX_SECONDS: f64 = 7.0 * 86_400.0;
 const RARE: &str = "Rarer options";
@@ -83,14 +82,8 @@ pub(crate) struct Options {
     #[arg(long, value_name = "SECONDS ACTION")]
     pub at: Vec<Action>,
     #[command(flatten)]
-    pub named: Assignments,
+    pub game: GameOptions,
 
-    /// The game's read-only assets
-    #[arg(long, value_name = "FILE", help_heading = RARE)]
-    pub assets: Option<PathBuf>,
-    /// Up to eight bytes of game settings, such as 30,2
-    #[arg(long, value_name = "BYTES", default_value = "0", value_parser = settings, conflicts_with = "set", help_heading = RARE)]
-    pub settings: GameSettings,
     /// A shared key of up to 32 hexadecimal digits
     #[arg(long, value_name = "HEX", value_parser = |text: &str| u128::from_str_radix(text, 16), help_heading = RARE)]
     pub key: Option<u128>,
@@ -112,13 +105,6 @@ pub(crate) struct Options {
     /// A cabinet has the same nonce at every boot, as one without entropy would
     #[arg(long, help_heading = RARE)]
     pub same_nonce: bool,
-}
-
-impl Options {
-    /// Turns `--set` into the bytes of the game's settings.
-    pub fn resolve(&mut self, declared: &'static [Setting]) -> anyhow::Result<()> {
-        self.named.on_game(self.settings, declared).map(|settings| self.settings = settings)
-    }
 }
 
 #[derive(Clone, Copy, Debug, clap::Args)]

@@ -15,6 +15,7 @@
 mod cabinet;
 mod transmitter;
 
+use crate::interrupt;
 use crate::link::Network;
 use crate::outcome::{Outcome, Tally};
 use crate::scenario::{Act, Order, Scenario};
@@ -72,9 +73,9 @@ impl<'s, G: Playable> Simulation<'s, G> {
     /// The scenario at time zero.
     ///
     /// # Errors
-    /// If the directory for its files cannot be made.
+    /// If its files could not be written.
     pub fn new(scenario: &'s Scenario) -> Result<Self> {
-        Tally::prepare(scenario)?;
+        scenario.prepare_record()?;
         let mut origins = fastrand::Rng::with_seed(scenario.options.seed);
         let cabinets = scenario.everyone().iter().map(|cabinet| {
             // No two clocks agree, and each passes 2³² µs within its first ten seconds.
@@ -150,6 +151,23 @@ impl<'s, G: Playable> Simulation<'s, G> {
     pub fn finish(mut self, watcher: &mut dyn Watcher<G>) -> Result<Outcome> {
         self.run_until(self.scenario.options.seconds, watcher)?;
         self.finish_now(watcher)
+    }
+
+    /// [`finish`](Self::finish), for a command: it tells each whole second, and an interrupt ends it there.
+    pub(crate) fn finish_or_stop(
+        mut self,
+        watcher: &mut dyn Watcher<G>,
+        passed: &dyn Fn(),
+    ) -> Result<Outcome> {
+        for time in (1..=self.scenario.options.seconds.as_secs()).map(Duration::from_secs) {
+            self.run_until(time, watcher)?;
+            if interrupt::is_requested() {
+                self.scenario.say_interrupted(time);
+                return self.finish_now(watcher);
+            }
+            passed();
+        }
+        self.finish(watcher)
     }
 
     pub(crate) fn finish_now(mut self, watcher: &mut dyn Watcher<G>) -> Result<Outcome> {

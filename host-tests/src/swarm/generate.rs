@@ -125,7 +125,6 @@ impl Recipe {
     }
 
     pub fn command(&self) -> String {
-        let quoted = |word: String| if word.contains(' ') { format!("\"{word}\"") } else { word };
         let library = self.given.library.iter().flat_map(|path| option("game", path));
         let words: Vec<_> = library.chain(self.arguments()).map(quoted).collect();
         format!("tickstep sim {}", words.join(" "))
@@ -141,6 +140,15 @@ impl Recipe {
         let fewer = (self.cabinets > self.least_cabinets)
             .then(|| Self { cabinets: self.cabinets - 1, ..self.clone() });
         (0..self.ingredients.len()).rev().map(without).chain(fewer).collect()
+    }
+}
+
+/// As a shell takes it for one word, whatever is in it.
+fn quoted(word: String) -> String {
+    match word.chars().all(|it| it.is_alphanumeric() || " -_.,/=:+".contains(it)) {
+        true if word.contains(' ') => format!("\"{word}\""),
+        true => word,
+        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }
 

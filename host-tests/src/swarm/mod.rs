@@ -4,33 +4,33 @@ mod auditor;
 mod checks;
 mod generate;
 
-use crate::assignment::Assignments;
-use crate::{files, progress};
+use crate::game_options::GameOptions;
+use crate::{files, interrupt, progress};
 use anyhow::{Context, Result};
 use generate::{Given, Recipe};
 use serde::Serialize;
 use std::fmt;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
+use std::time::{Duration, Instant};
 use tickstep::described::Facts;
 use tickstep_hal::Playable;
 
 /// Shrinking is slow, and many failures mostly have one cause.
 const MAX_SHRUNK: usize = 10;
+/// For each of those.
+const SHRINK_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Clone, clap::Args)]
 pub(crate) struct Args {
     /// From A up to, but without, B
     #[arg(long, value_name = "A..B", default_value = "0..100", value_parser = seeds)]
     seeds: Range<u64>,
-    /// The game's read-only assets, if it has any
-    #[arg(long, value_name = "FILE")]
-    pub assets: Option<PathBuf>,
     #[command(flatten)]
-    named: Assignments,
+    pub game: GameOptions,
 }
 
 fn seeds(text: &str) -> Result<Range<u64>, &'static str> {
@@ -76,17 +76,18 @@ impl fmt::Display for Report {
 }
 
 /// `library` is that of `--game`, for the command lines of failures.
-pub(crate) fn run<G: Playable>(args: Args, library: Option<&Path>, json: bool) -> Result<bool> {
+pub(crate) fn run<G: Playable>(mut args: Args, library: Option<&Path>, json: bool) -> Result<bool> {
     // A scenario that cannot be read would count as one without problems.
-    files::assets(&args.assets)?;
+    files::assets(&args.game.assets)?;
+    args.game.resolve(G::SETTINGS)?;
     let text = |path: &Path| {
         path.to_str()
             .map(String::from)
             .with_context(|| format!("{} is not Unicode", path.display()))
     };
     let given = Given {
-        settings: args.named.on_game([0; _], G::SETTINGS)?,
-        assets: args.assets.as_deref().map(text).transpose()?,
+        settings: args.game.settings,
+        assets: args.game.assets.as_deref().map(text).transpose()?,
         library: library.map(text).transpose()?,
     };
     let report = explore_with::<G>(args.seeds, &given);
@@ -101,15 +102,16 @@ pub fn explore<G: Playable>(seeds: Range<u64>) -> Report {
 }
 
 fn explore_with<G: Playable>(seeds: Range<u64>, given: &Given) -> Report {
-    let runs = seeds.end.saturating_sub(seeds.start);
+    let asked = seeds.end.saturating_sub(seeds.start);
     let (queue, failures) = (Mutex::new(seeds), Mutex::new(Vec::new()));
-    let (bar, shrunk) = (progress::bar(runs), AtomicUsize::new(0));
+    let (bar, shrunk) = (progress::bar(asked), AtomicUsize::new(0));
     let next = || queue.lock().expect("no thread panics with the lock").next();
     let work = || {
-        while let Some(seed) = next() {
+        while let Some(seed) = next().filter(|_| !interrupt::is_requested()) {
             let mut recipe = Recipe::new(seed, Facts::of::<G>().min_cabinets, given);
             if let Some(mut problem) = checks::problem::<G>(&recipe) {
                 if shrunk.fetch_add(1, Ordering::Relaxed) < MAX_SHRUNK {
+                    bar.suspend(|| eprintln!("seed {seed} fails: {problem}; shrinking it"));
                     shrink::<G>(&mut recipe, &mut problem);
                 }
                 let failure =
@@ -129,17 +131,25 @@ fn explore_with<G: Playable>(seeds: Range<u64>, given: &Given) -> Report {
     });
     let mut failures = failures.into_inner().expect("no thread panics with the lock");
     failures.sort_by_key(|failure| failure.seed);
+    let runs = bar.position();
+    if runs < asked {
+        bar.suspend(|| eprintln!("interrupted after {runs} of {asked} seeds"));
+    }
     Report { ok: failures.is_empty(), runs, failures }
 }
 
 /// Leaves out ingredients for as long as the same kind of problem remains.
 fn shrink<G: Playable>(recipe: &mut Recipe, problem: &mut checks::Problem) {
     let kind = std::mem::discriminant(problem);
-    while let Some(smaller) = recipe.simpler().into_iter().find_map(|smaller| {
-        let again =
-            checks::problem::<G>(&smaller).filter(|again| std::mem::discriminant(again) == kind)?;
-        Some((smaller, again))
-    }) {
+    let began = Instant::now();
+    let has_time = |_: &Recipe| began.elapsed() < SHRINK_TIME && !interrupt::is_requested();
+    while let Some(smaller) =
+        recipe.simpler().into_iter().take_while(has_time).find_map(|smaller| {
+            let again = checks::problem::<G>(&smaller)
+                .filter(|again| std::mem::discriminant(again) == kind)?;
+            Some((smaller, again))
+        })
+    {
         (*recipe, *problem) = smaller;
     }
 }

@@ -3,6 +3,7 @@
 use super::Row;
 use crate::outcome::Outcome;
 use crate::sim::Watcher;
+use tickstep::described::Facts;
 use tickstep::{Cabinet, Frame, Game, Instant, Seat, Session, Stage, Stats};
 
 /// A cabinet at its last turn.
@@ -68,7 +69,7 @@ impl Meter {
 
     pub fn row<G: Game>(self, delay: u8, window: u8, depth: u8, outcome: &Outcome) -> Row {
         let ratio = |part: u64, whole: u64| part as f64 / whole.max(1) as f64;
-        let (frames, seconds) = G::TICK_RATE.ratio();
+        let (frames, seconds) = Facts::of::<G>().tick_rate.ratio();
         let ticks = outcome.cabinets.iter().map(|cabinet| cabinet.ticks).sum();
         let stalled = outcome.cabinets.iter().map(|cabinet| cabinet.stalled_ticks).sum();
         let rollbacks = self.depths.iter().sum();

@@ -3,16 +3,17 @@
 mod meter;
 mod text;
 
-use crate::assignment::Assignments;
+use crate::game_options::GameOptions;
 use crate::scenario::{LinkOptions, Scenario};
 use crate::sim::Simulation;
-use crate::{files, progress};
+use crate::{files, interrupt, progress};
 use anyhow::{Result, ensure};
 use clap::value_parser;
 use meter::Meter;
 use serde::Serialize;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use tickstep::described::Facts;
 use tickstep_hal::{Playable, Setting};
 
 /// Players do not notice fewer stalled ticks than this, in percent.
@@ -51,14 +52,8 @@ pub struct Args {
     /// Seeds the link and the bots
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Up to eight bytes of game settings, such as 30,2
-    #[arg(long, value_name = "BYTES", default_value = "0")]
-    settings: String,
     #[command(flatten)]
-    named: Assignments,
-    /// The game's read-only assets, if it has any
-    #[arg(long, value_name = "FILE")]
-    assets: Option<PathBuf>,
+    pub(crate) game: GameOptions,
 }
 
 /// How one delay and window fared, over all cabinets.
@@ -123,9 +118,15 @@ pub fn compare<G: Playable>(args: &Args) -> Result<Report> {
         }
     }
     let (mut ok, mut rows) = (true, Vec::new());
-    for (delay, window, scenario) in progress::bar(plans.len() as u64).wrap_iter(plans.iter()) {
+    let bar = progress::bar(plans.len() as u64 * args.seconds as u64);
+    for (delay, window, scenario) in &plans {
         let mut meter = Meter::default();
-        let outcome = Simulation::<G>::new(scenario)?.finish(&mut meter)?;
+        let outcome = Simulation::<G>::new(scenario)?.finish_or_stop(&mut meter, &|| bar.inc(1))?;
+        if interrupt::is_requested() {
+            ensure!(!rows.is_empty(), "interrupted before the first run had ended");
+            eprintln!("only {} of {} combinations were tried", rows.len(), plans.len());
+            break;
+        }
         ensure!(meter.has_measured(), "the cabinets never played together on this link");
         ok &= outcome.ok;
         rows.push(meter.row::<G>(*delay, *window, args.depth, &outcome));
@@ -148,7 +149,7 @@ impl Args {
         if !self.delays.is_empty() {
             return sorted(&self.delays);
         }
-        let (frames, seconds) = G::TICK_RATE.ratio();
+        let (frames, seconds) = Facts::of::<G>().tick_rate.ratio();
         let slowest = (self.link.rtt / 2 + self.link.jitter).as_secs_f64();
         let needed = (slowest * f64::from(frames) / f64::from(seconds)).ceil() as u8;
         // One frame more covers a lost datagram.
@@ -158,7 +159,7 @@ impl Args {
     }
 
     fn scenario(&self, delay: u8, window: u8, declared: &'static [Setting]) -> Result<Scenario> {
-        let Self { cabinets, seats, seconds, seed, settings, .. } = self;
+        let Self { cabinets, seats, seconds, seed, .. } = self;
         let mut line: Vec<OsString> = vec![
             format!("--delay={delay}").into(),
             format!("--window={window}").into(),
@@ -166,14 +167,13 @@ impl Args {
             format!("--seats={seats}").into(),
             format!("--seconds={seconds}").into(),
             format!("--seed={seed}").into(),
-            format!("--settings={settings}").into(),
         ];
-        for (option, path) in [("--inputs", &self.inputs), ("--assets", &self.assets)] {
+        for (option, path) in [("--inputs", &self.inputs), ("--assets", &self.game.assets)] {
             line.extend(path.iter().flat_map(|path| [option.into(), path.into()]));
         }
         let mut scenario = Scenario::parse(line)?;
         scenario.options.link = self.link;
-        scenario.options.settings = self.named.on_game(scenario.options.settings, declared)?;
+        scenario.options.game.settings = self.game.named.on_game(self.game.settings, declared)?;
         Ok(scenario)
     }
 }

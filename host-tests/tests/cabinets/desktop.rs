@@ -1,10 +1,13 @@
 //! `play` without a window, and `status` and `pull` against it.
 
 use crate::hall::{Hall, KEY, until};
+use brawl::Brawl;
+use serde_json::Value;
 use std::net::{Ipv4Addr, UdpSocket};
 use std::time::Duration;
 use std::{fs, thread};
 use tickstep::Frame;
+use tickstep::recording::Recorder;
 use tickstep_cabinet::service::{Answer, BURST, Envelope, File, LinkPage, PIECE, Question};
 
 #[test]
@@ -52,6 +55,104 @@ fn status_shows_the_books_and_whose_settings_the_match_has() {
             (&0.into(), &0.into())
         );
     }
+}
+
+#[test]
+fn a_cabinet_with_another_key_is_named_and_the_other_is_served() {
+    let hall = Hall::new();
+    let mut both = [KEY.into(), "7".repeat(32)]
+        .into_iter()
+        .zip(0..)
+        .map(|(key, number)| {
+            hall.start(&format!("play {number} --headless --cabinets 1 --key {key}"))
+        })
+        .collect::<Vec<_>>();
+    both.iter_mut().for_each(|cabinet| cabinet.expect("type help", 1));
+    for (line, served) in [("status", "cabinets"), ("pull --interrupt", "files")] {
+        for (numbers, status) in [("", 1), (" 0 1", 2)] {
+            let (output, report) = until("an answer from both", || {
+                let output = hall.output(&format!("{line}{numbers} --json --key {KEY}"));
+                let report: Value = serde_json::from_slice(&output.stdout).ok()?;
+                let is_refused = report["failures"][0]["error"].as_str()?.contains("another key");
+                (is_refused && !report[served][0].is_null()).then_some((output, report))
+            });
+            assert_eq!((output.status.code(), &report["ok"]), (Some(status), &false.into()));
+            assert_eq!(report["failures"][0]["cabinet"], 1);
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bot_outlasts_a_restart_and_an_interrupt_finishes_its_recording() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let hall = Hall::new();
+    let mut desktop = hall.start("play --headless --cabinets 1 --bot --settings 30 --flash flash");
+    desktop.expect("bot on", 1);
+    desktop.type_line("restart");
+    desktop.expect("bot on", 2);
+    until("the match's settings", || {
+        let status = hall.json("status 0");
+        (status["cabinets"][0]["game_settings"]["values"]["round-seconds"] == "30").then_some(())
+    });
+    kill_process(Pid::from_child(&desktop.child), Signal::INT).unwrap();
+    assert!(desktop.child.wait().unwrap().success());
+    assert!(desktop.printed().contains("has left its match, and its files are in flash"));
+
+    let _reader = hall.start("play 0 --headless --flash flash");
+    let pulled = hall.json("pull 0 --interrupt --wait 30");
+    assert!(
+        pulled["files"][0]["finished"] == true && pulled["files"][1]["finished"] == true,
+        "{pulled}"
+    );
+}
+
+/// The flash of a cabinet with one recording of `frames` frames, in which seat 0 presses at random.
+fn flash_with_recording(frames: u32) -> Vec<u8> {
+    use tickstep::{Checksum, Digest, FrameInputs, Game, Input, Seat, SeatSet, Start, Step};
+    use tickstep_hal::flash::{FileKind::Recording, Store};
+    use tickstep_rig::hardware::{IMAGE_BYTES, RamFlash, SETTINGS_BYTES};
+    let (mut image, mut backlog) = (vec![0xff; IMAGE_BYTES], [0; 1024]);
+    let flash = RamFlash::new(&mut image[SETTINGS_BYTES..], |_, _: &[u8]| {});
+    let mut store =
+        Store::mount(flash, 0..(IMAGE_BYTES - SETTINGS_BYTES) as u32, 1, &mut backlog).unwrap();
+    store.create(Recording);
+    let mut recorder = Recorder::new(&mut store.sink(Recording), &[], &[]).unwrap();
+    let mut state = Brawl::start(&Start::new(1, [0; 8], SeatSet::from_bits(1), &[]));
+    let (mut checksum, mut rng) =
+        (Checksum::start(Digest::of(&state)), fastrand::Rng::with_seed(1));
+    recorder.loaded(&mut store.sink(Recording), Frame::ZERO, checksum, &state, None).unwrap();
+    for frame in (1..=frames).map(Frame::new) {
+        let mut inputs = FrameInputs::EMPTY;
+        inputs.set(Seat::new(0), brawl::Pad::unpack(rng.u32(..256)));
+        state.step(&mut Step::new(frame, &inputs, &[]));
+        checksum = checksum.then(Digest::of(&state));
+        recorder
+            .confirmed(&mut store.sink(Recording), frame, &inputs, checksum, Some(&state))
+            .unwrap();
+    }
+    recorder.finish(&mut store.sink(Recording)).unwrap();
+    while store.poll().unwrap() {}
+    image
+}
+
+#[test]
+fn a_bad_bit_in_the_flash_is_named_and_what_follows_it_is_pulled() {
+    let (hall, mut image) = (Hall::new(), flash_with_recording(9000));
+    image[tickstep_rig::hardware::SETTINGS_BYTES + 2000] ^= 1;
+    fs::write(hall.directory.path().join("flash"), image).unwrap();
+    let _cabinet = hall.start("play --headless --flash flash");
+    let output = hall.output("pull 0 --interrupt --wait 30 --json");
+    let pulled: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(
+        (output.status.code(), &pulled["damage"][0]["file"]),
+        (Some(1), &0.into()),
+        "{pulled}"
+    );
+    let file =
+        fs::read(hall.directory.path().join(pulled["files"][0]["path"].as_str().unwrap())).unwrap();
+    let played = tickstep_host::verify::recording::<Brawl>(&file, &[]).unwrap();
+    assert!(played.ok && played.last_frame == Frame::new(9000) && played.frames < 9000, "{played}");
 }
 
 #[test]
@@ -127,6 +228,7 @@ fn a_pull_survives_lost_and_repeated_pieces() {
             Question::Read { offset, .. } => {
                 (offset as usize..contents.len()).step_by(PIECE).take(BURST).map(piece).collect()
             }
+            _ => panic!("a cabinet of release 0.1 is asked {question:?}"),
         };
         let copies = answers.iter().flat_map(|answer| {
             sent += 1;

@@ -64,3 +64,14 @@ fn a_desktop_plays_a_board_with_equal_checksums() {
         board.expect(complaint, 1);
     }
 }
+
+#[test]
+fn a_board_takes_assets_and_settings_as_a_desktop_does() {
+    let hall = Hall::new();
+    std::fs::write(hall.directory.path().join("levels"), "any").unwrap();
+    let mut board = hall.start("cabinets 1 --assets levels --settings 30");
+    board.expect("type help", 1);
+    let _desktop = hall.start("play 1 --headless --assets levels --settings 30");
+    let status = hall.await_match("");
+    assert_eq!(status["cabinets"][0]["game_settings"]["values"]["round-seconds"], "30");
+}

@@ -41,6 +41,8 @@ fn a_sound_game_passes_every_tool_with_its_state_in_a_global_or_with_wide_inputs
         ok(&format!("synctest {game} --cases 2"));
         assert_eq!(ok(&format!("swarm {game} --seeds 0..3"))["runs"], 3);
     }
+    let tuned = ok("tune --game SOUND.so --rtt 60 --seconds 3 --delays 0 --windows 0,8");
+    assert_eq!(tuned["recommendation"]["window"], 8);
     assert!(checksums[0] == checksums[1] && checksums[0] != checksums[2]);
 }
 

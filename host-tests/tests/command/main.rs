@@ -6,6 +6,7 @@ mod gba;
 mod library;
 #[cfg(all(unix, feature = "slow"))]
 mod nucleo;
+mod outputs;
 #[cfg(feature = "raid")]
 mod raid;
 
@@ -65,6 +66,10 @@ fn a_wrong_call_exits_with_2_and_names_the_cause() {
         ("sim; 1 off 2", "no cabinet 2"),
         ("sim; 1 explode 0", "unknown action"),
         ("sim; 1 cut 0", "cut A B"),
+        ("sim; 11 off 1", "past the end, at 10 s"),
+        ("boards --seconds 2; 3 off 1", "past the end"),
+        ("sim --seconds 604800 --record Cargo.toml/out", "cannot make the directory"),
+        ("boards --board pico --settings 0,0,0,0,0,0,0,1", "give --set"),
         ("boards; 1 clock 0 100", "`sim` only"),
         ("boards --firmware Cargo.toml", "not an ELF file"),
         ("swarm --seeds 5..5", "range"),
@@ -88,6 +93,25 @@ fn a_setting_by_name_is_the_same_as_its_byte() {
     let named = checksum("--set Round-Seconds=30");
     assert_eq!(named, checksum("--settings 30"));
     assert_ne!(named, checksum(""));
+    assert_eq!(checksum("--settings 30,1 --set rounds-to-win=3"), checksum("--settings 30,3"));
+}
+
+#[test]
+fn every_command_that_starts_matches_takes_the_games_options() {
+    let unix = ["boards", "cabinets"].into_iter().filter(|_| cfg!(unix));
+    for name in ["sim", "swarm", "synctest", "tune", "play --headless"].into_iter().chain(unix) {
+        let line = format!("{name} --settings 30 --set rounds-to-win=3 --assets missing.bin");
+        let said = String::from_utf8(run(Path::new("."), &line).stderr).unwrap();
+        assert!(said.contains("cannot read missing.bin"), "{line}: {said}");
+    }
+}
+
+#[test]
+fn a_link_that_carries_nothing_is_not_called_ok() {
+    let output = run(Path::new("."), "sim --loss 100 --seconds 5");
+    let [printed, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(said.contains("no packet gets through"), "{said}");
+    assert!(printed.contains("played alone") && !printed.contains("OK"), "{printed}");
 }
 
 /// Plants a fault with `player`, which is `sim` or `boards`, and has it explained.
@@ -100,6 +124,8 @@ fn plant_and_diagnose(player: &str) {
     let found = report(directory.path(), "diagnose out/cabinet-0.tsc", 0);
     assert_eq!((&found["frame"], &found["cabinet"]), (&planted["frame"], &planted["cabinet"]));
     assert_eq!(found["fields"][0]["path"], planted["field"]);
+    assert_eq!(found["root_cause"], "damaged_memory");
+    assert_eq!(found["metadata"][1], format!("build {:?}", env!("CARGO_PKG_VERSION")));
     let replayed = report(directory.path(), "replay verify out/cabinet-2.tsr", 0);
     assert_eq!(replayed["checksum"], played["cabinets"][2]["checksum"]);
 }
@@ -141,6 +167,14 @@ mod boards {
     #[test]
     fn a_planted_fault_exits_with_1_and_is_explained() {
         plant_and_diagnose("boards");
+    }
+
+    #[test]
+    fn diagnose_tries_a_capture_on_an_emulated_processor() {
+        let directory = tempfile::tempdir().unwrap();
+        report(directory.path(), "sim --seconds 4 --record .; 2 flip 1", 1);
+        let found = report(directory.path(), "diagnose cabinet-0.tsc --cpu cortex-m0", 0);
+        assert_eq!(found["evidence"][1], "This build gets one state on this machine, cortex-m0.");
     }
 
     #[test]

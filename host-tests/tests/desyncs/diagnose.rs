@@ -89,7 +89,8 @@ fn assert_names_the_flip(diagnosis: &Diagnosis, cabinet: u8) {
         "fields": [{ "path": "fighters[1].velocity.x", "expected": "-2.5", "actual": "-2.25" }],
         "inputs": [], "notes": [], "metadata": [],
     });
-    assert_eq!(serde_json::to_value(diagnosis).unwrap(), expected);
+    let found = serde_json::to_value(diagnosis).unwrap();
+    expected.as_object().unwrap().iter().for_each(|(name, value)| assert_eq!(&found[name], value));
 }
 
 #[test]
@@ -100,7 +101,13 @@ fn a_bit_flip_is_named_with_both_values() {
         diagnosis.to_string(),
         "frame 30: cabinet 2 got another state from the same inputs\n\
          fields at frame 36:\n  \
-         fighters[1].velocity.x: expected -2.5, cabinet 2 had -2.25\n"
+         fighters[1].velocity.x: expected -2.5, cabinet 2 had -2.25\n\
+         the evidence points to damaged memory:\n  \
+         Here the game plays these frames alike when repeated, restored or cloned.\n  \
+         One flipped bit explains frame 30 and the 19 after it: fighters[1].velocity.x went from -2.5 to -2.25.\n  \
+         The files beside the capture do not name both sides' builds.\n  \
+         The files beside the capture do not name both sides' processors.\n\
+         Unless it was a drill, check that cabinet's power and stack, and any unsafe code or DMA.\n"
     );
 }
 
@@ -142,7 +149,12 @@ fn different_inputs_are_told_from_a_different_simulation() {
 #[test]
 fn two_faulty_sides_point_to_the_other_tools() {
     let diagnosis = diagnose(1, &[(0, Fault::Flip), (1, Fault::Flip)]);
-    assert!(diagnosis.to_string().contains("synctest and crosscheck"));
+    assert_eq!((diagnosis.root_cause, diagnosis.possible_causes.len()), (None, 5));
+    let text = diagnosis.to_string();
+    assert!(
+        ["neither cabinet", "synctest", "--crosscheck"].iter().all(|it| text.contains(it)),
+        "{text}"
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Deliberately broken games and planted faults, each caught by the right tool.
 
+#[cfg(feature = "raid")]
+mod causes;
 mod commands;
 #[cfg(feature = "emulated")]
 mod crosscheck;

@@ -141,3 +141,22 @@ fn a_panic_is_shrunk_too() {
     let failure = failure::<Fragile>();
     assert_eq!((failure.check, failure.inputs.len()), (Check::Panic("no lives".into()), 1));
 }
+
+#[test]
+fn without_time_to_shrink_the_first_failure_is_reported() {
+    static STEPS: AtomicU32 = AtomicU32::new(0);
+    #[derive(Clone, Default, Serialize, Deserialize)]
+    struct Late {
+        shots: u32,
+        id: u32,
+    }
+    game!(Late, |game, step| {
+        game.shots += 1;
+        game.id = if game.shots > 50 { STEPS.fetch_add(1, Relaxed) } else { 0 };
+    });
+    let mut options = Options::default();
+    options.shrink_seconds = 0;
+    let failure = synctest::check::<Late>(&options, &[], any::<u8>()).unwrap_err();
+    assert_eq!((failure.check, &*failure.fields[0].path), (Check::Repeat, "id"));
+    assert_eq!(STEPS.load(Relaxed), 2, "no match is played after the one that failed");
+}

@@ -39,3 +39,23 @@ fn refusals_name_the_cause() {
     let error = verify::recording::<crate::diagnose::Drift>(&file, b"rom").unwrap_err();
     assert!(error.to_string().contains("--assets"), "{error}");
 }
+
+#[test]
+fn a_recording_under_other_rules_names_its_build_and_the_way_to_see_it() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Older;
+    impl Game for Older {
+        type Input = u16;
+        type Effect = ();
+        const ID: tickstep::GameId = tickstep::GameId::new("brawl", 0);
+
+        fn start(_: &tickstep::Start<'_>) -> Self {
+            Self
+        }
+
+        fn step(&mut self, _: &mut tickstep::Step<'_, Self>) {}
+    }
+    let error = verify::recording::<Brawl>(&record::<Older>(0, 10, |_, _| {}).0, &[]).unwrap_err();
+    let error = error.to_string();
+    assert!(error.contains("`replay view`") && error.contains("build \"v1"), "{error}");
+}

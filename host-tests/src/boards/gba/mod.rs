@@ -11,10 +11,10 @@ mod rom;
 mod table;
 mod thumbs;
 
-use super::product::make_directory;
 use crate::outcome::{Outcome, Tally};
+use crate::outputs::RunFiles;
 use crate::scenario::{Act, Order, Scenario};
-use crate::{files, progress};
+use crate::{files, interrupt, progress};
 use anyhow::{Context, Result};
 use figures::Figures;
 use handheld::Handheld;
@@ -35,8 +35,8 @@ pub(super) fn run<G: Game>(
     json: bool,
 ) -> Result<bool> {
     limits::check(scenario)?;
-    screen.map(make_directory).transpose()?;
     let mut table = Table::start(&rom::find::<G>(path)?, screen.is_some())?;
+    screen.map(|it| RunFiles::of_screen(it).clear()).transpose()?;
     let mut tally = Tally::new::<G>(scenario);
     let mut rng = fastrand::Rng::with_seed(scenario.options.seed);
     let mut handhelds = Vec::new();
@@ -61,6 +61,10 @@ fn play(
     let (mut now, end) = (Duration::ZERO, scenario.options.seconds);
     let (mut actions, bar) = (scenario.actions.iter().peekable(), progress::bar(end.as_secs()));
     while now < end {
+        if interrupt::is_requested() {
+            scenario.say_interrupted(now);
+            break;
+        }
         while let Some(action) = actions.next_if(|action| action.time <= now) {
             if let Act::Cabinet(cabinet, order) = action.act {
                 handhelds[cabinet.index()].switch(now, order == Order::On, tally);

@@ -4,6 +4,7 @@
 use crate::boards::product::Still;
 use anyhow::{Context, Result, ensure};
 use std::io::{self, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -85,6 +86,8 @@ impl Table {
             .args(watched.then_some("watch"))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
+            // Ctrl-C is for the command alone, which then has the boards finish.
+            .process_group(0)
             .spawn()
             .context("cannot start mGBA")?;
         let replies = BufReader::new(process.stdout.take().expect("it is piped"));

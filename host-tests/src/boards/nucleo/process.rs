@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use std::fs::{self, File};
 use std::io::{BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -162,6 +163,8 @@ impl Process {
         // With --console its monitor is the standard input, and not a port on every interface.
         command.args(["--disable-gui", "--console", "--plain", "--config", "config", "start.resc"]);
         command.current_dir(&directory).env("TMPDIR", directory.path());
+        // Ctrl-C is for the command alone, which then has the boards finish.
+        command.process_group(0);
         match command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log).spawn() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 bail!("Renode is not on the path; install 1.16.1, as `.ci/setup renode` does")

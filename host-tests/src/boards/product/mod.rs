@@ -31,10 +31,11 @@ pub use room::{Room, Watcher};
 pub use shelf::Shelf;
 pub(crate) use tape::Tape;
 
-use crate::progress;
+use crate::outputs::{RunFiles, make_directory};
 use crate::scenario::Scenario;
-use anyhow::{Context, Result};
-use std::path::{Path, PathBuf};
+use crate::{interrupt, progress};
+use anyhow::Result;
+use std::path::PathBuf;
 use std::time::Duration;
 use tickstep::Cabinet;
 use tickstep_hal::Playable;
@@ -61,13 +62,19 @@ pub(crate) fn play<G: Playable, E: Emulator>(
     if extras.blank {
         setup::check_blank(scenario)?;
     }
-    extras.screen.iter().chain(&scenario.options.record).try_for_each(|it| make_directory(it))?;
+    extras.screen.iter().try_for_each(|it| make_directory(it))?;
+    scenario.prepare_record()?;
     let firmware = firmware()?;
+    extras.screen.iter().try_for_each(|it| RunFiles::of_screen(it).clear())?;
     let seconds = scenario.options.seconds.as_secs();
     let mut log = Log(progress::bar(seconds));
     let mut room = Room::<G, E>::new(scenario, &firmware, extras)?;
     for second in 1..=seconds {
         room.run_until(Duration::from_secs(second), &mut log)?;
+        if interrupt::is_requested() {
+            log.0.suspend(|| scenario.say_interrupted(Duration::from_secs(second)));
+            return room.finish_now(&mut log);
+        }
         log.0.inc(1);
     }
     room.finish(&mut log)
@@ -79,10 +86,4 @@ impl Watcher for Log {
     fn line(&mut self, time: Duration, cabinet: Cabinet, line: &str) {
         self.0.suspend(|| eprintln!("{:8.3} s  board {cabinet}: {line}", time.as_secs_f64()));
     }
-}
-
-/// Done before a match, so that a bad directory costs no time.
-pub(crate) fn make_directory(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path)
-        .with_context(|| format!("cannot make the directory {}", path.display()))
 }

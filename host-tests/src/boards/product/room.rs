@@ -165,6 +165,10 @@ impl<'s, G: Playable, E: Emulator> Room<'s, G, E> {
     /// Plays to the scenario's end, checks the match against the std build, and writes its files.
     pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Report<E::Figures>> {
         self.run_until(self.scenario.options.seconds, watcher)?;
+        self.finish_now(watcher)
+    }
+
+    pub(super) fn finish_now(mut self, watcher: &mut dyn Watcher) -> Result<Report<E::Figures>> {
         let everyone = self.scenario.everyone();
         let traffic: Vec<_> = everyone.iter().map(|cabinet| self.switch.traffic(cabinet)).collect();
         self.booths.iter_mut().try_for_each(Booth::begin_closing)?;
@@ -172,6 +176,7 @@ impl<'s, G: Playable, E: Emulator> Room<'s, G, E> {
         while self.now < limit && !self.booths.iter().all(Booth::has_closed) {
             self.round(limit, watcher)?;
         }
+        self.scenario.record().map_or(Ok(()), |files| files.clear())?;
         for (cabinet, booth) in everyone.iter().zip(&mut self.booths) {
             booth.save_files(self.scenario).with_context(|| format!("board {cabinet}"))?;
         }

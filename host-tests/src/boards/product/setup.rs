@@ -22,8 +22,8 @@ pub(crate) fn check(scenario: &Scenario) -> Result<()> {
         bail!("a cabinet's own image has no setting for {option}; use `sim` or --board mps2");
     }
     ensure!(
-        ours.settings == usual.settings || !ours.named.is_empty(),
-        "a cabinet's own image takes the game's settings by name: give --set, not --settings"
+        ours.game.settings == usual.game.settings || !ours.game.named.is_empty(),
+        "a cabinet's own image takes only the settings that the game has named: give --set"
     );
     for action in &scenario.actions {
         use Order::{Flip, Freeze, Kick, Off, On, Pause, Restart, Unpause};
@@ -92,7 +92,7 @@ pub(crate) fn lines(scenario: &Scenario, cabinet: Cabinet) -> Vec<String> {
         format!("timeout {}", timeout(scenario)),
         format!("key {}", key(scenario).as_deref().unwrap_or("none")),
     ];
-    own.into_iter().chain(options.named.lines()).chain(["save".into()]).collect()
+    own.into_iter().chain(options.game.named.lines()).chain(["save".into()]).collect()
 }
 
 fn timeout(scenario: &Scenario) -> String {

@@ -1,5 +1,6 @@
 //! The files that a cabinet has written to its flash.
 
+use crate::salvage::whole_records;
 use anyhow::{Context, Result, anyhow};
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use std::collections::BTreeMap;
@@ -96,18 +97,4 @@ impl<const WORD: usize, const PAGE: usize> NorFlash for Dump<WORD, PAGE> {
         self.0[offset as usize..].iter_mut().zip(bytes).for_each(|(cell, byte)| *cell &= byte);
         Ok(())
     }
-}
-
-/// Without the half of a record that a power cut may leave, so that another file can follow.
-fn whole_records(file: &[u8]) -> &[u8] {
-    const PREAMBLE: usize = 5;
-    const HEAD_AND_CHECK: usize = 9;
-    let (mut whole, mut next) = (0, PREAMBLE);
-    while let Some(&[_, low, middle, high, ..]) = file.get(next..) {
-        next += HEAD_AND_CHECK + u32::from_le_bytes([low, middle, high, 0]) as usize;
-        if next <= file.len() {
-            whole = next;
-        }
-    }
-    &file[..whole]
 }

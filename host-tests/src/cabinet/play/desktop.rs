@@ -4,7 +4,7 @@ use super::Args;
 use super::link::MatchLink;
 use super::serial::{self, Device};
 use crate::cabinet::{Places, image, places, typed_lines};
-use crate::files;
+use crate::{files, interrupt};
 use anyhow::{Context, Result};
 use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics::prelude::*;
@@ -162,6 +162,7 @@ impl<'a> Board for Desktop<'a> {
 
     fn is_switching_off(&mut self) -> bool {
         self.shared.closed.load(Ordering::Relaxed)
+            || interrupt::is_requested()
             || self.args.seconds.is_some_and(|seconds| self.began.elapsed() >= seconds)
     }
 
@@ -234,9 +235,8 @@ pub(super) fn stack_bytes<G: Playable>() -> usize {
 pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkPage> {
     let opened = args.flash.as_deref().map(image::open).transpose()?;
     let (file, mut image) = opened.map_or((None, image::blank()), |(file, it)| (Some(file), it));
-    let (assets, lines) = (files::assets(&args.assets)?.leak(), typed_lines());
-    let typed = if args.bot { b"bot on\n".to_vec().into() } else { VecDeque::new() };
-    let device = args.serial.open()?;
+    let (assets, lines) = (files::assets(&args.game.assets)?.leak(), typed_lines());
+    let (typed, device) = (VecDeque::new(), args.serial.open()?);
     let (serial, began) = (device.as_ref(), Instant::now());
     let mut desktop = Desktop { args, shared, assets, serial, ports: None, lines, typed, began };
     let (mut states, mut bytes) = (States::<G>::new(), vec![0; Memory::<G>::BYTES]);
@@ -248,6 +248,9 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
         }
     };
     loop {
+        if args.bot {
+            desktop.typed = b"bot on\n".iter().chain(&desktop.typed).copied().collect();
+        }
         let (settings, files) = image.split_at_mut(SETTINGS_BYTES);
         let files = RamFlash::new(files, |at, bytes: &[u8]| keep(SETTINGS_BYTES + at, bytes));
         let mut flash = Flash { settings: RamFlash::new(settings, keep), files };
@@ -257,6 +260,16 @@ pub(super) fn run<G: Playable>(args: &Args, mut shared: &Shared) -> Result<LinkP
         let page = futures_lite::future::block_on(cabinet)?;
         written.replace(Ok(())).context("cannot write to the flash file")?;
         if desktop.is_switching_off() {
+            if interrupt::is_requested() {
+                let kept = args
+                    .flash
+                    .as_ref()
+                    .map(|it| format!(", and its files are in {}", it.display()));
+                eprintln!(
+                    "\ninterrupted: the cabinet has left its match{}",
+                    kept.unwrap_or_default()
+                );
+            }
             return Ok(page);
         }
     }

@@ -12,8 +12,8 @@ mod window;
 
 use super::places::{self, Places};
 use super::status::Report;
-use crate::assignment::Assignments;
 use crate::files;
+use crate::game_options::GameOptions;
 use anyhow::{Result, ensure};
 use desktop::Shared;
 use std::path::PathBuf;
@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MS|auto", default_value_t = Timeout::default())]
     timeout: Timeout,
     #[command(flatten)]
-    named: Assignments,
+    game: GameOptions,
     #[command(flatten)]
     places: Places,
     #[command(flatten)]
@@ -53,9 +53,6 @@ pub(crate) struct Args {
     /// Keeps settings, recordings and captures in this file; saved settings override the options
     #[arg(long, value_name = "FILE")]
     flash: Option<PathBuf>,
-    /// The game's read-only assets, if it has any
-    #[arg(long, value_name = "FILE")]
-    assets: Option<PathBuf>,
     /// Lets the game's bot play
     #[arg(long)]
     bot: bool,
@@ -85,7 +82,7 @@ impl Args {
         (settings.delay, settings.key) = (self.delay, self.places.key);
         settings.timeout = self.timeout;
         settings.mode = if self.mode == "delay" { Mode::Delay } else { Mode::Rollback };
-        let settings = self.named.on_cabinet(settings, G::SETTINGS)?;
+        let settings = self.game.on_cabinet(settings, G::SETTINGS)?;
         settings.check()?;
         Ok(settings)
     }
@@ -99,6 +96,7 @@ pub(crate) fn run<G: Playable>(mut args: Args, json: bool) -> Result<bool> {
         args.headless || cfg!(feature = "window"),
         "this build has no window: build with `--features tickstep-host/window`, or give --headless"
     );
+    args.flash.iter().try_for_each(|flash| files::ensure_not_input(flash, &args.game.assets))?;
     let shared = Shared::new(G::SCREEN, !args.headless);
     #[cfg(feature = "window")]
     let _sound = (G::SOUNDS.is_some() && !args.headless).then(speaker::open);
@@ -114,6 +112,9 @@ pub(crate) fn run<G: Playable>(mut args: Args, json: bool) -> Result<bool> {
         cabinet.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     let ok = page.desync.is_none() && page.status != Status::Halted;
-    files::print(&Report { ok, pages: vec![page], game: G::ID, declared: G::SETTINGS }, json)?;
+    files::print(
+        &Report { ok, pages: vec![page], failures: Vec::new(), game: G::ID, declared: G::SETTINGS },
+        json,
+    )?;
     Ok(ok)
 }
