@@ -41,6 +41,7 @@ struct Chatter {
     sent: Vec<Vec<u8>>,
     fates: Vec<Delivery>,
     heard: Vec<(Frame, Heard)>,
+    heard_before_loading: usize,
     tape: Option<(Recorder<Chat>, Vec<u8>)>,
 }
 
@@ -70,7 +71,9 @@ impl Frontend<Chat> for Chatter {
     }
 
     fn effect(&mut self, frame: Frame, heard: Heard, stage: Stage) {
-        self.heard.extend((stage == Stage::Confirmed).then_some((frame, heard)));
+        // A state that is loaded may be an earlier one, whose frames then run again.
+        let is_rerun = self.heard[..self.heard_before_loading].contains(&(frame, heard));
+        self.heard.extend((stage == Stage::Confirmed && !is_rerun).then_some((frame, heard)));
     }
 
     fn event(&mut self, event: Event) {
@@ -78,6 +81,7 @@ impl Frontend<Chat> for Chatter {
     }
 
     fn loaded(&mut self, it: &Loaded<'_, Chat>) {
+        self.heard_before_loading = self.heard.len();
         let mut file = Vec::new();
         let sink = &mut |bytes: &[u8]| file.extend(bytes);
         let mut recorder = Recorder::new(sink, &[], &[]).unwrap();

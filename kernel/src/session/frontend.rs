@@ -34,7 +34,8 @@ pub trait Frontend<G: Game> {
     }
 
     /// The state was replaced: a match starts, or this cabinet took over another's state.
-    /// Confirmed frames go on from here.
+    /// Confirmed frames go on from here. If that is earlier in the same match, some of them come
+    /// again, with their effects.
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
         let _ = loaded;
     }

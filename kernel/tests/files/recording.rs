@@ -106,7 +106,8 @@ fn two_busy_seats_take_under_two_and_a_half_kib_a_minute() {
 #[test]
 fn writer_and_reader_need_a_few_hundred_bytes() {
     let sizes = [size_of::<Recorder<Mix>>(), size_of::<Reader<&[u8]>>()];
-    assert!(sizes.iter().all(|&size| size <= 600), "{sizes:?}");
+    let most = if cfg!(feature = "wide-inputs") { 900 } else { 600 };
+    assert!(sizes.iter().all(|&size| size <= most), "{sizes:?}");
 }
 
 #[test]

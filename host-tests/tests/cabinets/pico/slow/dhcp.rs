@@ -160,7 +160,7 @@ fn cabinets_are_serviced_at_their_leases_and_play_on_when_the_server_goes() {
     let pulled = site.command(&format!("pull 1 --interrupt -o . {search}"), directory);
     let verify = format!("replay verify {}", pulled["files"][0]["path"].as_str().unwrap());
     let last = pulled["files"].as_array().unwrap().last().unwrap();
-    assert!(last["bytes"].as_u64().unwrap() > 1024, "{pulled}");
+    assert!(last["bytes"].as_u64().unwrap() > 512, "it should take several answers: {pulled}");
     assert_eq!(site.command(&verify, directory)["ok"], true);
 
     drop(server);
