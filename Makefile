@@ -94,7 +94,7 @@ compat:
 	.ci/compat maths
 	.ci/compat upgrade
 
-# Each feature alone, and the documentation with all of them.
+# Each feature alone, the kernel's tests without the tools' wide inputs, and the documentation.
 features:
 	for crate in tickstep tickstep-hal tickstep-cabinet tickstep-host; do \
 		cargo clippy -q --locked --profile suite -p $$crate --no-default-features -- -D warnings || exit; done
@@ -102,6 +102,7 @@ features:
 		$(addprefix tickstep-cabinet/,embassy-net defmt) $(addprefix tickstep-host/,brawl raid window); do \
 		cargo clippy -q --locked --profile suite -p $${feature%/*} --no-default-features --features $${feature#*/} \
 			-- -D warnings || exit; done
+	cargo test -q --locked --profile suite -p tickstep --tests
 	RUSTDOCFLAGS="-D warnings" cargo doc -q --locked --profile suite --no-deps --all-features
 
 uf2: lint-firmware

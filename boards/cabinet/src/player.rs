@@ -99,9 +99,9 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
         Some(prompt.state.stamped_input(controls, prompt.staleness, &mut self.latches[index]))
     }
 
-    fn effect(&mut self, _: Frame, effect: G::Effect, stage: Stage) {
+    fn effect(&mut self, frame: Frame, effect: G::Effect, stage: Stage) {
         if stage == Stage::Confirmed {
-            self.office.note_effect::<G>(effect);
+            self.office.note_effect::<G>(frame, effect);
         }
     }
 

@@ -15,7 +15,7 @@ use meter::Meter;
 use steward::Steward;
 use tickstep::message::Outbox;
 use tickstep::{
-    Cabinet, Confirmed, Event, Game, GameSettings, Instant, Loaded, Prompt, Seat, SeatSet,
+    Cabinet, Confirmed, Event, Frame, Game, GameSettings, Instant, Loaded, Prompt, Seat, SeatSet,
 };
 use tickstep_hal::{Controls, Credit, HighScores, Playable};
 use till::Till;
@@ -152,14 +152,14 @@ impl Office {
     }
 
     /// Every cabinet hears of a confirmed effect, but only the one that it concerns counts it.
-    pub fn note_effect<G: Playable>(&mut self, effect: G::Effect) {
+    pub fn note_effect<G: Playable>(&mut self, frame: Frame, effect: G::Effect) {
         if G::is_coin(effect) && self.tills.iter_mut().any(Till::claim) {
             self.books.unmetered = self.books.unmetered.saturating_add(1);
         }
         if let Some((payer, coins)) = G::payment(effect)
             && let Some(index) = self.seats.iter().position(|seat| seat == payer)
         {
-            self.tills[index].paid(coins, (&mut self.books, index));
+            self.tills[index].paid(frame, coins, (&mut self.books, index));
         }
     }
 

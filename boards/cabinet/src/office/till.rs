@@ -25,6 +25,9 @@ pub(super) struct Till {
     mirror: Mirror,
     /// Confirmed coins that are metered when a game without credits shows an effect for them.
     unclaimed: u8,
+    /// Frames after this one have the seat's input since the state was last loaded. A cabinet that
+    /// rejoins may run earlier ones again, whose plays it has already paid for.
+    seated_after: Option<Frame>,
 }
 
 impl Till {
@@ -35,6 +38,7 @@ impl Till {
         controls: Controls,
         (books, index): (&Books, usize),
     ) -> Controls {
+        self.seated_after.get_or_insert(prompt.frame - u32::from(prompt.span));
         let (purse, price) = (books.purses[index], prompt.state.price());
         let may_offer =
             !core::mem::take(&mut self.gap) && self.offered.is_none() && prompt.span == 1;
@@ -58,6 +62,10 @@ impl Till {
         seat: Seat,
         (books, index): (&mut Books, usize),
     ) {
+        if self.is_seated_in(confirmed.frame) {
+            // It keeps up, as frame numbers wrap.
+            self.seated_after = Some(confirmed.frame - 1);
+        }
         let purse = &mut books.purses[index];
         if let Some((_, credit)) = self.offered.take_if(|(frame, _)| *frame == confirmed.frame) {
             let metered = purse.note_seen(credit);
@@ -80,8 +88,15 @@ impl Till {
         }
     }
 
-    /// The seat's payment is confirmed.
-    pub fn paid(&mut self, coins: u8, (books, index): (&mut Books, usize)) {
+    fn is_seated_in(&self, frame: Frame) -> bool {
+        self.seated_after.is_some_and(|before| frame.is_after(before))
+    }
+
+    /// The seat's payment in `frame` is confirmed.
+    pub fn paid(&mut self, frame: Frame, coins: u8, (books, index): (&mut Books, usize)) {
+        if !self.is_seated_in(frame) {
+            return;
+        }
         count(&mut books.audits.spent, books.purses[index].pay(coins).into());
         count(&mut books.audits.plays, 1);
         self.mirror = Mirror::Unknown;
@@ -98,6 +113,27 @@ impl Till {
 
     /// The match has been replaced, so a coin that it did not confirm is offered again.
     pub fn reloaded(&mut self) {
-        (self.offered, self.mirror) = (None, Mirror::Unknown);
+        (self.offered, self.mirror, self.seated_after) = (None, Mirror::Unknown, None);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_play_that_is_run_again_after_a_rejoin_is_paid_once() {
+        let (mut till, mut books) = (Till::default(), Books::default());
+        books.purses[0].put(Credit::Coin, 5);
+        let mut left_after_play = |till: &mut Till, frame| {
+            till.paid(Frame::new(frame), 1, (&mut books, 0));
+            books.purses[0].held()
+        };
+        till.seated_after = Some(Frame::ZERO);
+        assert_eq!(left_after_play(&mut till, 100), 4);
+        till.reloaded();
+        assert_eq!(left_after_play(&mut till, 100), 4);
+        till.seated_after = Some(Frame::new(130));
+        assert_eq!([100, 131].map(|frame| left_after_play(&mut till, frame)), [4, 3]);
     }
 }

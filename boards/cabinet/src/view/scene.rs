@@ -129,3 +129,52 @@ fn notice(text: &str, pen: &mut Pen<'_, '_>) {
     let centred = TextStyleBuilder::new().alignment(Alignment::Center).baseline(Baseline::Middle);
     let Ok(_) = Text::with_text_style(text, strip.center(), font, centred.build()).draw(pen);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tickstep::{Cabinet, Config, Game, GameId, Layout, Seat, Start, Step, Storage};
+    use tickstep_hal::Controls;
+
+    /// Counts its frames.
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Sluggish(u32);
+
+    impl Game for Sluggish {
+        type Input = Controls;
+        type Effect = ();
+        const ID: GameId = GameId::new("sluggish", 1);
+
+        fn start(_: &Start<'_>) -> Self {
+            Self(0)
+        }
+
+        fn step(&mut self, _: &mut Step<'_, Self>) {
+            self.0 += 1;
+        }
+    }
+
+    impl Playable for Sluggish {
+        const RUN_AHEAD: u8 = 2;
+
+        fn input(controls: Controls) -> Controls {
+            controls
+        }
+    }
+
+    #[test]
+    fn a_game_with_lag_of_its_own_is_shown_that_far_ahead() {
+        let mut storage = Storage::<Sluggish, 1, 1>::new();
+        let alone = Config::new(Cabinet::new(0), Layout::uniform(1, 1).unwrap(), 1);
+        let mut session = Session::new(&mut storage, &alone).unwrap();
+        let (mut shown, mut page) = (None, [0; _]);
+        let mut scene = Scene::new(SceneMemory { state: &mut shown, page: &mut page }, &[]);
+        for tick in 0..20 {
+            session.advance(Instant::from_micros(tick * 16_667), &mut |_: Seat| Controls::NONE);
+            let Some(state) = session.state() else { continue };
+            scene.hold(state, &session);
+            assert_eq!(scene.state.as_ref().map(|it| it.0), Some(state.0 + 2));
+        }
+        assert!(shown.is_some_and(|it| it.0 > 10));
+    }
+}
