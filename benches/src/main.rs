@@ -31,7 +31,7 @@ mod files;
 #[allow(dead_code)]
 #[path = "../../host-tests/src/link.rs"]
 mod link;
-#[path = "../../host-tests/src/scenario/trace.rs"]
+#[path = "../../host-tests/src/scenario/trace/mod.rs"]
 mod trace;
 
 use anyhow::{Context, Result, ensure};
