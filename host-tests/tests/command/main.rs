@@ -4,6 +4,7 @@
 mod gba;
 #[cfg(unix)]
 mod library;
+mod manual;
 #[cfg(all(unix, feature = "slow"))]
 mod nucleo;
 mod outputs;
