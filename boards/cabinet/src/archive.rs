@@ -6,8 +6,8 @@ use core::ops::ControlFlow;
 use core::time::Duration;
 use embedded_storage::nor_flash::NorFlash;
 use tickstep::file::{Error, Meta, Sink};
-use tickstep::recording::Recorder;
-use tickstep::{Cabinet, Confirmed, Gathered, Instant, Loaded, Session};
+use tickstep::recording::{Mark, Recorder, Timekeeper};
+use tickstep::{Cabinet, Confirmed, Event, Gathered, Instant, Loaded, Session};
 use tickstep_hal::Playable;
 use tickstep_hal::flash::{FileKind, Store};
 
@@ -24,6 +24,7 @@ const READER_GRACE: Duration = Duration::from_secs(10);
 pub(crate) struct Archive<'a, G, F: NorFlash> {
     store: Option<Store<'a, F>>,
     recorder: Option<Recorder<G>>,
+    timekeeper: Timekeeper,
     cabinet: Cabinet,
     assets: &'a [u8],
     flush_at: Instant,
@@ -42,6 +43,7 @@ impl<'a, G: Playable, F: NorFlash> Archive<'a, G, F> {
         Self {
             store,
             recorder: None,
+            timekeeper: Timekeeper::new(cabinet, G::TICK_RATE),
             cabinet,
             assets,
             flush_at: start,
@@ -69,7 +71,8 @@ impl<'a, G: Playable, F: NorFlash> Archive<'a, G, F> {
 
     /// Every start, join and recovery begins a file.
     pub fn loaded(&mut self, loaded: &Loaded<'_, G>, now: Instant) {
-        self.end_recording();
+        let mark = Some(self.timekeeper.loaded(now, loaded.frame));
+        self.end_recording(mark);
         self.link_at = Some(now + LINK_SETTLES);
         let metadata = self.metadata(now);
         let Some(store) = &mut self.store else { return };
@@ -78,6 +81,30 @@ impl<'a, G: Playable, F: NorFlash> Archive<'a, G, F> {
             Recorder::new(&mut store.sink(FileKind::Recording), self.assets, &metadata).ok();
         let Loaded { frame, checksum, state, start, .. } = *loaded;
         self.record(|recorder, sink| recorder.loaded(sink, frame, checksum, state, start));
+        self.mark(mark);
+    }
+
+    #[inline(never)]
+    fn mark(&mut self, mark: Option<Mark>) {
+        if let Some(mark) = mark {
+            self.record(|recorder, sink| recorder.mark(sink, mark));
+        }
+    }
+
+    pub fn event(&mut self, event: Event, now: Instant, recording: bool) {
+        let mark = self.timekeeper.event(now, event);
+        self.mark(mark.filter(|_| recording));
+    }
+
+    pub fn keep_time(&mut self, session: &Session<'_, G>, now: Instant, recording: bool) {
+        if !recording {
+            let mark = self.timekeeper.stop(now);
+            self.mark(mark);
+        } else if let (Some(store), Some(recorder)) = (&mut self.store, &mut self.recorder) {
+            // A mark holds no state, which is all that can fail.
+            let write = |mark| _ = recorder.mark(&mut store.sink(FileKind::Recording), mark);
+            self.timekeeper.poll(now, session, write);
+        }
     }
 
     pub fn confirmed(&mut self, confirmed: &Confirmed<'_, G>) {
@@ -122,11 +149,13 @@ impl<'a, G: Playable, F: NorFlash> Archive<'a, G, F> {
     }
 
     pub fn close(&mut self, now: Instant) {
-        self.end_recording();
+        let mark = self.timekeeper.stop(now);
+        self.end_recording(mark);
         while self.program(now) {}
     }
 
-    fn end_recording(&mut self) {
+    fn end_recording(&mut self, last: Option<Mark>) {
+        self.mark(last);
         if let (Some(store), Some(recorder)) = (&mut self.store, self.recorder.take()) {
             // Ending stores no state, which is all that can fail.
             recorder.finish(&mut store.sink(FileKind::Recording)).ok();

@@ -77,6 +77,11 @@ impl<'a, G, F: NorFlash> Player<'a, G, F> {
         self.now < self.live_until || self.awaited
     }
 
+    /// Whether what happens now belongs on the recording's timeline.
+    pub fn is_recording(&self) -> bool {
+        self.now < self.record_until || self.awaited
+    }
+
     pub fn take_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
@@ -140,6 +145,7 @@ impl<G: Playable, F: NorFlash> Frontend<G> for Player<'_, G, F> {
             _ => {}
         }
         self.office.note_event(event);
+        self.archive.event(event, self.now, self.is_recording());
         // What a burst has no room for is still on the link page.
         self.events.push_back(event).ok();
     }

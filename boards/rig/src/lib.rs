@@ -66,6 +66,7 @@ impl<G: Game, B: AsMut<[u8]>> Memory<G, B> {
 pub struct Rig<'a, G: Game> {
     session: Session<'a, G>,
     player: Player<'a, G>,
+    booted: Instant,
     idle_until: Instant,
     next_condition: Instant,
     next_refresh: Instant,
@@ -121,6 +122,7 @@ impl<'a, G: Playable> Rig<'a, G> {
         Ok(Self {
             session,
             player,
+            booted: now,
             idle_until: now,
             next_condition: now,
             next_refresh: now,
@@ -141,6 +143,7 @@ impl<'a, G: Playable> Rig<'a, G> {
         observer: &mut dyn Observer<G>,
     ) -> Instant {
         self.player.idle = now < self.idle_until;
+        self.player.uptime = Instant::default() + now.since(self.booted);
         let (session, plan) = (&mut self.session, self.player.plan);
         let frontend = &mut Watched { player: &mut self.player, observer };
         if let Some(period) = plan.refresh.filter(|_| now >= self.next_refresh) {
@@ -156,6 +159,7 @@ impl<'a, G: Playable> Rig<'a, G> {
         if plan.record_view {
             self.note_view(observer);
         }
+        self.keep_time(observer);
         self.hand_over_capture(false, observer);
         if now >= self.next_condition {
             self.next_condition = now + CONDITION_INTERVAL;
@@ -175,6 +179,7 @@ impl<'a, G: Playable> Rig<'a, G> {
         now: Instant,
         observer: &mut dyn Observer<G>,
     ) -> Result<(), ConfigError> {
+        self.player.uptime = Instant::default() + now.since(self.booted);
         let frontend = &mut Watched { player: &mut self.player, observer };
         match command {
             Command::Boot(_) => {}
@@ -199,6 +204,8 @@ impl<'a, G: Playable> Rig<'a, G> {
                 self.report_condition(observer);
             }
             Command::Finish => {
+                let last = frontend.player.timekeeper.stop(frontend.player.uptime);
+                frontend.mark(last);
                 self.note_link(observer);
                 if let Some(recorder) = self.player.recorder.take() {
                     // Ending stores no state, which is all that can fail.
@@ -219,6 +226,15 @@ impl<'a, G: Playable> Rig<'a, G> {
         if session.state().is_some() && self.shown.replace(shown) != Some(shown) {
             let frontend = &mut Watched { player: &mut self.player, observer };
             frontend.record(|recorder, sink| recorder.view(sink, session.view()));
+        }
+    }
+
+    fn keep_time(&mut self, observer: &mut dyn Observer<G>) {
+        if let Some(recorder) = &mut self.player.recorder {
+            // A mark holds no state, which is all that can fail.
+            let write =
+                |mark| _ = send_file(observer, FileKind::Recording, |sink| recorder.mark(sink, mark));
+            self.player.timekeeper.poll(self.player.uptime, &self.session, write);
         }
     }
 

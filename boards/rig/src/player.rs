@@ -1,11 +1,12 @@
 //! The rig's frontend: it presses buttons, plants faults, records, and tells the host everything.
 
 use super::{FileKind, MAX_PIECE, Observer, Plan, Report};
+use tickstep::described::Facts;
 use tickstep::feel::Latch;
 use tickstep::file::Meta;
-use tickstep::recording::Recorder;
+use tickstep::recording::{Mark, Recorder, Timekeeper};
 use tickstep::{
-    Confirmed, Event, Frame, FrameInputs, Frontend, Loaded, Prompt, Seat, SeatSet, Stage,
+    Confirmed, Event, Frame, FrameInputs, Frontend, Game, Instant, Loaded, Prompt, Seat, SeatSet, Stage,
 };
 use tickstep_cabinet::drill::Drill;
 use tickstep_cabinet::provenance::{self, Provenance};
@@ -23,9 +24,12 @@ pub(super) struct Player<'a, G> {
     /// The drill is armed again after each recovery.
     lasting: bool,
     pub recorder: Option<Recorder<G>>,
+    pub timekeeper: Timekeeper,
+    /// The time since the boot, as a board's clock gives it.
+    pub uptime: Instant,
 }
 
-impl<'a, G> Player<'a, G> {
+impl<'a, G: Game> Player<'a, G> {
     pub fn new(plan: Plan, seats: SeatSet, trace: &'a [u8], scratch: &'a mut [u8]) -> Self {
         Self {
             plan,
@@ -38,6 +42,8 @@ impl<'a, G> Player<'a, G> {
             drill: Drill::default(),
             lasting: false,
             recorder: None,
+            timekeeper: Timekeeper::new(plan.cabinet, Facts::of::<G>().tick_rate),
+            uptime: Instant::default(),
         }
     }
 
@@ -99,6 +105,12 @@ impl<G: Playable> Watched<'_, '_, G> {
             self.player.recorder = None;
         }
     }
+
+    pub fn mark(&mut self, mark: Option<Mark>) {
+        if let Some(mark) = mark {
+            self.record(|recorder, sink| recorder.mark(sink, mark));
+        }
+    }
 }
 
 impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
@@ -137,6 +149,8 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
             self.player.drill.arm();
         }
         self.observer.report(Report::Event(event));
+        let mark = self.player.timekeeper.event(self.player.uptime, event);
+        self.mark(mark);
     }
 
     fn loaded(&mut self, loaded: &Loaded<'_, G>) {
@@ -145,6 +159,8 @@ impl<G: Playable> Frontend<G> for Watched<'_, '_, G> {
         let agreed = start.map(|start| (start.seed(), start.settings(), start.seats()));
         self.observer.report(Report::Loaded { frame, checksum, start: agreed });
         self.record(|recorder, sink| recorder.loaded(sink, frame, checksum, state, start));
+        let mark = self.player.timekeeper.loaded(self.player.uptime, frame);
+        self.mark(Some(mark));
     }
 
     fn after_step(&mut self, frame: Frame, state: &mut G) {

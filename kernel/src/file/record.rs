@@ -68,6 +68,7 @@ impl Kind {
     pub(crate) const PREAMBLE: Self = Self(b'T');
     pub(crate) const META: Self = Self(0x80);
     pub(crate) const VIEWS: Self = Self(0x81);
+    pub(crate) const MARK: Self = Self(0x82);
 
     /// Lets a reader pass a kind that it does not know, if that is allowed.
     pub(crate) fn skip(self) -> Result<(), Error> {

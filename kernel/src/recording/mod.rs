@@ -40,12 +40,16 @@
 //! ```
 
 mod inputs;
+mod mark;
 mod reader;
 mod recorder;
 mod replay;
+mod timekeeper;
 mod views;
 
+pub use mark::{Mark, MarkKind};
 pub use reader::{Entry, Reader};
 pub use recorder::Recorder;
 pub use replay::{Advance, Replay};
+pub use timekeeper::Timekeeper;
 pub use views::View;

@@ -1,6 +1,6 @@
 //! Reads a recording without running the game.
 
-use super::{View, inputs, views};
+use super::{Mark, View, inputs, views};
 use crate::file::record::{Format, Kind, Record, SHORT_PAYLOAD};
 use crate::file::{Error, Header, Meta, Source};
 use crate::{Checksum, Frame, FrameInputs, GameSettings, SeatSet};
@@ -49,6 +49,8 @@ pub enum Entry<'a> {
     },
     /// What the cabinet showed at one tick. Views are in order among themselves only.
     View(View),
+    /// What happened, and when. Marks are in order among themselves and with starts and states.
+    Mark(Mark),
 }
 
 /// What the bytes in the reader's buffer are being decoded as.
@@ -143,6 +145,12 @@ impl<S: Source> Reader<S> {
                 Kind::META if Meta::is_known(record.short_payload(&mut self.source)?) => {
                     let (meta, _) = record.parse(record.payload(&mut self.source)?)?;
                     return Ok(Some(Entry::Meta(meta)));
+                }
+                Kind::MARK => {
+                    let (fields, _) = record.parse(record.short_payload(&mut self.source)?)?;
+                    if let Some(mark) = Mark::from_fields(fields) {
+                        return Ok(Some(Entry::Mark(mark)));
+                    }
                 }
                 Kind::END => self.ended = true,
                 other => other.skip()?,

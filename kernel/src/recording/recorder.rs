@@ -1,6 +1,6 @@
 //! Writes a recording.
 
-use super::{View, inputs, views};
+use super::{Mark, View, inputs, views};
 use crate::described::{
     Described, Description, Facts, Machine, description_of, process_description,
 };
@@ -137,6 +137,11 @@ impl<G: Game> Recorder<G> {
     /// Notes what the cabinet showed at this tick.
     pub fn view(&mut self, sink: &mut dyn Sink, view: View) -> Result<(), Error> {
         self.views.push(sink, view)
+    }
+
+    /// Adds to the timeline what a [`Timekeeper`](super::Timekeeper) has found.
+    pub fn mark(&mut self, sink: &mut dyn Sink, mark: Mark) -> Result<(), Error> {
+        mark.write(sink)
     }
 
     /// Hands over the frames and views that are held, at a cost of about 20 bytes.

@@ -13,6 +13,8 @@ impl<G: Playable, B: Board, S: NorFlash, F: NorFlash> Cabinet<'_, G, B, S, F> {
             self.player.archive.capture(gathered, now);
         }
         self.player.archive.note_link(&self.session, now);
+        let recording = self.player.is_recording();
+        self.player.archive.keep_time(&self.session, now, recording);
         self.keep_books(now, false);
         self.player.archive.program(now);
         if !self.player.is_live() {
