@@ -232,8 +232,9 @@ impl<'a, G: Playable> Rig<'a, G> {
     fn keep_time(&mut self, observer: &mut dyn Observer<G>) {
         if let Some(recorder) = &mut self.player.recorder {
             // A mark holds no state, which is all that can fail.
-            let write =
-                |mark| _ = send_file(observer, FileKind::Recording, |sink| recorder.mark(sink, mark));
+            let write = |mark| {
+                _ = send_file(observer, FileKind::Recording, |sink| recorder.mark(sink, mark))
+            };
             self.player.timekeeper.poll(self.player.uptime, &self.session, write);
         }
     }

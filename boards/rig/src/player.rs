@@ -6,7 +6,8 @@ use tickstep::feel::Latch;
 use tickstep::file::Meta;
 use tickstep::recording::{Mark, Recorder, Timekeeper};
 use tickstep::{
-    Confirmed, Event, Frame, FrameInputs, Frontend, Game, Instant, Loaded, Prompt, Seat, SeatSet, Stage,
+    Confirmed, Event, Frame, FrameInputs, Frontend, Game, Instant, Loaded, Prompt, Seat, SeatSet,
+    Stage,
 };
 use tickstep_cabinet::drill::Drill;
 use tickstep_cabinet::provenance::{self, Provenance};

@@ -1,8 +1,8 @@
 //! `tickstep replay gif`: a clip of a recording as an animated GIF.
 
+use super::footage::{self, Recording, Shot};
 use super::raster::Raster;
-use super::{Clip, caption, choose_cabinet};
-use crate::pov::{Moment, Playback};
+use super::{Clip, history};
 use crate::{files, progress};
 use anyhow::{Context, Result, ensure};
 use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_6X10};
@@ -12,7 +12,8 @@ use embedded_graphics::primitives::Rectangle;
 use embedded_graphics::text::Text;
 use serde::Serialize;
 use std::path::PathBuf;
-use std::{fmt, fs};
+use std::{fmt, fs, iter};
+use tickstep::Cabinet;
 use tickstep_hal::{Plain, Playable, Viewer};
 
 const DEFAULT_SECONDS: f64 = 10.0;
@@ -54,37 +55,62 @@ impl fmt::Display for Report {
 }
 
 pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
+    files::ensure_not_input(&args.output, iter::once(&args.file).chain(&args.assets))?;
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
-    let playback =
-        Playback::<G>::open(&file, &assets).with_context(|| args.file.display().to_string())?;
-    let cabinet = choose_cabinet(&playback, args.pov)?;
-    let caption = args.pov.map(|_| caption(&playback, cabinet));
+    let mut recording = Recording::new(&args.file, file, true)?;
+    history::align(iter::once(&mut recording.outline));
+    let (playback, outline) = (recording.play::<G>(&assets)?, &recording.outline);
+    let pov = args.pov.map(|pov| footage::choose_cabinet(pov, playback.cabinets())).transpose()?;
+    let cabinet = pov.unwrap_or(playback.recorder());
     let clip = Clip { to: args.clip.to.or(Some(args.clip.from + DEFAULT_SECONDS)), ..args.clip };
-    let stride = (super::rate::<G>() / MAX_PICTURES_PER_SECOND - 0.05).ceil() as usize;
-    let moments = clip.of::<G, _>(playback.moments(cabinet)).step_by(stride);
-    let pictures =
-        moments.map(|moment| compose(&moment, &playback.viewer(cabinet), caption.as_deref()));
-    let pictures = progress::spinner().wrap_iter(pictures);
-    let (bytes, pictures) = encode(pictures, stride as f64 / super::rate::<G>())?;
+    let seconds = (super::rate::<G>() / MAX_PICTURES_PER_SECOND - 0.05).ceil() / super::rate::<G>();
+    let (from, to) = (clip.millis().0, clip.millis().1.min(outline.end()));
+    let times = (0..).map(|count| from + 1000.0 * seconds * f64::from(count));
+    let (mut shots, mut shown) =
+        (footage::shots(outline, &playback, cabinet, clip).peekable(), None);
+    // A picture is of the middle of its tick, so that rounding never repeats or skips a frame.
+    let middles = times.map(|time| time + outline.period() / 2.0).take_while(|&time| time < to);
+    let pictures = middles.map(|time| {
+        while let Some(shot) = shots.next_if(|shot| shot.time <= time || shown.is_none()) {
+            shown = Some(shot);
+        }
+        let shot = shown.as_ref().filter(|shot| time < shot.stretch.end());
+        compose(shot, &playback.viewer(cabinet), pov)
+    });
+    let (bytes, pictures) = encode(progress::spinner().wrap_iter(pictures), seconds)?;
     let output = args.output.display().to_string();
     fs::write(&args.output, &bytes).with_context(|| format!("cannot write {output}"))?;
     files::print(&Report { ok: true, output, pictures, bytes: bytes.len() }, json)?;
     Ok(true)
 }
 
-/// The confirmed picture and, if there is a caption for it, the player's to its right.
-fn compose<G: Playable>(moment: &Moment<G>, viewer: &Viewer<'_>, caption: Option<&str>) -> Raster {
-    let Some(caption) = caption else {
+/// The confirmed picture and, for a `pov`, that cabinet's to its right. What is not known is black.
+fn compose<G: Playable>(
+    shot: Option<&Shot<'_, G>>,
+    viewer: &Viewer<'_>,
+    pov: Option<Cabinet>,
+) -> Raster {
+    let confirmed = shot.map(|shot| &shot.moment.confirmed);
+    let Some(cabinet) = pov else {
         let mut raster = Raster::new(G::SCREEN);
-        let Ok(()) = moment.confirmed.paint(viewer, &mut Plain(&mut raster));
+        if let Some(state) = confirmed {
+            let Ok(()) = state.paint(viewer, &mut Plain(&mut raster));
+        }
         return raster;
+    };
+    let (shown, caption) = match shot.map(|shot| (&shot.moment.shown, shot.fidelity)) {
+        Some((shown, Some(fidelity))) => (Some(shown), fidelity.caption(cabinet)),
+        Some((_, None)) => (None, format!("Cabinet {cabinet}: not in this match")),
+        None => (None, "Nothing was recorded".into()),
     };
     let Size { width, height } = G::SCREEN;
     let mut raster = Raster::new(Size::new(2 * width + GAP, height + CAPTION_HEIGHT));
-    let panes = [(0, &moment.confirmed, "Confirmed match"), (width + GAP, &moment.shown, caption)];
+    let panes = [(0, confirmed, "Confirmed match"), (width + GAP, shown, &caption)];
     for (left, state, title) in panes {
         let pane = Rectangle::new(Point::new(left as i32, CAPTION_HEIGHT as i32), G::SCREEN);
-        let Ok(()) = state.paint(viewer, &mut Plain(&mut raster.clipped(&pane).cropped(&pane)));
+        if let Some(state) = state {
+            let Ok(()) = state.paint(viewer, &mut Plain(&mut raster.clipped(&pane).cropped(&pane)));
+        }
         let style = MonoTextStyle::new(&FONT_6X10, Rgb565::WHITE);
         let Ok(_) = Text::new(title, Point::new(left as i32 + 4, 9), style).draw(&mut raster);
     }

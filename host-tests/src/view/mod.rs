@@ -1,33 +1,46 @@
-//! `tickstep replay view`: a recording or a capture as one self-contained web page.
+//! `tickstep replay view`: recordings or a capture as one self-contained web page.
 
 mod capture;
-mod forest;
+mod film;
+mod footage;
+mod ghost;
 pub mod gif;
+mod history;
 mod page;
 mod raster;
+mod recordings;
+mod reel;
 mod sprites;
+mod states;
+mod track;
 
-use crate::pov::Playback;
-use crate::{files, progress, verify};
+use crate::files;
 use anyhow::{Context, Result, ensure};
-use page::Page;
+use footage::Recording;
+use history::{Incident, time_in_words};
+use indexmap::IndexSet;
+use recordings::Order;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
+use tickstep::Game;
 use tickstep::capture::Capture;
-use tickstep::file::Error;
-use tickstep::{Cabinet, Game, Seat};
+use tickstep::file::Header;
 use tickstep_hal::Playable;
 
-/// Writes a page that plays a recording or a capture.
+/// The terminal gets this many events, and the page and the JSON all.
+const PRINTED_EVENTS: usize = 30;
+
+/// Writes a page that plays recordings or a capture.
 #[derive(Clone, Debug, clap::Args)]
 pub(crate) struct Args {
-    /// The recording (.tsr) or capture (.tsc)
-    file: PathBuf,
-    /// The cabinet whose view is shown [default: the one that recorded]
+    /// The recordings (.tsr) of one or more cabinets, or one capture (.tsc)
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The cabinet whose view is shown first [default: that of the first file]
     #[arg(long, value_name = "N")]
     pov: Option<u8>,
-    /// A second recording, laid over the first
+    /// Another recording, whose players are laid over the match
     #[arg(long, value_name = "FILE")]
     ghost: Option<PathBuf>,
     #[command(flatten)]
@@ -42,24 +55,25 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 struct Clip {
-    /// Begins so many seconds into the recording
+    /// Begins at this time from the first frame: seconds, M:SS or H:MM:SS
     #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = seconds)]
     from: f64,
-    /// Ends so many seconds into the recording
+    /// Ends at this time
     #[arg(long, value_name = "S", value_parser = seconds)]
     to: Option<f64>,
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&seconds| seconds >= 0.0).ok_or("expected seconds, as a bare number")
+    let part =
+        |sum: f64, part: &str| Some(60.0 * sum + part.parse::<f64>().ok().filter(|&it| it >= 0.0)?);
+    text.splitn(3, ':').try_fold(0.0, part).ok_or("expected seconds as a bare number, or M:SS")
 }
 
 impl Clip {
     const EMPTY: &str = "the recording has nothing between --from and --to";
 
-    fn of<G: Game, I: Iterator>(self, ticks: I) -> impl Iterator<Item = I::Item> {
-        let tick = |seconds: f64| (seconds * rate::<G>()).round() as usize;
-        ticks.take(self.to.map_or(usize::MAX, tick)).skip(tick(self.from))
+    fn millis(self) -> (f64, f64) {
+        (1000.0 * self.from, self.to.map_or(f64::INFINITY, |to| 1000.0 * to))
     }
 }
 
@@ -69,108 +83,96 @@ struct Report {
     output: String,
     moments: usize,
     bytes: usize,
-    /// The right-hand picture is an estimate.
+    /// The right-hand picture is not exactly what was shown, or not throughout.
     estimate: bool,
     caption: String,
+    notes: Vec<String>,
+    events: Vec<Incident>,
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "wrote {}: {} ticks in {} kB", self.output, self.moments, self.bytes / 1000)?;
-        f.write_str(&self.caption)
+        writeln!(f, "wrote {}: {} moments in {} kB", self.output, self.moments, self.bytes / 1000)?;
+        let lines = self.notes.iter().chain([&self.caption]).filter(|line| !line.is_empty());
+        lines.into_iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        for Incident { time, length, cabinet, text, .. } in self.events.iter().take(PRINTED_EVENTS)
+        {
+            let length = length.map_or(String::new(), |it| format!("{:.1} s", it / 1000.0));
+            writeln!(f, "{:>9} {length:>8}  cabinet {cabinet} {text}", time_in_words(*time))?;
+        }
+        match self.events.len().saturating_sub(PRINTED_EVENTS) {
+            0 => Ok(()),
+            more => writeln!(f, "and {more} more on the page"),
+        }
     }
 }
 
 pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
-    let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
-    let is_capture =
-        Capture::open(&file).is_ok() || args.file.extension().is_some_and(|e| e == "tsc");
-    let (mut page, estimate) = if is_capture {
-        let plain = args.pov.is_none() && args.ghost.is_none() && args.clip == Clip::default();
-        ensure!(plain, "--pov, --ghost, --from and --to are for recordings, not for captures");
-        (capture::page::<G>(&file, &assets).with_context(|| name(&args.file))?, false)
-    } else {
-        recording_page::<G>(&file, &assets, &args)?
-    };
-    let base_name = args.file.file_name().unwrap_or_default().to_string_lossy();
-    page.title = format!("{}: {base_name}", G::ID.name());
-    let (html, output) = (page.html::<G>()?, name(&args.output));
-    fs::write(&args.output, &html).with_context(|| format!("cannot write {output}"))?;
-    let (moments, [_, caption]) = (page.frames.len(), page.captions);
-    files::print(
-        &Report { ok: true, output, moments, bytes: html.len(), estimate, caption },
-        json,
+    files::ensure_not_input(
+        &args.output,
+        args.files.iter().chain(&args.ghost).chain(&args.assets),
     )?;
+    let (assets, mut recordings) = (files::assets(&args.assets)?, Vec::new());
+    let mut captured = None;
+    for path in &args.files {
+        let file = files::read(path)?;
+        if Capture::open(&file).is_ok() || path.extension().is_some_and(|it| it == "tsc") {
+            ensure!(args.files.len() == 1, "{}: a capture needs a page of its own", path.display());
+            let plain = args.pov.is_none() && args.ghost.is_none() && args.clip == Clip::default();
+            ensure!(plain, "--pov, --ghost, --from and --to are for recordings, not for captures");
+            let page = capture::page::<G>(&base_name(path), &file, &assets);
+            captured = Some(page.with_context(|| path.display().to_string())?);
+        } else {
+            recordings.push(Recording::new(path, file, args.files.len() == 1)?);
+        }
+    }
+    let ghost = args.ghost.as_deref().map(|path| Recording::new(path, files::read(path)?, true));
+    let order = Order {
+        recordings,
+        ghost: ghost.transpose()?,
+        pov: args.pov,
+        clip: args.clip,
+        assets: &assets,
+    };
+    let (mut page, is_exact) = match captured {
+        Some(page) => (page, true),
+        None => recordings::page::<G>(order)?,
+    };
+    let names = match &args.files[..] {
+        [first, _, _, _, _, ..] => {
+            format!("{} and {} more", base_name(first), args.files.len() - 1)
+        }
+        few => Vec::from_iter(few.iter().map(|path| base_name(path))).join(", "),
+    };
+    page.title = format!("{}: {names}", G::ID.name());
+    let (html, output) = (page.html(G::SCREEN)?, args.output.display().to_string());
+    fs::write(&args.output, &html).with_context(|| format!("cannot write {output}"))?;
+    let captions: IndexSet<_> = page.tracks[0].captions.iter().map(|it| &*it.1[1]).collect();
+    let report = Report {
+        ok: true,
+        output,
+        moments: page.tracks[0].len(),
+        bytes: html.len(),
+        estimate: !is_exact,
+        caption: Vec::from_iter(captions).join("\n"),
+        notes: page.notes,
+        events: page.incidents,
+    };
+    files::print(&report, json)?;
     Ok(true)
 }
 
-fn name(path: &Path) -> String {
-    path.display().to_string()
+fn base_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-/// Also returns whether the player's view is an estimate.
-fn recording_page<G: Playable>(file: &[u8], assets: &[u8], args: &Args) -> Result<(Page, bool)> {
-    let playback = Playback::<G>::open(file, assets).with_context(|| name(&args.file))?;
-    let cabinet = choose_cabinet(&playback, args.pov)?;
-    let ghost = args
-        .ghost
-        .as_deref()
-        .map(|path| Playback::<G>::open(&files::read(path)?, assets).with_context(|| name(path)));
-    let ghost = ghost.transpose()?;
-    let mut haunt = ghost.iter().flat_map(Playback::confirmed);
-    let (mut last_frame, mut ghost_state) = (playback.first_frame() - 1, None);
-    // The ghost takes a step for each new frame, and so waits through stalls. A tick runs two
-    // frames at most; a longer jump is a reload, which counts as one.
-    let moments = playback.moments(cabinet).map(|moment| {
-        let frame = moment.view.frame();
-        let gone = frame.since(std::mem::replace(&mut last_frame, frame));
-        if gone != 0 {
-            ghost_state = haunt.nth(usize::from(gone == 2));
-        }
-        (moment, ghost_state.clone())
-    });
-    let (mut page, viewer) = (Page::default(), playback.viewer(cabinet));
-    for (moment, ghost) in progress::spinner().wrap_iter(args.clip.of::<G, _>(moments)) {
-        let frame = moment.view.frame();
-        page.push(&viewer, frame, &moment.inputs, &moment.confirmed, Some(&moment.shown));
-        let guessed = (0..Seat::COUNT as u8).map(|seat| moment.view.predicted(Seat::new(seat)));
-        page.guessed.push(guessed.fold(0, u8::max));
-        page.corrected.push(moment.corrected);
-        ghost.iter().for_each(|ghost| page.push_ghost(&viewer, ghost));
-    }
-    ensure!(!page.frames.is_empty(), Clip::EMPTY);
-    page.captions = ["Confirmed match".into(), caption(&playback, cabinet)];
-    page.notes = notes::<G>(file, assets)?;
-    Ok((page, !playback.is_exact(cabinet)))
-}
-
-fn notes<G: Game>(file: &[u8], assets: &[u8]) -> Result<Vec<String>> {
-    let report = verify::recording::<G>(file, assets)?;
-    let mut notes = vec![report.metadata.join(", ")];
-    notes.extend(report.truncated.then(|| "The file is cut short.".into()));
-    notes.extend(
-        report.mismatch_frame.map(|frame| format!("Warning: {}", Error::Diverged { frame })),
-    );
-    Ok(notes)
-}
-
-fn choose_cabinet<G: Game>(playback: &Playback<'_, G>, pov: Option<u8>) -> Result<Cabinet> {
-    let Some(number) = pov else { return Ok(playback.recorder()) };
-    let cabinets = playback.cabinets();
-    cabinets.iter().find(|cabinet| cabinet.number() == number).with_context(|| {
-        let numbers: Vec<_> = cabinets.iter().map(|cabinet| cabinet.to_string()).collect();
-        format!("--pov {number}: the match had only the cabinets {}", numbers.join(", "))
-    })
-}
-
-fn caption<G: Game>(playback: &Playback<'_, G>, cabinet: Cabinet) -> String {
-    if playback.is_exact(cabinet) {
-        format!("Cabinet {cabinet}: exactly what it showed")
-    } else if playback.knows_round_trip() {
-        format!("Cabinet {cabinet}: an estimate from the round trip")
-    } else {
-        format!("Cabinet {cabinet}: an estimate; no round trip was recorded")
-    }
+/// The note on a file that `G` cannot play.
+fn other_rules<G: Game>(name: &str, header: &Header) -> String {
+    format!(
+        "{name}: it is from rules {}, and this game has rules {}, so there are no pictures or states.",
+        header.rules,
+        G::ID.rules()
+    )
 }
 
 /// Frames a second.

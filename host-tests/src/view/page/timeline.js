@@ -1,144 +1,96 @@
-// The timelines: a lane for each seat's input, then rollbacks, stalls, joins and drops.
+// Lanes under an axis of time, with a cursor.
 
-/**
- * @typedef {object} Lane
- * @property {string} name
- * @property {string} colour
- * @property {number} rows How many rows of marks it has.
- * @property {(moment: number) => number} marks A bit for each row, the lowest at the bottom.
- */
-
-/** @typedef {{moment: number, text: string}} MatchEvent */
-
-const LABEL_WIDTH = 120;
-const LANE_HEIGHT = 24;
-
-/**
- * @param {Match} match
- * @param {number} moment
- */
-const isStall = (match, moment) => match.frames[moment] === match.frames[moment - 1];
-
-/**
- * @param {Match} match
- * @returns {MatchEvent[]}
- */
-function eventsOf(match) {
-  /** @type {MatchEvent[]} */
-  const events = [];
-  for (let moment = 1; moment < match.frames.length; moment++) {
-    const frame = match.frames[moment];
-    /** @param {string} what */
-    const add = (what) => events.push({ moment, text: `frame ${frame}: ${what}` });
-    // A cabinet that is locked to its display may run two frames in a tick.
-    if ((frame - match.frames[moment - 1]) >>> 0 > 2) add("state reloaded");
-    match.inputs.forEach((column, seat) => {
-      const [before, now] = [column[moment - 1] !== null, column[moment] !== null];
-      if (before !== now) add(`seat ${seat} ${now ? "joined" : "dropped"}`);
-    });
-  }
-  return events;
-}
-
-/**
- * @param {Match} match
- * @param {MatchEvent[]} events
- * @returns {Lane[]}
- */
-function lanesOf(match, events) {
-  /** @type {(name: string, colour: string, holds: (moment: number) => boolean) => Lane} */
-  const flag = (name, colour, holds) => ({ name, colour, rows: 1, marks: (at) => Number(holds(at)) });
-  const lanes = match.inputs.flatMap((column, seat) => {
-    if (column.every((bits) => bits === null)) return [];
-    const used = column.reduce((/** @type {number} */ all, bits) => all | (bits ?? 0), 1);
-    const marks = (/** @type {number} */ at) => column[at] ?? 0;
-    const colour = SEAT_COLOURS[seat];
-    return [{ name: `seat ${seat} input`, colour, rows: 32 - Math.clz32(used), marks }];
-  });
-  if (match.corrected.length > 0) {
-    const deepest = match.corrected.reduce((most, depth) => Math.max(most, depth), 0);
-    const rows = Math.min(Math.max(deepest, 1), 30);
-    const marks = (/** @type {number} */ at) => 2 ** Math.min(match.corrected[at], rows) - 1;
-    lanes.push({ name: `rollback, to ${deepest}`, colour: "#c8a0ff", rows, marks });
-    lanes.push(flag("stall", "#ff6080", (at) => isStall(match, at)));
-  }
-  const eventful = new Set(events.map((event) => event.moment));
-  lanes.push(flag("states differ", "#ffb454", (at) => differs(match, at)));
-  lanes.push(flag("join, drop", "#ffffff", (at) => eventful.has(at)));
-  return lanes;
-}
+const LABEL_WIDTH = 96;
+const AXIS_HEIGHT = 20;
+const LANE_PITCH = LANE_HEIGHT + 4;
+const LEAST_TICK_PIXELS = 64;
+const TICK_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 10_800, 43_200];
 
 class Timeline {
-  /** The lanes without the cursor, kept while the same moments are in sight. */
+  /** The lanes without the cursor, kept while the same is in sight. */
   #backdrop = document.createElement("canvas");
-  #first = 0;
+  /** @type {unknown[]} What the backdrop was drawn from. */
+  #drawn = [];
+  /** @type {Scale} */
+  #scale = { from: 0, to: 1, width: 1 };
+  /** @type {Lane[]} */
+  lanes = [];
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {Lane[]} lanes
-   * @param {number} total How many moments there are.
-   * @param {number} span How many of them are in sight.
-   * @param {(moment: number) => void} seek
+   * @param {Match} match
+   * @param {(time: number) => void} seek
    */
-  constructor(canvas, lanes, total, span, seek) {
+  constructor(canvas, match, seek) {
     this.canvas = canvas;
-    this.lanes = lanes;
-    this.total = total;
-    this.span = Math.min(span, total);
+    this.match = match;
     /** @param {PointerEvent} event */
     const point = (event) => {
-      const share = (event.offsetX - LABEL_WIDTH) / (canvas.clientWidth - LABEL_WIDTH);
-      if (share >= 0) seek(this.#first + Math.floor(share * this.span));
+      const { from, to, width } = this.#scale;
+      if (event.offsetX >= LABEL_WIDTH) seek(from + ((event.offsetX - LABEL_WIDTH) * (to - from)) / width);
     };
     canvas.onpointerdown = point;
     // A timeline that scrolls would run away under a drag.
-    canvas.onpointermove = (event) => event.buttons && this.span === total && point(event);
-  }
-
-  /** @param {number} moment */
-  show(moment) {
-    const first = Math.max(0, Math.min(moment - (this.span >> 1), this.total - this.span));
-    const width = Math.max(this.canvas.clientWidth, 2 * LABEL_WIDTH);
-    if (first !== this.#first || width !== this.#backdrop.width) {
-      this.#first = first;
-      this.canvas.width = this.#backdrop.width = width;
-      this.canvas.height = this.#backdrop.height = this.lanes.length * LANE_HEIGHT;
-      this.lanes.forEach((lane, index) => this.#drawLane(lane, (index + 1) * LANE_HEIGHT - 2));
-    }
-    const pen = penOf(this.canvas);
-    pen.clearRect(0, 0, width, this.canvas.height);
-    pen.drawImage(this.#backdrop, 0, 0);
-    const x = LABEL_WIDTH + ((moment - first + 0.5) * (width - LABEL_WIDTH)) / this.span;
-    pen.fillStyle = "white";
-    pen.fillRect(Math.floor(x), 0, 1, this.canvas.height);
+    const isWhole = () => this.#scale.to - this.#scale.from >= match.to - match.from;
+    canvas.onpointermove = (event) => event.buttons && isWhole() && point(event);
   }
 
   /**
-   * Where a column stands for many moments, a mark is the brighter the more of them have it.
-   * @param {Lane} lane
-   * @param {number} bottom
+   * @param {number} time
+   * @param {number} wantedSpan
+   * @param {number | undefined} clock
    */
-  #drawLane({ name, colour, rows, marks }, bottom) {
-    const pen = penOf(this.#backdrop);
-    const width = this.#backdrop.width - LABEL_WIDTH;
-    const columns = Math.min(width, this.span);
-    const height = (LANE_HEIGHT - 4) / rows;
-    const edge = (/** @type {number} */ column) => Math.round((column * width) / columns);
-    pen.fillStyle = colour;
-    pen.globalAlpha = 1;
-    pen.font = "12px system-ui, sans-serif";
-    pen.fillText(name, 6, bottom - 6);
-    for (let column = 0; column < columns; column++) {
-      const from = this.#first + Math.floor((column * this.span) / columns);
-      const to = this.#first + Math.floor(((column + 1) * this.span) / columns);
-      const all = Array.from({ length: to - from }, (_, index) => marks(from + index));
-      for (let row = 0; row < rows; row++) {
-        const count = all.filter((bits) => (bits >>> row) & 1).length;
-        if (count === 0) continue;
-        pen.globalAlpha = 0.4 + (0.6 * count) / all.length;
-        const x = edge(column);
-        pen.fillRect(LABEL_WIDTH + x, bottom - (row + 1) * height, edge(column + 1) - x, height);
-      }
+  show(time, wantedSpan, clock) {
+    const { match, canvas } = this;
+    const span = Math.max(1, Math.min(wantedSpan, match.to - match.from));
+    const from = Math.max(match.from, Math.min(time - span / 2, match.to - span));
+    const [width, height] = [Math.max(canvas.clientWidth, 2 * LABEL_WIDTH), AXIS_HEIGHT + this.lanes.length * LANE_PITCH];
+    this.#scale = { from, to: from + span, width: width - LABEL_WIDTH };
+    const drawn = [from, span, width, clock, this.lanes, devicePixelRatio];
+    if (drawn.some((part, index) => part !== this.#drawn[index])) {
+      this.#drawn = drawn;
+      canvas.width = this.#backdrop.width = width * devicePixelRatio;
+      canvas.height = this.#backdrop.height = height * devicePixelRatio;
+      this.#drawBackdrop(clock, height);
     }
+    const pen = penOf(canvas);
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    pen.drawImage(this.#backdrop, 0, 0);
+    pen.fillStyle = "white";
+    const x = Math.min(LABEL_WIDTH + xOf(this.#scale, time), width - 1);
+    pen.fillRect(Math.floor(x * devicePixelRatio), 0, devicePixelRatio, canvas.height);
+  }
+
+  /**
+   * @param {number | undefined} clock
+   * @param {number} height
+   */
+  #drawBackdrop(clock, height) {
+    const [pen, scale] = [penOf(this.#backdrop), this.#scale];
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = "12px system-ui, sans-serif";
+    this.lanes.forEach((lane, index) => {
+      pen.fillStyle = lane.colour;
+      pen.fillText(lane.name, 4, AXIS_HEIGHT + index * LANE_PITCH + 14, LABEL_WIDTH - 8);
+    });
+    pen.translate(LABEL_WIDTH, 0);
+    pen.rect(0, 0, scale.width, height);
+    pen.clip();
+    const least = (LEAST_TICK_PIXELS * (scale.to - scale.from)) / scale.width;
+    const step = 1000 * (TICK_SECONDS.find((seconds) => 1000 * seconds >= least) ?? 86_400 * Math.ceil(least / DAY));
+    const origin = clock ?? 0;
+    for (let time = Math.ceil((scale.from + origin) / step) * step - origin; time <= scale.to; time += step) {
+      const [x, label] = [Math.round(xOf(scale, time)), timeInWords(time, clock, step < 1000 ? 1 : 0)];
+      pen.fillStyle = "#36364a";
+      pen.fillRect(x, 0, 1, height);
+      pen.fillStyle = "#a0a0b8";
+      if (x + 4 + pen.measureText(label).width <= scale.width) pen.fillText(label, x + 4, 14);
+    }
+    this.lanes.forEach((lane, index) => {
+      pen.save();
+      pen.translate(0, AXIS_HEIGHT + index * LANE_PITCH);
+      lane.draw(pen, scale);
+      pen.restore();
+    });
   }
 }

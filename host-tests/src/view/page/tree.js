@@ -1,81 +1,73 @@
-// The state as a tree, with the fields in which the two sides differ marked.
+// The state as a tree, and the fields in which the two sides differ as a list.
+
+const MOST_LISTED = 50;
+
+/** @param {Field} field */
+function valuesInWords({ values: [left, right], members }) {
+  const [one, other] = [left, right].map((value) => value ?? (members.length > 0 ? "{…}" : "nothing"));
+  return left === right ? one : `${one} → ${other}`;
+}
+
+/** @type {(field: Field) => Field[]} */
+const differingFields = (field) => {
+  if (!field.differs) return [];
+  const below = field.values[0] === field.values[1] ? field.members.flatMap(differingFields) : [];
+  return below.length > 0 ? below : [field];
+};
 
 class Tree {
   /** @type {Map<string, boolean>} What the reader has opened or closed, by path. */
-  #chosen = new Map();
-  /** @type {Map<string, HTMLElement>} Elements are kept, so that they can be clicked during play. */
+  chosen = new Map();
+  /** @type {Map<string, HTMLElement>} Elements are kept, so that they keep the focus during play. */
   #elements = new Map();
 
-  /** @param {Match} match */
-  constructor(match) {
+  /**
+   * @param {Match} match
+   * @param {() => void} changed Called when a branch is opened or closed.
+   */
+  constructor(match, changed) {
     this.match = match;
-    this.shapes = match.forest[0];
-    this.branches = match.forest[1];
+    this.changed = changed;
   }
 
-  /** @param {number} moment */
-  show(moment) {
-    this.moment = moment;
-    const left = this.match.left[moment][1];
-    const right = this.match.right[moment]?.[1];
-    // Where a capture lacks the faulty state, the fields that it names later stand in.
-    this.marked = right === undefined ? this.match.marked : [];
-    const root = this.#node("state", "", left, right ?? left);
-    this.#adopt(byId("tree", HTMLElement), [root]);
+  /** @param {[State, State | undefined] | undefined} states */
+  show(states) {
+    const root = states && fieldsOf(this.match, states);
+    this.#adopt(byId("tree", HTMLElement), root ? [this.#node(root)] : []);
+    const fields = root ? differingFields(root) : [];
+    const lines = fields.slice(0, MOST_LISTED).map((field) => `${field.path || field.name}: ${valuesInWords(field)}`);
+    if (fields.length > MOST_LISTED) lines.push(`and ${fields.length - MOST_LISTED} more`);
+    setText("differences", lines.join("\n"));
+    setText("difference-count", fields.length === 1 ? "1 field differs" : `${fields.length || "No"} fields differ`);
   }
 
   /**
-   * @param {string} key
-   * @param {string} path
-   * @param {number} left
-   * @param {number} right
+   * @param {Field} field
    * @returns {HTMLElement}
    */
-  #node(key, path, left, right) {
-    const [one, other] = [this.branches[left], this.branches[right]];
-    const leadsTo = (/** @type {string} */ field) =>
-      [".", "["].some((next) => `${field}.`.startsWith(path + next)) || path === "";
-    const differs = left !== right || Boolean(this.marked?.some(leadsTo));
-    const name = key.replace(/^\./, "");
-    if (typeof one === "string" || typeof other === "string" || one[0] !== other[0]) {
-      const values = [...new Set([left, right])].map((branch) => this.#text(branch));
-      return this.#line("div", path, `${name}: ${values.join(" → ")}`, differs);
-    }
+  #node(field) {
+    const { path, name, members, differs, values } = field;
+    const text = values.length > 0 ? `${name}: ${valuesInWords(field)}` : name;
+    if (members.length === 0) return this.#line("div", field, text);
     const details = /** @type {HTMLDetailsElement} */ (this.#element("details", path));
-    const summary = this.#line("summary", path, name, differs);
-    const open = this.#chosen.get(path) ?? (differs || path === "");
+    const summary = this.#line("summary", field, text);
+    const open = this.chosen.get(path) ?? (differs || path === "");
     details.open = open;
     summary.onclick = (event) => {
       event.preventDefault();
-      this.#chosen.set(path, !open);
-      this.show(this.moment ?? 0);
+      this.chosen.set(path, !open);
+      this.changed();
     };
-    const members = (open ? this.shapes[one[0]] : []).map((step, index) =>
-      this.#node(step, (path + step).replace(/^\./, ""), one[index + 1], other[index + 1]),
-    );
-    this.#adopt(details, [summary, ...members]);
+    this.#adopt(details, [summary, ...(open ? members : []).map((member) => this.#node(member))]);
     return details;
   }
 
   /**
-   * @param {number} number
-   * @returns {string}
-   */
-  #text(number) {
-    const branch = this.branches[number];
-    if (typeof branch === "string") return branch;
-    const member = (/** @type {string} */ step, /** @type {number} */ index) =>
-      `${step.replace(/^\./, "")}: ${this.#text(branch[index + 1])}`;
-    return `{${this.shapes[branch[0]].map(member).join(", ")}}`;
-  }
-
-  /**
    * @param {string} tag
-   * @param {string} path
+   * @param {Field} field
    * @param {string} text
-   * @param {boolean} differs
    */
-  #line(tag, path, text, differs) {
+  #line(tag, { path, differs }, text) {
     const line = this.#element(tag, path);
     if (line.textContent !== text) line.textContent = text;
     line.title = path;
@@ -94,11 +86,17 @@ class Tree {
   }
 
   /**
+   * Leaves alone the children that stay, since one that is moved loses the focus.
    * @param {HTMLElement} parent
-   * @param {HTMLElement[]} children
+   * @param {Element[]} children
    */
   #adopt(parent, children) {
-    const same = children.every((child, index) => parent.children[index] === child);
-    if (!same || parent.children.length !== children.length) parent.replaceChildren(...children);
+    const staying = new Set(children);
+    [...parent.children].filter((child) => !staying.has(child)).forEach((child) => child.remove());
+    let next = parent.firstElementChild;
+    for (const child of children) {
+      if (child === next) next = next.nextElementSibling;
+      else parent.insertBefore(child, next);
+    }
   }
 }

@@ -120,7 +120,11 @@ impl Timekeeper {
         let should_tick = |noted: Mark| matches!(noted.kind, MarkKind::Running | MarkKind::Waiting);
         if self.noted.is_some_and(should_tick) && micros(self.looked_at, now) > 2 * patience {
             let (time, cabinets) = (self.looked_at, self.own);
-            self.note(Mark { kind: MarkKind::Frozen, time, frame: self.frame, cabinets }, now, each);
+            self.note(
+                Mark { kind: MarkKind::Frozen, time, frame: self.frame, cabinets },
+                now,
+                each,
+            );
             self.moved_at = now;
         } else if self.noted.is_none() {
             self.moved_at = now;
@@ -142,7 +146,8 @@ impl Timekeeper {
         };
         // A stall is known only after a while, and is dated back to its frame.
         let has_moved = self.noted.is_some_and(|noted| noted.frame != frame);
-        let mark = Mark { kind, time: if has_moved { self.moved_at } else { now }, frame, cabinets };
+        let mark =
+            Mark { kind, time: if has_moved { self.moved_at } else { now }, frame, cabinets };
         if self.noted.is_none_or(|noted| !self.follows_from(noted, mark)) {
             self.note(mark, now, each);
         }

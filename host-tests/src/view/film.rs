@@ -1,0 +1,111 @@
+//! Pairs of pictures on a reel. `page/film.js` reads it.
+//!
+//! Each sprite is given by one of the picture before, which is expected to move on as it did, and
+//! to change into what the last like it changed into. Most sprites then take one byte that
+//! compresses well. The second picture of a pair is given by the first.
+
+use super::reel::Reel;
+use super::sprites::Placed;
+use embedded_graphics::prelude::Point;
+use std::collections::HashMap;
+use std::io;
+
+/// A sprite's first byte has the way from its expected place, if within this many pixels.
+const NEAR: i32 = 3;
+const FAR: u8 = ((2 * NEAR + 1) * (2 * NEAR + 1)) as u8;
+const OTHER_MODEL: u8 = 0x40;
+const OTHER_SPRITE: u8 = 0x80;
+/// A longer step than this is a jump, and says nothing about the next.
+const FASTEST: i32 = 16;
+/// How far in the list a model is looked for, to either side.
+const SEARCH: usize = 128;
+
+const NO_SECOND: u64 = 0;
+const SAME_AS_FIRST: u64 = 1;
+const OWN_SECOND: u64 = 2;
+
+/// A sprite, and its last step.
+type Model = (Placed, Point);
+
+#[derive(Default)]
+pub(super) struct Film {
+    reel: Reel,
+    last: Vec<Model>,
+}
+
+impl Film {
+    pub fn add(&mut self, first: &[Placed], second: Option<&[Placed]>) -> io::Result<()> {
+        if self.reel.begin_entry()? {
+            self.last.clear();
+        }
+        self.last = put_picture(&mut self.reel, first, &self.last);
+        match second {
+            None => self.reel.put(NO_SECOND),
+            Some(second) if second == first => self.reel.put(SAME_AS_FIRST),
+            Some(second) => {
+                self.reel.put(OWN_SECOND);
+                let still: Vec<_> = first.iter().map(|&placed| (placed, Point::zero())).collect();
+                put_picture(&mut self.reel, second, &still);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> io::Result<String> {
+        self.reel.finish()
+    }
+}
+
+fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Model> {
+    reel.put(picture.len() as u64);
+    let (mut next, mut changes) = (0, HashMap::new());
+    let put = |&placed: &Placed| {
+        let model = |index| models.get(index).copied().unwrap_or_default();
+        let expected = |sprite| changes.get(&sprite).copied().unwrap_or(sprite);
+        let index = closest(models, next, placed);
+        let (old, step) = model(index);
+        let (way, is_other) = (placed.at - old.at - step, expected(old.sprite) != placed.sprite);
+        let is_near = reach(way) <= NEAR;
+        let code =
+            if is_near { ((way.y + NEAR) * (2 * NEAR + 1) + way.x + NEAR) as u8 } else { FAR };
+        let flag = |flag, is_set| if is_set { flag } else { 0 };
+        reel.put_byte(code | flag(OTHER_MODEL, index != next) | flag(OTHER_SPRITE, is_other));
+        if index != next {
+            reel.put_signed(index as i64 - next as i64);
+        }
+        if is_other {
+            reel.put(placed.sprite.into());
+        }
+        if !is_near {
+            reel.put_signed(way.x.into());
+            reel.put_signed(way.y.into());
+        }
+        let step = placed.at - old.at;
+        let is_same_thing = reach(step) <= FASTEST;
+        if is_other && is_same_thing {
+            changes.insert(old.sprite, placed.sprite);
+        }
+        next = index + usize::from(is_same_thing);
+        (placed, if is_same_thing { step } else { Point::zero() })
+    };
+    picture.iter().map(put).collect()
+}
+
+/// The index of the best model for `placed`, which is `next` unless another is clearly better.
+fn closest(models: &[Model], next: usize, placed: Placed) -> usize {
+    let cost = |index: usize| {
+        let Some(&(old, step)) = models.get(index) else { return 2 * FASTEST };
+        let way = reach(placed.at - old.at - step).min(2 * FASTEST);
+        way + i32::from(old.sprite != placed.sprite) + if index == next { 0 } else { NEAR }
+    };
+    if cost(next) <= NEAR {
+        return next;
+    }
+    let around =
+        (next..models.len().min(next + SEARCH)).chain((next.saturating_sub(SEARCH)..next).rev());
+    around.min_by_key(|&index| cost(index)).filter(|&index| cost(index) <= FASTEST).unwrap_or(next)
+}
+
+fn reach(way: Point) -> i32 {
+    way.x.abs().max(way.y.abs())
+}
