@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::time::Duration;
 use tickstep::capture::{Capture, Summary, Writer};
 use tickstep::file::{Error, Meta};
-use tickstep::recording::{Entry, Reader, Recorder, Replay, View};
+use tickstep::recording::{Entry, Reader, Recorder, Replay, Timekeeper, View};
 use tickstep::*;
 
 /// A block of a few bytes can stand for many unchanged frames, but only for so many.
@@ -69,6 +69,8 @@ fn sample_recording(first: Frame, frames: u32, seats: SeatSet) -> Result<Vec<u8>
         recorder.view(sink, view.with_seat(Seat::new(0), (frame.number() / 9 % 4) as u8))?;
         if frame == first + frames / 2 {
             recorder.loaded(sink, frame, checksum, &state, None)?;
+            let mut keeper = Timekeeper::new(Cabinet::new(1), <Churn>::TICK_RATE);
+            recorder.mark(sink, keeper.loaded(Instant::from_micros(5000), frame))?;
         }
     }
     recorder.finish(sink)?;

@@ -156,7 +156,7 @@ impl<'a, G: Game> Playback<'a, G> {
         cabinet: Cabinet,
         places: Range<Place>,
     ) -> impl Iterator<Item = (Place, Moment<G>)> {
-        let views: Box<dyn Iterator<Item = _>> = if self.has_views_of(cabinet) {
+        let views: Box<dyn Iterator<Item = _> + Send + Sync> = if self.has_views_of(cabinet) {
             Box::new(entries::views(&self.file))
         } else {
             Box::new(self.estimate(cabinet))

@@ -13,7 +13,7 @@ use tickstep::{Frame, FrameInputs, Game, Input, Seat, Start, Step};
 /// No session runs further ahead than this.
 const MAX_DEPTH: usize = 64;
 
-type Items<'w> = Peekable<Box<dyn Iterator<Item = (Place, Frame, Item)> + 'w>>;
+type Items<'w> = Peekable<Box<dyn Iterator<Item = (Place, Frame, Item)> + Send + Sync + 'w>>;
 
 pub(super) struct Walk<'w, G> {
     items: Items<'w>,
@@ -28,7 +28,7 @@ pub(super) struct Walk<'w, G> {
 
 impl<'w, G: Game> Walk<'w, G> {
     pub fn new(file: &'w [u8], assets: &'w [u8]) -> Self {
-        let items: Box<dyn Iterator<Item = _>> =
+        let items: Box<dyn Iterator<Item = _> + Send + Sync> =
             Box::new(entries::items(file).filter(|(.., item)| !matches!(item, Item::View(_))));
         Self {
             items: items.peekable(),

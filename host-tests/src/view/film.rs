@@ -24,8 +24,25 @@ const NO_SECOND: u64 = 0;
 const SAME_AS_FIRST: u64 = 1;
 const OWN_SECOND: u64 = 2;
 
-/// A sprite, and its last step.
-type Model = (Placed, Point);
+/// Speeds are kept in this many parts of a pixel, and averaged over this many pictures.
+const PARTS: i32 = 64;
+const MEMORY: i32 = 8;
+
+/// A sprite of the picture before.
+#[derive(Clone, Copy, Default)]
+struct Model {
+    placed: Placed,
+    speed: Point,
+    /// Of how many steps that is the mean.
+    age: i32,
+}
+
+impl Model {
+    fn expected_at(&self) -> Point {
+        let pixels = |parts: i32| (parts + PARTS / 2).div_euclid(PARTS);
+        self.placed.at + Point::new(pixels(self.speed.x), pixels(self.speed.y))
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Film {
@@ -44,7 +61,8 @@ impl Film {
             Some(second) if second == first => self.reel.put(SAME_AS_FIRST),
             Some(second) => {
                 self.reel.put(OWN_SECOND);
-                let still: Vec<_> = first.iter().map(|&placed| (placed, Point::zero())).collect();
+                let still: Vec<_> =
+                    first.iter().map(|&placed| Model { placed, ..Model::default() }).collect();
                 put_picture(&mut self.reel, second, &still);
             }
         }
@@ -60,11 +78,12 @@ fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Mod
     reel.put(picture.len() as u64);
     let (mut next, mut changes) = (0, HashMap::new());
     let put = |&placed: &Placed| {
-        let model = |index| models.get(index).copied().unwrap_or_default();
         let expected = |sprite| changes.get(&sprite).copied().unwrap_or(sprite);
         let index = closest(models, next, placed);
-        let (old, step) = model(index);
-        let (way, is_other) = (placed.at - old.at - step, expected(old.sprite) != placed.sprite);
+        let model = models.get(index).copied().unwrap_or_default();
+        let old = model.placed;
+        let (way, is_other) =
+            (placed.at - model.expected_at(), expected(old.sprite) != placed.sprite);
         let is_near = reach(way) <= NEAR;
         let code =
             if is_near { ((way.y + NEAR) * (2 * NEAR + 1) + way.x + NEAR) as u8 } else { FAR };
@@ -86,7 +105,11 @@ fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Mod
             changes.insert(old.sprite, placed.sprite);
         }
         next = index + usize::from(is_same_thing);
-        (placed, if is_same_thing { step } else { Point::zero() })
+        if !is_same_thing {
+            return Model { placed, ..Model::default() };
+        }
+        let age = if is_near { MEMORY.min(model.age + 1) } else { 1 };
+        Model { placed, speed: model.speed + (step * PARTS - model.speed) / age, age }
     };
     picture.iter().map(put).collect()
 }
@@ -94,9 +117,9 @@ fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Mod
 /// The index of the best model for `placed`, which is `next` unless another is clearly better.
 fn closest(models: &[Model], next: usize, placed: Placed) -> usize {
     let cost = |index: usize| {
-        let Some(&(old, step)) = models.get(index) else { return 2 * FASTEST };
-        let way = reach(placed.at - old.at - step).min(2 * FASTEST);
-        way + i32::from(old.sprite != placed.sprite) + if index == next { 0 } else { NEAR }
+        let Some(model) = models.get(index) else { return 2 * FASTEST };
+        let way = reach(placed.at - model.expected_at()).min(2 * FASTEST);
+        way + i32::from(model.placed.sprite != placed.sprite) + if index == next { 0 } else { NEAR }
     };
     if cost(next) <= NEAR {
         return next;

@@ -17,8 +17,8 @@ pub(super) struct Recording {
 
 impl Recording {
     /// `alone` is as for [`Outline::read`].
-    pub fn new(path: &Path, mut file: Vec<u8>, alone: bool) -> Result<Self> {
-        let outline = Outline::read(super::base_name(path), &mut file, alone);
+    pub fn new(path: &Path, name: String, mut file: Vec<u8>, alone: bool) -> Result<Self> {
+        let outline = Outline::read(name, &mut file, alone);
         Ok(Self { outline: outline.with_context(|| path.display().to_string())?, file })
     }
 
@@ -90,14 +90,20 @@ pub(super) fn shots<'o, G: Game>(
     };
     let seats = playback.viewer(cabinet).seats();
     let moments = places.into_iter().flat_map(move |places| playback.part(cabinet, places));
+    let (mut before, mut repeats) = (None, 0);
     moments.map(move |(place, moment)| {
         let stretch = stretches[place.stretch];
+        // Views of one frame come a tick apart, but all before the next frame.
+        repeats = if before.replace(place) == Some(place) { repeats + 1 } else { 0 };
+        let (came, went) = (stretch.time_of(place.index), stretch.time_of(place.index + 1));
+        let latest = came.max(went - outline.period() / 2.0);
+        let time = latest.min(came + f64::from(repeats) * outline.period());
         let mismatch = mismatches.iter().flatten().find(|it| it.stretch == place.stretch);
         let diverged =
             mismatch.and_then(|mismatch| divergence(stretch, mismatch.index, place.index));
         let is_there = is_recorder || !(moment.inputs.seats() & seats).is_empty();
         let fidelity = is_there.then(|| diverged.unwrap_or(usual));
-        Shot { time: stretch.time_of(place.index), place, stretch, fidelity, moment }
+        Shot { time, place, stretch, fidelity, moment }
     })
 }
 

@@ -46,10 +46,14 @@ struct Report {
     output: String,
     pictures: usize,
     bytes: usize,
+    /// What is damaged in the recording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.warning.iter().try_for_each(|warning| writeln!(f, "{warning}"))?;
         write!(f, "wrote {}: {} pictures in {} kB", self.output, self.pictures, self.bytes / 1000)
     }
 }
@@ -57,7 +61,7 @@ impl fmt::Display for Report {
 pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     files::ensure_not_input(&args.output, iter::once(&args.file).chain(&args.assets))?;
     let (file, assets) = (files::read(&args.file)?, files::assets(&args.assets)?);
-    let mut recording = Recording::new(&args.file, file, true)?;
+    let mut recording = Recording::new(&args.file, super::base_name(&args.file), file, true)?;
     history::align(iter::once(&mut recording.outline));
     let (playback, outline) = (recording.play::<G>(&assets)?, &recording.outline);
     let pov = args.pov.map(|pov| footage::choose_cabinet(pov, playback.cabinets())).transpose()?;
@@ -74,13 +78,14 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         while let Some(shot) = shots.next_if(|shot| shot.time <= time || shown.is_none()) {
             shown = Some(shot);
         }
-        let shot = shown.as_ref().filter(|shot| time < shot.stretch.end());
+        let shot = shown.as_ref().filter(|shot| time < shot.stretch.end_of_pictures());
         compose(shot, &playback.viewer(cabinet), pov)
     });
     let (bytes, pictures) = encode(progress::spinner().wrap_iter(pictures), seconds)?;
     let output = args.output.display().to_string();
     fs::write(&args.output, &bytes).with_context(|| format!("cannot write {output}"))?;
-    files::print(&Report { ok: true, output, pictures, bytes: bytes.len() }, json)?;
+    let warning = outline.damage.clone();
+    files::print(&Report { ok: true, output, pictures, bytes: bytes.len(), warning }, json)?;
     Ok(true)
 }
 

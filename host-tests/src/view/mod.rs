@@ -19,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use footage::Recording;
 use history::{Incident, time_in_words};
 use indexmap::IndexSet;
+use page::Page;
 use recordings::Order;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -112,31 +113,21 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         &args.output,
         args.files.iter().chain(&args.ghost).chain(&args.assets),
     )?;
-    let (assets, mut recordings) = (files::assets(&args.assets)?, Vec::new());
-    let mut captured = None;
-    for path in &args.files {
-        let file = files::read(path)?;
-        if Capture::open(&file).is_ok() || path.extension().is_some_and(|it| it == "tsc") {
-            ensure!(args.files.len() == 1, "{}: a capture needs a page of its own", path.display());
-            let plain = args.pov.is_none() && args.ghost.is_none() && args.clip == Clip::default();
-            ensure!(plain, "--pov, --ghost, --from and --to are for recordings, not for captures");
-            let page = capture::page::<G>(&base_name(path), &file, &assets);
-            captured = Some(page.with_context(|| path.display().to_string())?);
-        } else {
-            recordings.push(Recording::new(path, file, args.files.len() == 1)?);
+    let assets = files::assets(&args.assets)?;
+    let (mut page, is_exact) = match &args.files[..] {
+        [path] => match files::read(path)? {
+            file if is_capture(path, &file) => (capture_page::<G>(&args, &file, &assets)?, true),
+            file => {
+                let recording = Recording::new(path, base_name(path), file, true)?;
+                recordings_page::<G>(&args, vec![recording], &assets)?
+            }
+        },
+        paths => {
+            let (recordings, left_out) = read_several(paths)?;
+            let (mut page, is_exact) = recordings_page::<G>(&args, recordings, &assets)?;
+            page.notes.splice(..0, left_out);
+            (page, is_exact)
         }
-    }
-    let ghost = args.ghost.as_deref().map(|path| Recording::new(path, files::read(path)?, true));
-    let order = Order {
-        recordings,
-        ghost: ghost.transpose()?,
-        pov: args.pov,
-        clip: args.clip,
-        assets: &assets,
-    };
-    let (mut page, is_exact) = match captured {
-        Some(page) => (page, true),
-        None => recordings::page::<G>(order)?,
     };
     let names = match &args.files[..] {
         [first, _, _, _, _, ..] => {
@@ -162,8 +153,53 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
     Ok(true)
 }
 
+fn is_capture(path: &Path, file: &[u8]) -> bool {
+    Capture::open(file).is_ok() || path.extension().is_some_and(|it| it == "tsc")
+}
+
+/// Also returns a note on each file that is of no use.
+fn read_several(paths: &[PathBuf]) -> Result<(Vec<Recording>, Vec<String>)> {
+    let (mut recordings, mut left_out) = (Vec::new(), Vec::new());
+    for path in paths {
+        let (name, file) = (base_name(path), files::read(path)?);
+        if is_capture(path, &file) {
+            left_out.push(format!("{name} is left out: a capture needs a page of its own."));
+            continue;
+        }
+        match Recording::new(path, name.clone(), file, false) {
+            Ok(recording) => recordings.push(recording),
+            Err(error) => left_out.push(format!("{name} is left out: {}.", error.root_cause())),
+        }
+    }
+    ensure!(!recordings.is_empty(), left_out.join("\n"));
+    Ok((recordings, left_out))
+}
+
+fn capture_page<G: Playable>(args: &Args, file: &[u8], assets: &[u8]) -> Result<Page> {
+    let plain = args.pov.is_none() && args.ghost.is_none() && args.clip == Clip::default();
+    ensure!(plain, "--pov, --ghost, --from and --to are for recordings, not for captures");
+    let path = &args.files[0];
+    capture::page::<G>(&base_name(path), file, assets).with_context(|| path.display().to_string())
+}
+
+fn recordings_page<G: Playable>(
+    args: &Args,
+    recordings: Vec<Recording>,
+    assets: &[u8],
+) -> Result<(Page, bool)> {
+    let read = |path: &Path| Recording::new(path, ghost_name(path), files::read(path)?, true);
+    let ghost = args.ghost.as_deref().map(read).transpose()?;
+    recordings::page::<G>(Order { recordings, ghost, pov: args.pov, clip: args.clip, assets })
+}
+
 fn base_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+/// With its directory, since another run's files have the same names.
+fn ghost_name(path: &Path) -> String {
+    let directory = path.parent().and_then(Path::file_name).unwrap_or_default();
+    Path::new(directory).join(base_name(path)).display().to_string()
 }
 
 /// The note on a file that `G` cannot play.

@@ -3,10 +3,11 @@
 use super::history::Incident;
 use super::reel::pack;
 use super::sprites::Album;
-use super::states::Vocabulary;
+use super::states::{States, Vocabulary};
 use super::track::Track;
 use anyhow::Result;
 use embedded_graphics::prelude::Size;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 const SCRIPT: &str = concat!(
@@ -53,6 +54,11 @@ pub(super) struct Stock {
     #[serde(skip)]
     pub album: Album,
     pub vocabulary: Vocabulary,
+    /// The confirmed states, which all cabinets share, and the frame and digest of each.
+    #[serde(skip)]
+    pub states: States,
+    #[serde(skip)]
+    pub state_keys: IndexSet<(i64, u32)>,
     /// Finished, and known by their place here.
     #[serde(skip)]
     reels: Vec<String>,
@@ -68,13 +74,15 @@ impl Stock {
 
 impl Page {
     /// Everything from a file is inside the blocks of base 64, so none of it can be markup.
-    pub fn html(&self, screen: Size) -> Result<String> {
+    pub fn html(&mut self, screen: Size) -> Result<String> {
+        let states = std::mem::take(&mut self.stock.states).finish()?;
         Ok(format!(
             include_str!("page/page.html"),
             style = include_str!("page/page.css"),
             script = SCRIPT,
-            facts = pack(&serde_json::to_vec(&((screen.width, screen.height), self))?)?,
+            facts = pack(&serde_json::to_vec(&((screen.width, screen.height), &*self))?)?,
             sprites = pack(&self.stock.album.encode()?)?,
+            states = states,
             reels = self.stock.reels.join(" "),
         ))
     }

@@ -13,6 +13,9 @@ use tickstep::file::Error;
 use tickstep::{Cabinet, CabinetSet, Game, Seat};
 use tickstep_hal::Playable;
 
+/// In milliseconds. A match that begins sooner after a boot began with it.
+const NOTABLE_UPTIME: f64 = 10_000.0;
+
 pub(super) struct Order<'a> {
     pub recordings: Vec<Recording>,
     pub ghost: Option<Recording>,
@@ -64,9 +67,12 @@ fn timeline(order: &mut Order<'_>) -> Result<Page> {
     let mut incidents = history::incidents(&outlines);
     incidents.retain(|incident| incident.end() >= from && incident.time <= to);
     let mut notes = Vec::from_iter(outlines.iter().flat_map(|it| it.notes.clone()).chain(guesses));
+    let ghost = order.ghost.iter().map(|it| &it.outline);
+    notes.splice(..0, outlines.iter().copied().chain(ghost).filter_map(|it| it.damage.clone()));
     let earliest = outlines.iter().min_by(|a, b| a.start().total_cmp(&b.start()));
     notes.extend(earliest.and_then(|outline| {
-        let uptime = time_in_words(outline.lives[0].uptime_at(0.0)?);
+        let uptime = outline.lives[0].uptime_at(0.0).filter(|&uptime| uptime >= NOTABLE_UPTIME)?;
+        let uptime = time_in_words(uptime);
         Some(format!("At 0:00, cabinet {} had been on for {uptime}.", outline.cabinet))
     }));
     let date = outlines.iter().find_map(|it| Some(it.date? as f64 - it.start() / 1000.0));
@@ -104,12 +110,22 @@ fn track<G: Playable>(
     let haunting = ghost.map(|ghost| ghost.play::<G>(order.assets)).transpose()?;
     let mut haunt = haunting.as_ref().map(Haunt::new);
     track.ghost = ghost.map(|ghost| Ghost::new(&ghost.outline.name));
-    let (mut is_exact, mut frames_before) = (true, 0);
+    let (mut is_exact, mut diverged, mut frames_before) = (true, None, 0);
     for (outline, playback) in playable {
         let mut filming = Filming { track: &mut track, stock: &mut page.stock, haunt: &mut haunt };
-        is_exact &= filming.add(outline, playback, (cabinet, order.clip), frames_before)?;
+        let worst = filming.add(outline, playback, (cabinet, order.clip), frames_before)?;
+        is_exact &= worst == Fidelity::Exact;
+        if let Fidelity::Diverged(frame, _) = worst {
+            diverged.get_or_insert(frame);
+        }
         frames_before += outline.stretches().map(|it| it.frames as usize).sum::<usize>();
     }
+    page.notes.extend(diverged.map(|frame| {
+        format!(
+            "Warning: this game does not reproduce the checksums of cabinet {cabinet} from about \
+             frame {frame}. The cabinet had a desync, or another build."
+        )
+    }));
     if let Some((recording, ghost)) =
         ghost.zip(track.ghost.as_ref()).filter(|it| it.1.len() < track.len())
     {
@@ -156,24 +172,25 @@ struct Filming<'f, 'p, G> {
 }
 
 impl<G: Playable> Filming<'_, '_, G> {
-    /// Adds what the track does not have yet, and returns whether all that is exact.
+    /// Adds what the track does not have yet, and returns the worst fidelity of that.
     fn add(
         &mut self,
         outline: &Outline,
         playback: &Playback<'_, G>,
         (cabinet, clip): (Cabinet, Clip),
         frames_before: usize,
-    ) -> Result<bool> {
+    ) -> Result<Fidelity> {
         let (viewer, covered) = (playback.viewer(cabinet), self.track.last_time());
         let firsts = outline.stretches().scan(frames_before, |sum, stretch| {
             Some(std::mem::replace(sum, *sum + stretch.frames as usize))
         });
-        let (firsts, mut last, mut is_exact) = (Vec::from_iter(firsts), None::<Shot<'_, G>>, true);
+        let (firsts, mut last) = (Vec::from_iter(firsts), None::<Shot<'_, G>>);
+        let mut worst = Fidelity::Exact;
         let shots = footage::shots(outline, playback, cabinet, clip);
         let shots = shots.filter(|shot| covered.is_none_or(|covered| shot.time > covered));
         for shot in progress::spinner().wrap_iter(shots) {
             if let Some(last) = last.take_if(|last| last.place.stretch != shot.place.stretch) {
-                self.track.end(last.stretch.end());
+                self.track.end(last.stretch.end_of_pictures());
             }
             let is_repeat = last.as_ref().is_some_and(|last| last.place == shot.place);
             let Some(fidelity) = shot.fidelity else {
@@ -188,7 +205,9 @@ impl<G: Playable> Filming<'_, '_, G> {
                 *repeats = repeats.saturating_add(1);
                 continue;
             }
-            is_exact &= fidelity == Fidelity::Exact;
+            if fidelity != Fidelity::Exact && !matches!(worst, Fidelity::Diverged(..)) {
+                worst = fidelity;
+            }
             let left = match fidelity {
                 Fidelity::Diverged(..) => "What the inputs lead to",
                 _ => "Confirmed match",
@@ -208,8 +227,8 @@ impl<G: Playable> Filming<'_, '_, G> {
             }
             last = Some(shot);
         }
-        last.into_iter().for_each(|last| self.track.end(last.stretch.end()));
-        Ok(is_exact)
+        last.into_iter().for_each(|last| self.track.end(last.stretch.end_of_pictures()));
+        Ok(worst)
     }
 }
 

@@ -1,8 +1,7 @@
-//! Pairs of states on a reel, field by field. `page/states.js` reads it.
+//! States on a reel, field by field. `page/states.js` reads it.
 //!
 //! A state is a row of fields. Each is expected to follow the field that it followed last time, and
-//! its value to change as it last did; only the surprises are written. The second state of a pair
-//! is expected to equal the first.
+//! its value to change as it last did; only the surprises are written.
 
 use super::reel::{Reel, zigzag};
 use crate::fields::{Key, Node};
@@ -13,12 +12,11 @@ use std::io;
 /// Larger numbers go as text, so that all sums stay exact in JavaScript.
 const LARGEST: u64 = 1 << 44;
 
-const NO_SECOND: u64 = 0;
-const SAME_AS_FIRST: u64 = 1;
-const OWN_SECOND: u64 = 2;
+/// A value that changes by more has been replaced, and is not expected to change so again.
+const LARGEST_CHANGE: u64 = 1 << 21;
 
 /// The number of a path, and twice a number or one more than twice the number of a text.
-type Field = (usize, i64);
+pub(super) type Field = (usize, i64);
 
 /// The paths and texts of all states of a page.
 #[derive(Default)]
@@ -26,6 +24,7 @@ pub(super) struct Vocabulary {
     /// Each is the path above it and a step. They are numbered from 1, as 0 is the whole state.
     paths: IndexSet<(usize, Key)>,
     texts: IndexSet<String>,
+    last_path: usize,
 }
 
 impl Vocabulary {
@@ -46,7 +45,11 @@ impl Vocabulary {
             fields.push((path, self.value("[]".into())));
         }
         for (key, node) in members {
-            let below = self.paths.insert_full((path, key)).0 + 1;
+            // Paths mostly come in the order in which they first came, which saves the hashing.
+            let (step, next) = ((path, key), self.last_path);
+            let is_next = self.paths.get_index(next) == Some(&step);
+            let below = 1 + if is_next { next } else { self.paths.insert_full(step).0 };
+            self.last_path = below;
             self.flatten(below, node, fields);
         }
     }
@@ -87,30 +90,45 @@ pub(super) struct States {
 }
 
 impl States {
-    pub fn add(&mut self, first: &[Field], second: Option<&[Field]>) -> io::Result<()> {
+    /// Adds a state that is like the one before.
+    pub fn add(&mut self, fields: &[Field]) -> io::Result<()> {
         if self.reel.begin_entry()? {
             self.habits.clear();
         }
-        self.put(first, true);
-        match second {
-            None => self.reel.put(NO_SECOND),
-            Some(second) if second == first => self.reel.put(SAME_AS_FIRST),
-            Some(second) => {
-                self.reel.put(OWN_SECOND);
-                self.put(second, false);
-            }
-        }
+        self.put(fields);
         Ok(())
     }
 
+    /// Adds a state that is like `model`, which the reader has from elsewhere.
+    pub fn add_like(&mut self, fields: &[Field], model: &[Field]) -> io::Result<()> {
+        self.reel.begin_entry()?;
+        self.habits.clear();
+        let mut before = 0;
+        for &(path, value) in model {
+            self.habit(path).value = value;
+            self.habit(std::mem::replace(&mut before, path)).follower = path;
+        }
+        self.put(fields);
+        Ok(())
+    }
+
+    fn habit(&mut self, path: usize) -> &mut Habit {
+        if path >= self.habits.len() {
+            self.habits.resize(path + 1, Habit::default());
+        }
+        &mut self.habits[path]
+    }
+
     /// Writes the number of fields, then by turns a count of expected fields and a surprise.
-    fn put(&mut self, fields: &[Field], is_first: bool) {
+    fn put(&mut self, fields: &[Field]) {
         self.reel.put(fields.len() as u64);
         let (mut before, mut expected) = (0, 0);
         for &(path, value) in fields {
-            self.habits.resize(self.habits.len().max(path + 1), Habit::default());
-            let (habit, is_astray) = (self.habits[path], self.habits[before].follower != path);
-            let surprise = value - habit.value - if is_first { habit.change } else { 0 };
+            let is_astray = std::mem::replace(&mut self.habit(before).follower, path) != path;
+            let habit = self.habit(path);
+            let change = value - std::mem::replace(&mut habit.value, value);
+            let surprise = change - habit.change;
+            habit.change = if change.unsigned_abs() > LARGEST_CHANGE { 0 } else { change };
             if surprise != 0 || is_astray {
                 self.reel.put(std::mem::take(&mut expected));
                 self.reel.put(2 * zigzag(surprise) + u64::from(is_astray));
@@ -119,10 +137,6 @@ impl States {
                 }
             } else {
                 expected += 1;
-            }
-            if is_first {
-                self.habits[before].follower = path;
-                (self.habits[path].value, self.habits[path].change) = (value, value - habit.value);
             }
             before = path;
         }

@@ -3,7 +3,7 @@
 use super::film::Film;
 use super::ghost::Ghost;
 use super::page::Stock;
-use super::sprites::Picture;
+
 use super::states::States;
 use anyhow::Result;
 use embedded_graphics::prelude::Point;
@@ -34,7 +34,10 @@ pub(super) struct Track {
     pub repeats: Vec<u16>,
     /// How many pixels differ between the two pictures.
     misses: Vec<u32>,
-    /// The numbers of its film and its states, unless it has no pictures.
+    /// The numbers of the confirmed states.
+    #[serde(serialize_with = "steps")]
+    states: Vec<i64>,
+    /// The numbers of its film and its shown states, unless it has no pictures.
     reels: Option<[usize; 2]>,
     pub ghost: Option<Ghost>,
     #[serde(skip)]
@@ -95,19 +98,28 @@ impl Track {
         left: &G,
         right: Option<&G>,
     ) -> Result<Option<Point>> {
-        let mut shoot =
-            |state: &G| (stock.album.paint(state, viewer), stock.vocabulary.fields(state));
-        let first = shoot(left);
-        let other = right.filter(|&right| Digest::of(right) != Digest::of(left)).map(shoot);
-        let second = right.map(|_| other.as_ref().unwrap_or(&first));
-        let miss = |(picture, _): &(Picture, _)| {
-            stock.album.difference(&first.0.sprites, &picture.sprites, G::SCREEN)
-        };
-        self.misses.push(other.as_ref().map_or(0, miss));
-        let (film, states) = self.shooting.get_or_insert_default();
-        film.add(&first.0.sprites, second.map(|second| &second.0.sprites[..]))?;
-        states.add(&first.1, second.map(|second| &second.1[..]))?;
-        Ok(first.0.scroll)
+        let Stock { album, vocabulary, states, state_keys, .. } = stock;
+        let (digest, picture) = (Digest::of(left), album.paint(left, viewer));
+        let (number, is_new) = state_keys.insert_full((self.frames[self.len() - 1], digest.bits()));
+        self.states.push(number as i64);
+        let other = right.filter(|&right| Digest::of(right) != digest);
+        let fields = if is_new || other.is_some() { vocabulary.fields(left) } else { Vec::new() };
+        if is_new {
+            states.add(&fields)?;
+        }
+        let (film, shown) = self.shooting.get_or_insert_default();
+        if let Some(other) = other {
+            let second = album.paint(other, viewer).sprites;
+            self.misses.push(album.difference(&picture.sprites, &second, G::SCREEN));
+            film.add(&picture.sprites, Some(&second))?;
+            shown.add_like(&vocabulary.fields(other), &fields)?;
+        } else {
+            self.misses.push(0);
+            film.add(&picture.sprites, right.map(|_| &picture.sprites[..]))?;
+            // No state has no fields, so this stands for the confirmed one.
+            shown.add_like(&[], &[])?;
+        }
+        Ok(picture.scroll)
     }
 
     pub fn finish(&mut self, stock: &mut Stock) -> Result<()> {

@@ -63,6 +63,15 @@ mod slow {
     }
 
     #[test]
+    fn five_minutes_make_a_page_of_under_twenty_megabytes() {
+        let directory = TempDir::new().unwrap();
+        let line = "sim --cabinets 4 --rtt 120 --jitter 10 --loss 5 --seconds 300 --record v";
+        raid(directory.path(), line, 0);
+        let page = raid(directory.path(), "replay view v/cabinet-0.tsr -o a.html", 0);
+        assert!(page["bytes"].as_u64().unwrap() < 20_000_000, "{page}");
+    }
+
+    #[test]
     fn raid_plays_on_emulated_boards() {
         let report = raid(Path::new("."), "boards --seconds 10 --rtt 40", 0);
         assert_eq!(report["cabinets"][0]["peers"][0], 1);

@@ -25,7 +25,13 @@ fn decode(file: &[u8]) -> ((u16, u16), Vec<Vec<u8>>, u16) {
 fn a_gif_has_the_games_own_pictures_at_their_true_speed() {
     let recorded = Recorded::new("--rtt 120 --seconds 4 --record-view", &mut ());
     let playback = Playback::<Brawl>::open(&recorded.read("cabinet-0.tsr"), &[]).unwrap();
-    let moments: Vec<_> = playback.moments(Cabinet::new(0)).skip(120).step_by(2).take(15).collect();
+    let mut moments: Vec<_> = playback.moments(Cabinet::new(0)).collect();
+    // Of the views of one frame, the GIF takes the first.
+    moments.dedup_by_key(|moment| moment.view.frame());
+    let first = recorded.facts("./cabinet-0.tsr --from 2.008")["tracks"][0]["frames"][0].as_u64();
+    moments.retain(|moment| Some(moment.view.frame().number().into()) >= first);
+    let moments: Vec<_> = moments.into_iter().step_by(2).take(15).collect();
+    assert!((117..=121).contains(&first.unwrap()), "{first:?}");
     assert!(moments.iter().any(|moment| rgba(&moment.shown) != rgba(&moment.confirmed)));
 
     let clip = "gif ./cabinet-0.tsr --from 2 --to 2.5";
@@ -60,11 +66,31 @@ fn wrong_calls_name_their_cause() {
         ("view ./cabinet-0.tsr --pov 2", "only the cabinets 0, 1"),
         ("view ./cabinet-0.tsr --from 100", "nothing between"),
         ("view ./cabinet-0.tsc --pov 1", "not for captures"),
+        ("view ./cabinet-0.tsc ./cabinet-1.tsc", "a page of its own"),
+        ("view ./cabinet-0.tsr --from 1:x", "expected seconds"),
         ("gif ./cabinet-0.tsr --from 1 --to 0.5", "nothing between"),
         ("gif ./cabinet-0.tsr --to NaN", "expected seconds"),
         ("gif ./cabinet-0.tsc", "captures in .tsc"),
     ] {
         let error = recorded.export(line).map(drop).unwrap_err();
         assert!(error.contains(cause), "{line}: {error}");
+    }
+}
+
+#[test]
+fn no_input_is_overwritten() {
+    let recorded = Recorded::new("--seconds 1", &mut ());
+    let file = recorded.read("cabinet-0.tsr");
+    recorded.write("out", &file);
+    for line in [
+        "view ./out",
+        "view ./cabinet-0.tsr ./out",
+        "view ./cabinet-0.tsr --ghost ./out",
+        "view ./cabinet-0.tsr --assets ./out",
+        "gif ./out",
+        "gif ./cabinet-0.tsr --assets ./out",
+    ] {
+        let error = recorded.export(line).map(drop).unwrap_err();
+        assert!(error.contains("would destroy") && recorded.read("out") == file, "{line}: {error}");
     }
 }

@@ -11,4 +11,5 @@ mod pair;
 mod pov;
 mod smooth;
 mod support;
+mod timeline;
 mod tune;

@@ -1,11 +1,13 @@
 //! Recorded matches, and the commands that take them.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use brawl::Brawl;
 use embedded_graphics::framebuffer::{Framebuffer, buffer_size};
 use embedded_graphics::image::GetPixel;
 use embedded_graphics::pixelcolor::raw::{LittleEndian, RawU16};
 use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics::prelude::*;
+use flate2::read::GzDecoder;
 use tempfile::TempDir;
 use tickstep_hal::{Plain, Playable, Viewer};
 use tickstep_host::Scenario;
@@ -27,6 +29,20 @@ impl Recorded {
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
+    }
+
+    /// What the page of `replay view` with these arguments holds, but for its pictures and states.
+    pub fn facts(&self, arguments: &str) -> serde_json::Value {
+        let page = String::from_utf8(self.export(&format!("view {arguments}")).unwrap()).unwrap();
+        let block = page.split_once(r#"id="facts" type="text/plain">"#).unwrap().1;
+        let packed = BASE64_STANDARD.decode(block.split_once('<').unwrap().0).unwrap();
+        let facts: (serde_json::Value, _) =
+            serde_json::from_reader(GzDecoder::new(&packed[..])).unwrap();
+        facts.1
     }
 
     /// Runs a subcommand of `replay`, in which `./` stands for this match's directory, and returns

@@ -3,8 +3,8 @@ use core::time::Duration;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use tickstep::file::{Error, Meta, Source};
-use tickstep::recording::{Advance, Entry, Reader, Recorder, Replay, View};
-use tickstep::{Cabinet, Checksum, Frame, FrameInputs, Seat, SeatSet};
+use tickstep::recording::{Advance, Entry, Reader, Recorder, Replay, Timekeeper, View};
+use tickstep::{Cabinet, Checksum, Event, Frame, FrameInputs, Game, Instant, Seat, SeatSet};
 
 /// Every kind of record but a keyframe, which has the layout of a reload.
 pub fn sample() -> Vec<u8> {
@@ -230,4 +230,30 @@ fn golden_bytes() {
         "02000000583c3615bf",
     ];
     assert_eq!(hex_lines(&sample()), records);
+}
+
+#[test]
+fn marks_have_these_bytes_and_later_kinds_are_skipped() {
+    let (mut tape, at) = (Tape::<Mix>::start(Frame::ZERO), Instant::from_micros);
+    let (mut keeper, start) =
+        (Timekeeper::new(Cabinet::new(2), <Mix>::TICK_RATE), tape.file.bytes.len());
+    let drop = Event::Dropped { cabinet: Cabinet::new(9), frame: Frame::new(300) };
+    let marks = [
+        keeper.loaded(at(1_000), Frame::new(5)),
+        keeper.event(at(200_000), drop).unwrap(),
+        keeper.stop(at(201_000)).unwrap(),
+    ];
+    marks.iter().for_each(|&mark| tape.recorder.mark(&mut tape.file, mark).unwrap());
+    let payloads: [&[u8]; 3] =
+        [&[8, 1, 5, 4], &[9, 0xc8, 1, 0xac, 2, 0x80, 4], &[7, 0xc9, 1, 5, 4]];
+    assert_eq!(tape.file.bytes[start..], payloads.map(|it| crate::tape::record(0x82, it)).concat());
+
+    tape.file.bytes.extend(crate::tape::record(0x82, &[13, 0, 0, 0]));
+    let (mut reader, mut read) = (Reader::open(&tape.file.bytes[..]).unwrap(), Vec::new());
+    while let Some(entry) = reader.next_entry().unwrap() {
+        if let Entry::Mark(mark) = entry {
+            read.push(mark);
+        }
+    }
+    assert_eq!(read, marks);
 }

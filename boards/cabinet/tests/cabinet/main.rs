@@ -13,4 +13,5 @@ mod service;
 mod solvency;
 mod stall;
 mod test_page;
+mod timeline;
 mod troubles;

@@ -9,6 +9,8 @@ use tickstep::{Cabinet, CabinetSet, Frame, SeatSet};
 
 /// Cabinets note one drop, join or desync within this many milliseconds of each other.
 const SAME_EVENT: f64 = 10_000.0;
+/// What lasts fewer milliseconds than this is not told.
+const SHORTEST: f64 = 50.0;
 /// Running is slow where this share of the time is lost, and this many milliseconds in all.
 const SLOW: (f64, f64) = (0.05, 300.0);
 
@@ -133,7 +135,7 @@ impl Teller<'_> {
         let was_loaded = stretch.states().next().is_some_and(|it| it.kind == MarkKind::Loaded);
         let (kind, what) = match before {
             _ if stretch.is_start => (Kind::Start, "started a match"),
-            _ if was_loaded || has_booted => (Kind::Reload, "took over a running match"),
+            _ if was_loaded || has_booted => (Kind::Reload, "loaded a running match"),
             None => return,
             Some(_) if life.is_timed() => return,
             Some(_) => (Kind::Reload, "reloaded the match, or took up recording again"),
@@ -213,8 +215,13 @@ impl Teller<'_> {
                 }
                 _ => continue,
             };
+            let is_final = matches!(kind, Kind::Halt | Kind::Leave) && passed + 1 >= states.len();
+            let end = next.filter(|_| !is_final).map(|&next| end_of(last, next, life.period));
+            if end.is_some_and(|end| end - millis(first) < SHORTEST) {
+                continue;
+            }
             let incident = self.tell(life.time_of(first), kind, first.frame, &text);
-            incident.length = next.map(|&next| end_of(last, next, life.period) - millis(first));
+            incident.length = end.map(|end| end - millis(first));
             if kind == Kind::Stall {
                 incident.awaited = whom.iter().collect();
             }

@@ -27,7 +27,7 @@ pub(in crate::view) struct Stretch {
     /// Digests of a second's inputs, which every cabinet of the match has too, and where it ends.
     pub(super) landmarks: Vec<(u64, u32)>,
     clock: Clock,
-    /// When its last picture went.
+    /// The last time that it says anything about.
     end: f64,
 }
 
@@ -51,6 +51,15 @@ impl Stretch {
         self.end
     }
 
+    /// When the last picture that can be rebuilt went. A cabinet may have gone on to frames that it
+    /// never confirmed.
+    pub fn end_of_pictures(&self) -> f64 {
+        let went_on = self.states().any(|mark| {
+            mark.kind != MarkKind::Loaded && mark.frame.is_after(self.first + self.frames)
+        });
+        if went_on { self.end.min(self.time_of(self.frames.saturating_add(1))) } else { self.end }
+    }
+
     /// The first frame of a desync that its cabinet noted, as an index.
     pub fn desyncs(&self) -> impl Iterator<Item = u32> {
         let desyncs = self.marks.iter().filter(|mark| mark.kind == MarkKind::Desync);
@@ -65,18 +74,25 @@ impl Stretch {
     }
 
     fn follow_marks(&mut self, period: f64) {
-        let (mut clock, mut before) = (Clock::new(period), None::<Mark>);
+        let mut clock = Clock::new(period);
         let index = |mark: Mark| i64::from(mark.frame.since(self.first));
-        for mark in self.states() {
-            if let Some(before) =
-                before.filter(|it| is_standstill(it.kind) && it.frame != mark.frame)
-            {
-                clock.note(index(before) + 1, end_of(before, mark, period) + period);
+        // A later load is of the cabinet's next file, and so is its frame.
+        let is_own = |mark: &Mark| mark.kind != MarkKind::Loaded || mark.frame == self.first;
+        let marks = Vec::from_iter(self.states().filter(is_own));
+        let mut visits = marks.chunk_by(|a, b| a.frame == b.frame).peekable();
+        while let Some(visit) = visits.next() {
+            let (first, last) = (visit[0], visit[visit.len() - 1]);
+            if first.kind != MarkKind::Stopped {
+                clock.note(index(first), millis(first));
             }
-            if mark.kind != MarkKind::Stopped {
-                clock.note(index(mark), millis(mark));
+            let left_at = match visits.peek() {
+                _ if last.kind == MarkKind::Stopped => continue,
+                Some(next) if is_standstill(last.kind) => end_of(last, next[0], period),
+                _ => millis(last),
+            };
+            if left_at > millis(first) {
+                clock.note(index(last) + 1, left_at + period);
             }
-            before = Some(mark);
         }
         self.clock = clock;
     }

@@ -31,6 +31,8 @@ pub(in crate::view) struct Outline {
     pub date: Option<u64>,
     /// Its metadata, and what it lacks.
     pub notes: Vec<String>,
+    /// The note on what is damaged.
+    pub damage: Option<String>,
 }
 
 #[derive(Default)]
@@ -70,9 +72,17 @@ impl Outline {
             Some(offset) => ensure!(has_frames, "it is damaged at byte {offset}, before any frame"),
             None => ensure!(has_frames, "the recording holds no frame"),
         }
-        let notes = scan.notes(&damaged, reader.truncated());
+        let notes = scan.notes(reader.truncated() && damaged.is_empty());
+        let more = if damaged.len() > 1 { " and further on" } else { "" };
+        let damage = damaged.first().map(|offset| {
+            format!(
+                "{name}: it is damaged at byte {offset}{more}. The frames from there to the next \
+                 stored state are left out."
+            )
+        });
         Ok(Self {
             notes: notes.into_iter().map(|note| format!("{name}: {note}")).collect(),
+            damage,
             name,
             header,
             cabinet: scan.cabinet.unwrap_or(Cabinet::new(0)),
@@ -199,16 +209,10 @@ impl Scan {
         }
     }
 
-    fn notes(&self, damaged: &[usize], truncated: bool) -> Vec<String> {
+    fn notes(&self, truncated: bool) -> Vec<String> {
         let mut notes =
             Vec::from_iter((!self.metadata.is_empty()).then(|| self.metadata.join(", ")));
-        if let Some(offset) = damaged.first() {
-            let more = if damaged.len() > 1 { " and further on" } else { "" };
-            notes.push(format!(
-                "it is damaged at byte {offset}{more}. The frames from there to the next stored \
-                 state are left out."
-            ));
-        } else if truncated {
+        if truncated {
             notes
                 .push("it is cut short, as by a power cut or by being fetched during play.".into());
         }

@@ -111,7 +111,8 @@ async function loadMatch() {
     time: Math.round(1000 * time),
     length: length === null ? null : Math.round(1000 * length),
   }));
-  const tracks = facts.tracks.map((/** @type {any} */ track) => new Track(track, reels, facts.period));
+  const states = new Reel(await bytes(block("states")), decodeStates);
+  const tracks = facts.tracks.map((/** @type {any} */ track) => new Track(track, reels, states, facts.period));
   const [from, to] = [Math.floor(facts.from), Math.ceil(facts.to) - 1];
   return { ...facts, width, height, from, to, sprites, incidents, tracks };
 }

@@ -1,15 +1,18 @@
 // Reads what `film.rs` wrote.
 
-/** @typedef {Int32Array} Picture For each sprite: its number, its place, and its last step. */
+/** @typedef {Int32Array} Picture For each sprite: its number, its place, its speed, and the age of that. */
 
-const PLACED = 5;
+const [NO_SECOND, SAME_AS_FIRST] = [0, 1];
+const PLACED = 6;
+const [PARTS, MEMORY] = [64, 8];
 const [NEAR, FAR, OTHER_MODEL, OTHER_SPRITE, FASTEST] = [3, 49, 0x40, 0x80, 16];
 
 /** @param {Numbers} numbers */
 function* decodeFilm(numbers) {
   for (let last = new Int32Array(); !numbers.isDone; ) {
     last = readPicture(numbers, last, true);
-    yield pairWith(numbers, last, () => readPicture(numbers, last, false));
+    const second = numbers.unsigned();
+    yield [last, second === NO_SECOND ? undefined : second === SAME_AS_FIRST ? last : readPicture(numbers, last, false)];
   }
 }
 
@@ -29,17 +32,17 @@ function readPicture(numbers, models, moving) {
     const code = byte & (OTHER_MODEL - 1);
     let right = code === FAR ? numbers.signed() : (code % (2 * NEAR + 1)) - NEAR;
     let down = code === FAR ? numbers.signed() : Math.floor(code / (2 * NEAR + 1)) - NEAR;
-    if (moving) {
-      right += model(3);
-      down += model(4);
-    }
+    const [speedRight, speedDown, age] = moving ? [model(3), model(4), model(5)] : [0, 0, 0];
+    right += Math.round(speedRight / PARTS);
+    down += Math.round(speedDown / PARTS);
     picture[at] = sprite;
     picture[at + 1] = model(1) + right;
     picture[at + 2] = model(2) + down;
     next = index;
     if (Math.max(Math.abs(right), Math.abs(down)) <= FASTEST) {
-      picture[at + 3] = right;
-      picture[at + 4] = down;
+      const steps = (picture[at + 5] = code === FAR ? 1 : Math.min(MEMORY, age + 1));
+      picture[at + 3] = speedRight + Math.trunc((right * PARTS - speedRight) / steps);
+      picture[at + 4] = speedDown + Math.trunc((down * PARTS - speedDown) / steps);
       if (byte & OTHER_SPRITE) changes.set(model(0), sprite);
       next++;
     }

@@ -116,7 +116,7 @@ class Player {
     this.overview.show(time, Infinity, clock);
     this.detail.show(time, 1000 * this.zoom, clock);
     this.events.show(time, clock);
-    this.tree.show(moment === undefined ? undefined : track.states?.at(moment));
+    this.tree.show(moment === undefined ? undefined : track.statesAt(moment));
     showControls(this);
     setText("time", timeInWords(time, clock, 2));
     setText("status", this.#status());

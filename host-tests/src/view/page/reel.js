@@ -1,7 +1,6 @@
 // Reads what `reel.rs` wrote.
 
 const CHAPTER_ENTRIES = 256;
-const [NO_SECOND, SAME_AS_FIRST] = [0, 1];
 
 /** @param {number} code */
 const unzigzag = (code) => (code % 2 === 0 ? code / 2 : -(code + 1) / 2);
@@ -66,16 +65,4 @@ class Reel {
     while (entries.length <= moment % CHAPTER_ENTRIES) entries.push(source.next().value);
     return entries[moment % CHAPTER_ENTRIES];
   }
-}
-
-/**
- * @template T
- * @param {Numbers} numbers
- * @param {T} first
- * @param {() => T} readSecond
- * @returns {[T, T | undefined]}
- */
-function pairWith(numbers, first, readSecond) {
-  const kind = numbers.unsigned();
-  return [first, kind === NO_SECOND ? undefined : kind === SAME_AS_FIRST ? first : readSecond()];
 }

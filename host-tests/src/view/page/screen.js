@@ -127,7 +127,7 @@ function showScreens(match, track, moment, withGhost) {
   const captions = (moment !== undefined && track.captionsAt(moment)) || ["Confirmed match", `Cabinet ${track.cabinet}`];
   const isHaunted = ghost && moment !== undefined && moment < ghost.places.length;
   const [whole, players] = isHaunted ? ghost.film.at(moment) : [];
-  const absence = `Cabinet ${track.cabinet} was off, out of the match or not recording.`;
+  const absence = `No picture of cabinet ${track.cabinet} now: it was off, out of the match, or not recorded.`;
 
   const image = left && paint(match, left);
   if (image && players) overlayGhost(image, paint(match, players));

@@ -2,30 +2,66 @@
 
 /** @typedef {Float64Array} State For each field: the number of its path, and its value. */
 
+/** @typedef {{follower: number, value: number, change: number}[]} Habits By path. */
+/** @typedef {{fields: number, surprises: Map<number, [change: number, path?: number]>}} Patch */
+
+const LARGEST_CHANGE = 2 ** 21;
+
+/** @type {(habits: Habits, path: number) => Habits[0]} */
+const habitOf = (habits, path) => (habits[path] ??= { follower: 0, value: 0, change: 0 });
+
+/**
+ * @param {Numbers} numbers
+ * @returns {Generator<Patch>}
+ */
+function* decodePatches(numbers) {
+  while (!numbers.isDone) {
+    const [fields, surprises] = [numbers.unsigned(), new Map()];
+    for (let at = numbers.unsigned(); at < fields; at += 1 + numbers.unsigned()) {
+      const code = numbers.unsigned();
+      surprises.set(at, [unzigzag(Math.floor(code / 2)), code % 2 === 1 ? numbers.unsigned() : undefined]);
+    }
+    yield { fields, surprises };
+  }
+}
+
+/**
+ * @param {Patch} patch
+ * @param {Habits} habits They learn from it.
+ */
+function applyPatch({ fields, surprises }, habits) {
+  const state = new Float64Array(2 * fields);
+  for (let at = 0, before = habitOf(habits, 0); at < fields; at++) {
+    const surprise = surprises.get(at);
+    const path = (before.follower = surprise?.[1] ?? before.follower);
+    const habit = (before = habitOf(habits, path));
+    const change = habit.change + (surprise?.[0] ?? 0);
+    habit.change = Math.abs(change) > LARGEST_CHANGE ? 0 : change;
+    state[2 * at] = path;
+    state[2 * at + 1] = habit.value += change;
+  }
+  return state;
+}
+
 /** @param {Numbers} numbers */
 function* decodeStates(numbers) {
-  /** @type {{follower: number, value: number, change: number}[]} */
+  /** @type {Habits} */
   const habits = [];
-  const habitOf = (/** @type {number} */ path) => (habits[path] ??= { follower: 0, value: 0, change: 0 });
-  const read = (/** @type {boolean} */ isFirst) => {
-    const state = new Float64Array(2 * numbers.unsigned());
-    let [before, expected] = [habitOf(0), numbers.unsigned()];
-    for (let at = 0; at < state.length; at += 2) {
-      let [path, surprise] = [before.follower, 0];
-      if (expected-- === 0) {
-        const code = numbers.unsigned();
-        surprise = unzigzag(Math.floor(code / 2));
-        if (code % 2 === 1) path = numbers.unsigned();
-        expected = numbers.unsigned();
-      }
-      const habit = habitOf(path);
-      const value = habit.value + (isFirst ? habit.change : 0) + surprise;
-      if (isFirst) [before.follower, habit.change, habit.value] = [path, value - habit.value, value];
-      [state[at], state[at + 1], before] = [path, value, habit];
-    }
-    return state;
-  };
-  while (!numbers.isDone) yield pairWith(numbers, read(true), () => read(false));
+  for (const patch of decodePatches(numbers)) yield applyPatch(patch, habits);
+}
+
+/**
+ * @param {State} model
+ * @param {Patch} patch
+ */
+function stateLike(model, patch) {
+  /** @type {Habits} */
+  const habits = [];
+  for (let at = 0; at < model.length; at += 2) {
+    habitOf(habits, model[at]).value = model[at + 1];
+    habitOf(habits, model[at - 2] ?? 0).follower = model[at];
+  }
+  return applyPatch(patch, habits);
 }
 
 /**

@@ -12,9 +12,11 @@ class Track {
   /**
    * @param {any} facts
    * @param {Uint8Array[]} reels
+   * @param {Reel<State>} confirmed
    * @param {number} period
    */
-  constructor(facts, reels, period) {
+  constructor(facts, reels, confirmed, period) {
+    this.confirmed = confirmed;
     this.period = period;
     /** @type {number | null} Null for a capture. */
     this.cabinet = facts.cabinet;
@@ -37,7 +39,8 @@ class Track {
     /** @type {number[]} */
     this.misses = facts.misses;
     this.film = facts.reels ? new Reel(reels[facts.reels[0]], decodeFilm) : undefined;
-    this.states = facts.reels ? new Reel(reels[facts.reels[1]], decodeStates) : undefined;
+    this.shown = facts.reels ? new Reel(reels[facts.reels[1]], decodePatches) : undefined;
+    this.states = sums(facts.states);
     this.ghost = facts.ghost
       ? {
           /** @type {string} */
@@ -80,6 +83,17 @@ class Track {
   input(seat, moment) {
     const changes = this.inputs[seat];
     return changes[lastWhere(changes.length, (index) => changes[index][0] <= moment)]?.[1] ?? 0;
+  }
+
+  /**
+   * The confirmed state and the one that was shown, if it is known.
+   * @param {number} moment
+   * @returns {[State, State | undefined] | undefined}
+   */
+  statesAt(moment) {
+    if (!this.shown) return undefined;
+    const [left, patch] = [this.confirmed.at(this.states[moment]), this.shown.at(moment)];
+    return [left, this.film?.at(moment)[1] && (patch.fields > 0 ? stateLike(left, patch) : left)];
   }
 
   /** @param {number} moment */

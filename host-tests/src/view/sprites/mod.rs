@@ -122,11 +122,13 @@ impl Album {
         let (right, bottom) = (area.size.width as i32, area.size.height as i32);
         for &placed in picture {
             self.visit(placed, Some(area), &mut |part, colour| {
-                let (from, size) = (part.top_left - area.top_left, part.size);
-                let [left, end] =
-                    [0, size.width as i32].map(|x| (from.x + x).clamp(0, right) as usize);
-                for row in from.y.max(0)..(from.y + size.height as i32).min(bottom) {
-                    pixels[row as usize * width..][left..end].fill(colour);
+                let (x, y) = (part.top_left.x - area.top_left.x, part.top_left.y - area.top_left.y);
+                let (left, end) = (x.max(0), (x + part.size.width as i32).min(right));
+                if left < end {
+                    for row in y.max(0)..(y + part.size.height as i32).min(bottom) {
+                        let start = row as usize * width;
+                        pixels[start + left as usize..start + end as usize].fill(colour);
+                    }
                 }
             });
         }

@@ -22,6 +22,11 @@ const PATIENCE: Duration = Duration::from_secs(300);
 
 /// `script` is the body of an async function, which has `player` and all of `probe.js`.
 pub fn visit(page: &[u8], script: &str) -> serde_json::Value {
+    visit_at(page, "", 1400, script)
+}
+
+/// `fragment` ends the address. Chromium makes no window narrower than 500 pixels.
+pub fn visit_at(page: &[u8], fragment: &str, width: u32, script: &str) -> serde_json::Value {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("page.html");
     let probe = include_str!("probe.js");
@@ -32,7 +37,8 @@ pub fn visit(page: &[u8], script: &str) -> serde_json::Value {
             .args(FLAGS)
             .args(is_root().then_some("--no-sandbox"))
             .arg(format!("--user-data-dir={}", directory.path().join("profile").display()))
-            .arg(&path)
+            .arg(format!("--window-size={width},900"))
+            .arg(format!("file://{}{fragment}", path.display()))
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()
