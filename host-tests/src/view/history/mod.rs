@@ -6,7 +6,6 @@ mod clock;
 mod incidents;
 mod life;
 mod outline;
-mod salvage;
 
 pub(super) use incidents::{Incident, Kind, time_in_words};
 pub(super) use life::Stretch;

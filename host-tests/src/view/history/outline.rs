@@ -1,11 +1,11 @@
 //! One pass over a recording, which keeps what the timeline needs and none of its frames.
 
 use super::life::{Life, Stretch};
-use super::salvage::salvage;
-use crate::files;
 use crate::pov::ONE_SEAT_EACH;
+use crate::{files, salvage};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem;
 use tickstep::file::{Header, Meta};
@@ -57,7 +57,11 @@ struct Scan {
 impl Outline {
     /// Cuts what is damaged out of `file`. `alone` says that no other file will be aligned with it.
     pub fn read(name: String, file: &mut Vec<u8>, alone: bool) -> Result<Self> {
-        let damaged = salvage(file)?;
+        let salvage::Salvage { bytes, holes } = salvage::recording(file)?;
+        let damaged = Vec::from_iter(holes.iter().map(|hole| hole.start));
+        if let Cow::Owned(sound) = bytes {
+            *file = sound;
+        }
         let mut reader = Reader::open(&file[..])?;
         let header = reader.header().clone();
         let (frames, seconds) = header.tick_rate.ratio();
