@@ -206,6 +206,7 @@ impl<'a, G: Game> Playback<'a, G> {
         let mut noted = entries::views(if self.has_views { &self.file } else { &[] }).peekable();
         let (mut round_trip, mut present_for) =
             (self.round_trip.unwrap_or_default(), [0_u8; Seat::COUNT]);
+        let (delay, own) = (self.delay, self.layout.seats(cabinet));
         entries::inputs(&self.file).map(move |(place, frame, inputs)| {
             while let Some((_, view)) = noted.next_if(|next| next.0 <= place) {
                 round_trip = view.round_trip();
@@ -214,8 +215,8 @@ impl<'a, G: Game> Playback<'a, G> {
                 present_for.fill(0);
             }
             let one_way = round_trip.as_secs_f64() / 2.0 * f64::from(frames) / f64::from(seconds);
-            let lag = (one_way.ceil() as u8).saturating_sub(self.delay);
-            let remote = inputs.seats() - self.layout.seats(cabinet);
+            let lag = (one_way.ceil() as u8).saturating_sub(delay);
+            let remote = inputs.seats() - own;
             let seats = (0..Seat::COUNT as u8).map(Seat::new).zip(&mut present_for);
             let view = seats.fold(View::new(frame, 0, round_trip), |view, (seat, frames)| {
                 *frames = if remote.contains(seat) { frames.saturating_add(1) } else { 0 };
