@@ -8,6 +8,7 @@ use super::page::Stock;
 use super::sprites::{Album, Placed, envelope};
 use anyhow::Result;
 use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::Rectangle;
 use serde::Serialize;
 use std::collections::HashSet;
 use tickstep::Seat;
@@ -63,11 +64,11 @@ impl Ghost {
             let nudge = if place.x.round() < G::SCREEN.width as i32 / 2 { NUDGE } else { -NUDGE };
             let mut moved = state.clone();
             moved.relocate(seat, place + Vec2::from_ints(nudge as i16, 0));
-            let own = moved_along(&whole.sprites, &album.paint(&moved, viewer).sprites, nudge);
-            let (bounds, place) = (
-                envelope(own.iter().map(|&placed| album.bounds(placed))),
-                Point::new(place.x.round(), place.y.round()),
-            );
+            let mut own = moved_along(&whole.sprites, &album.paint(&moved, viewer).sprites, nudge);
+            let place = Point::new(place.x.round(), place.y.round());
+            let areas = Vec::from_iter(own.iter().map(|&placed| album.bounds(placed)));
+            let bounds = figure(&areas, place);
+            own.retain(|&placed| touches(&bounds, &album.bounds(placed)));
             // With a camera for each cabinet, `locate` speaks of the seat's own.
             let is_astray = !own.is_empty() && !bounds.offset(2).contains(place);
             let at = shift + if is_astray { bounds.center() } else { place };
@@ -98,4 +99,40 @@ fn moved_along(before: &[Placed], after: &[Placed], nudge: i32) -> Vec<Placed> {
             && ways.iter().any(|&way| has_arrived(Placed { at: placed.at + way, ..**placed }))
     };
     before.iter().filter(has_moved).copied().collect()
+}
+
+/// The area of the sprites that hang together with the one at `place`, or else with the largest.
+/// The rest only seemed to move, being one of many alike.
+fn figure(areas: &[Rectangle], place: Point) -> Rectangle {
+    let rank = |area: &&Rectangle| (area.contains(place), area.size.width * area.size.height);
+    let mut figure = areas.iter().max_by_key(rank).copied().unwrap_or_default();
+    loop {
+        let grown = envelope(areas.iter().copied().filter(|area| touches(&figure, area)));
+        if std::mem::replace(&mut figure, grown) == grown {
+            return figure;
+        }
+    }
+}
+
+fn touches(one: &Rectangle, other: &Rectangle) -> bool {
+    !one.is_zero_sized() && !one.offset(NUDGE).intersection(other).is_zero_sized()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ship_is_told_from_scrolling_ground_scores_and_a_row_of_bullets() {
+        let picture = |places: [(u32, i32, i32); 5]| {
+            places.map(|(sprite, x, y)| Placed { sprite, at: Point::new(x, y) })
+        };
+        let before = picture([(0, 0, 0), (1, 100, 100), (2, 40, 20), (2, 50, 20), (3, 5, 5)]);
+        let after = picture([(0, -3, 0), (1, 106, 100), (2, 37, 20), (2, 47, 20), (3, 5, 5)]);
+        let moved = moved_along(&before, &after, NUDGE);
+        assert_eq!(moved, before[1..3]);
+        let areas =
+            [(0, 24), (1, 8)].map(|(n, side)| Rectangle::new(moved[n].at, Size::new_equal(side)));
+        assert_eq!(figure(&areas, Point::zero()), areas[0]);
+    }
 }

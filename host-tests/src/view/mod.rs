@@ -125,7 +125,7 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         paths => {
             let (recordings, left_out) = read_several(paths)?;
             let (mut page, is_exact) = recordings_page::<G>(&args, recordings, &assets)?;
-            page.notes.splice(..0, left_out);
+            page.notes.extend(left_out);
             (page, is_exact)
         }
     };
@@ -146,7 +146,7 @@ pub(crate) fn run<G: Playable>(args: Args, json: bool) -> Result<bool> {
         bytes: html.len(),
         estimate: !is_exact,
         caption: Vec::from_iter(captions).join("\n"),
-        notes: page.notes,
+        notes: [page.about, page.notes].concat(),
         events: page.incidents,
     };
     files::print(&report, json)?;

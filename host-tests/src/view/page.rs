@@ -32,6 +32,8 @@ const SCRIPT: &str = concat!(
 pub(super) struct Page {
     pub title: String,
     pub notes: Vec<String>,
+    /// The metadata of each file, which matters less than the notes.
+    pub about: Vec<String>,
     /// Of one frame.
     pub period: f64,
     pub from: f64,

@@ -77,7 +77,8 @@ fn timeline(order: &mut Order<'_>) -> Result<Page> {
     }));
     let date = outlines.iter().find_map(|it| Some(it.date? as f64 - it.start() / 1000.0));
     let period = outlines[0].period();
-    Ok(Page { notes, period, from, to, opens_at: from, date, incidents, ..Page::default() })
+    let about = outlines.iter().map(|outline| outline.about.clone()).collect();
+    Ok(Page { notes, about, period, from, to, opens_at: from, date, incidents, ..Page::default() })
 }
 
 /// From the cabinet's own recordings or, if there are none, from those of others.

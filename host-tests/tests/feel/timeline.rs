@@ -204,7 +204,7 @@ fn a_file_from_other_rules_has_its_inputs_events_and_metadata() {
         other["incidents"].as_array().unwrap()[1..],
         ours["incidents"].as_array().unwrap()[1..]
     );
-    let notes = other["notes"].to_string();
+    let notes = format!("{} {}", other["notes"], other["about"]);
     assert!(notes.contains("rules 999") && notes.contains("round trip 8"), "{notes}");
     assert!(recorded.export("gif ./other").unwrap_err().contains("rules 999"));
 }

@@ -20,7 +20,8 @@ fn a_pause_a_stall_a_drop_and_a_join_are_recorded_and_idle_time_is_not() {
     arcade.type_in(0, "bot on\r");
     arcade.run(ms(3000));
     arcade.type_in(1, "pause\r");
-    arcade.run(ms(40_000));
+    // Typing takes a second.
+    arcade.run(ms(39_000));
     arcade.type_in(1, "unpause\r");
     arcade.run(ms(3000));
     arcade.power(1, false);

@@ -29,7 +29,9 @@ pub(in crate::view) struct Outline {
     pub lives: Vec<Life>,
     /// The Unix time of its first frame.
     pub date: Option<u64>,
-    /// Its metadata, and what it lacks.
+    /// Its metadata, for people.
+    pub about: String,
+    /// What it lacks.
     pub notes: Vec<String>,
     /// The note on what is damaged.
     pub damage: Option<String>,
@@ -76,7 +78,9 @@ impl Outline {
             Some(offset) => ensure!(has_frames, "it is damaged at byte {offset}, before any frame"),
             None => ensure!(has_frames, "the recording holds no frame"),
         }
-        let notes = scan.notes(reader.truncated() && damaged.is_empty());
+        let notes = scan.notes();
+        let cut = "cut short, as by a power cut or by being fetched during play";
+        scan.metadata.extend(reader.truncated().then(|| cut.into()));
         let more = if damaged.len() > 1 { " and further on" } else { "" };
         let damage = damaged.first().map(|offset| {
             format!(
@@ -86,6 +90,7 @@ impl Outline {
         });
         Ok(Self {
             notes: notes.into_iter().map(|note| format!("{name}: {note}")).collect(),
+            about: format!("{name}: {}", scan.metadata.join(", ")),
             damage,
             name,
             header,
@@ -213,13 +218,8 @@ impl Scan {
         }
     }
 
-    fn notes(&self, truncated: bool) -> Vec<String> {
-        let mut notes =
-            Vec::from_iter((!self.metadata.is_empty()).then(|| self.metadata.join(", ")));
-        if truncated {
-            notes
-                .push("it is cut short, as by a power cut or by being fetched during play.".into());
-        }
+    fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::<String>::new();
         let stretches = || self.lives.iter().flat_map(|life| &life.stretches);
         if !self.lives.iter().all(Life::is_timed) {
             notes.push(if stretches().any(|stretch| !stretch.repeats.is_empty()) {

@@ -15,6 +15,7 @@
  * @typedef {object} Match
  * @property {string} title
  * @property {string[]} notes
+ * @property {string[]} about
  * @property {number} width
  * @property {number} height
  * @property {number} period

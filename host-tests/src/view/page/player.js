@@ -29,7 +29,7 @@ class Player {
     this.detail = new Timeline(byId("detail", HTMLCanvasElement), match, seek);
     document.title = match.title;
     setText("title", match.title);
-    setText("notes", match.notes.join("\n"));
+    setText("notes", [...match.notes, ...match.about].join("\n"));
     for (const id of ["left", "right", "ghost-screen"]) {
       Object.assign(byId(id, HTMLCanvasElement), { width: match.width, height: match.height });
     }
