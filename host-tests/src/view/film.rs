@@ -76,10 +76,15 @@ impl Film {
 
 fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Model> {
     reel.put(picture.len() as u64);
+    let drift = drift(picture, models);
+    reel.put_signed(drift.x.into());
+    reel.put_signed(drift.y.into());
+    let mut models = models.to_vec();
+    models.iter_mut().for_each(|model| model.placed.at += drift);
     let (mut next, mut changes) = (0, HashMap::new());
     let put = |&placed: &Placed| {
         let expected = |sprite| changes.get(&sprite).copied().unwrap_or(sprite);
-        let index = closest(models, next, placed);
+        let index = closest(&models, next, placed);
         let model = models.get(index).copied().unwrap_or_default();
         let old = model.placed;
         let (way, is_other) =
@@ -112,6 +117,20 @@ fn put_picture(reel: &mut Reel, picture: &[Placed], models: &[Model]) -> Vec<Mod
         Model { placed, speed: model.speed + (step * PARTS - model.speed) / age, age }
     };
     picture.iter().map(put).collect()
+}
+
+/// The way by which most sprites miss their expected place, as when a camera has moved.
+fn drift(picture: &[Placed], models: &[Model]) -> Point {
+    let (mut next, mut ways) = (0, Vec::new());
+    for &placed in picture {
+        let index = closest(models, next, placed);
+        let way = models.get(index).map(|model| placed.at - model.expected_at());
+        let way = way.filter(|&way| reach(way) <= FASTEST);
+        next = index + usize::from(way.is_some());
+        ways.extend(way);
+    }
+    ways.sort();
+    ways.chunk_by(PartialEq::eq).max_by_key(|same| same.len()).map_or(Point::zero(), |same| same[0])
 }
 
 /// The index of the best model for `placed`, which is `next` unless another is clearly better.

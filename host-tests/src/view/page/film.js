@@ -23,11 +23,12 @@ function* decodeFilm(numbers) {
  */
 function readPicture(numbers, models, moving) {
   const picture = new Int32Array(PLACED * numbers.unsigned());
-  const changes = new Map();
+  const [drift, changes] = [[0, numbers.signed(), numbers.signed()], new Map()];
   for (let at = 0, next = 0; at < picture.length; at += PLACED) {
     const byte = numbers.byte();
     const index = next + (byte & OTHER_MODEL ? numbers.signed() : 0);
-    const model = (/** @type {number} */ part) => models[PLACED * index + part] ?? 0;
+    const model = (/** @type {number} */ part) =>
+      PLACED * index < models.length ? models[PLACED * index + part] + (drift[part] ?? 0) : 0;
     const sprite = byte & OTHER_SPRITE ? numbers.unsigned() : (changes.get(model(0)) ?? model(0));
     const code = byte & (OTHER_MODEL - 1);
     let right = code === FAR ? numbers.signed() : (code % (2 * NEAR + 1)) - NEAR;
