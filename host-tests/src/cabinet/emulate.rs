@@ -57,7 +57,7 @@ pub(crate) struct Args {
     /// Cabinet N plays on PORT + 2N of this machine, and is serviced on the next port
     #[arg(long, default_value_t = LanAddress::PORT, value_parser = clap::value_parser!(u16).range(1..=65520))]
     port: u16,
-    /// Your own image, or the directory of its crate [default: ./firmware, or brawl's]
+    /// Your own image, or the directory of its crate [default: ./firmware, or the example game's]
     #[arg(long, value_name = "ELF")]
     firmware: Option<PathBuf>,
     /// Ends after this long, and not at the end of standard input

@@ -2,9 +2,9 @@
 //! on all of them.
 //!
 //! A game sets [`Game::MESSAGES`](crate::Game::MESSAGES) and keeps an [`Inbox`] in its state. A
-//! frontend keeps an [`Outbox`]. A message travels above the bits of its sender's input, a byte a
-//! frame, so it is resent, rolled back, recorded and replayed just as that input is. While it is on
-//! its way the other cabinets roll back as they would for a press in every frame.
+//! frontend keeps an [`Outbox`]. A message travels above the bits of its sender's input, at up to
+//! a byte a frame, so it is resent, rolled back, recorded and replayed just as that input is. While
+//! it is on its way the other cabinets roll back as they would for a press in every frame.
 //!
 //! ```
 //! use tickstep::message::{Inbox, Outbox};

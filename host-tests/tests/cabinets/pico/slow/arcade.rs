@@ -75,11 +75,7 @@ impl Evening<'_> {
 #[test]
 fn credits_high_scores_and_audits_are_right_after_a_pulled_cable_and_a_power_cut() {
     let scenario = scenario("--cabinets 4 --seats 2 --loss 1");
-    let extras = Extras {
-        blank: true,
-        screen: std::env::var_os("TICKSTEP_SCREENS").map(Into::into),
-        ..Extras::default()
-    };
+    let extras = Extras { blank: true, ..Extras::default() };
     let mut room = Room::new(&scenario, &Firmware::find::<Raid>(None).unwrap(), &extras).unwrap();
     room.send_players_home();
     let mut evening = Evening { room, meters: Meters::default(), now: Duration::ZERO };
