@@ -1,6 +1,6 @@
 # Builds libtickstep.a with cargo, and installs it with its header. docs/c.md has the commands.
 cmake_minimum_required(VERSION 3.21)
-project(tickstep VERSION 0.1.0 LANGUAGES C)
+project(tickstep VERSION 0.1.1 LANGUAGES C)
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

@@ -88,7 +88,7 @@ pub(crate) const fn default_state_bytes(size: usize) -> usize {
 }
 
 /// The bounds that a lent buffer may be sized for, the better first. A program may have fixed its
-/// size by the smaller default of release 0.1.
+/// size by the smaller default of release 0.1.0.
 #[inline(always)]
 pub(crate) fn state_bounds<G: Game>(description: Option<&Description>) -> [usize; 2] {
     if let Some(description) = description {

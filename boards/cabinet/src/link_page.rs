@@ -42,10 +42,10 @@ pub struct LinkPage {
     /// Its link to each number.
     #[serde(with = "wire")]
     pub links: [LinkStats; NUMBERS],
-    /// What release 0.1 does not tell.
+    /// What release 0.1.0 does not tell.
     #[serde(default, deserialize_with = "wire::if_present")]
     pub troubles: Troubles,
-    /// Its money, audits and scores. Release 0.1 keeps none.
+    /// Its money, audits and scores. Release 0.1.0 keeps none.
     #[serde(default, deserialize_with = "wire::if_present")]
     pub statement: Option<Statement>,
 }

@@ -184,7 +184,7 @@ impl From<SendError> for tickstep_result {
     }
 }
 
-/// No cabinet of release 0.1, which cannot pause, plays a described game.
+/// No cabinet of release 0.1.0, which cannot pause, plays a described game.
 impl From<PauseError> for tickstep_result {
     fn from(_: PauseError) -> Self {
         TICKSTEP_ERROR_NOT_PLAYING

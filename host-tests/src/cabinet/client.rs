@@ -56,7 +56,7 @@ impl Client {
         }
     }
 
-    /// What damage has taken from its files. A cabinet of release 0.1 cannot be asked.
+    /// What damage has taken from its files. A cabinet of release 0.1.0 cannot be asked.
     pub fn gaps(&mut self, interrupt: bool) -> Result<Vec<Gap>> {
         let gaps = self.ask(Question::Gaps { interrupt }, FILE_PATIENCE, |answer| {
             if let Answer::Gaps(gaps) = answer { Some(gaps.to_vec()) } else { None }

@@ -102,7 +102,7 @@ impl Report {
     ) -> Result<()> {
         let mut listed = client.list(args.interrupt)?;
         listed.retain(|file| file.capture || !args.captures);
-        // Release 0.1 has neither a statement nor an answer to this.
+        // Release 0.1.0 has neither a statement nor an answer to this.
         let mut gaps =
             if page.statement.is_some() { client.gaps(args.interrupt)? } else { Vec::new() };
         gaps.retain(|gap| gap.capture || !args.captures);

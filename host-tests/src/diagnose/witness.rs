@@ -38,7 +38,7 @@ impl Machine {
         }
     }
 
-    /// The game's. Release 0.1, which names no processor, gave its own version in place of that.
+    /// The game's. Release 0.1.0, which names no processor, gave its own version in place of that.
     pub fn build(&self) -> Option<&str> {
         self.build.as_deref().filter(|&build| self.processor.is_some() || build != "0.1.0")
     }

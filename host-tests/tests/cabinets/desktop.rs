@@ -228,7 +228,7 @@ fn a_pull_survives_lost_and_repeated_pieces() {
             Question::Read { offset, .. } => {
                 (offset as usize..contents.len()).step_by(PIECE).take(BURST).map(piece).collect()
             }
-            _ => panic!("a cabinet of release 0.1 is asked {question:?}"),
+            _ => panic!("a cabinet of release 0.1.0 is asked {question:?}"),
         };
         let copies = answers.iter().flat_map(|answer| {
             sent += 1;

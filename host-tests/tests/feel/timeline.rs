@@ -43,7 +43,7 @@ fn moments(facts: &Value) -> Vec<(i64, f64)> {
     sums("frames").zip(sums("times").map(|time| time as f64 / 1000.0)).collect()
 }
 
-/// The file as release 0.1 would have written it.
+/// The file as release 0.1.0 would have written it.
 fn without_marks(mut file: &[u8]) -> Vec<u8> {
     let mut kept = Vec::new();
     while let [kind, a, b, c, ..] = *file {

@@ -6,7 +6,7 @@ use crate::wire::Reject;
 use crate::wire::body::{self, Later, Writer};
 use crate::wire::transfer::{Appetite, Chunk, Want};
 
-/// Release 0.1 knows no other length, sends this many for a request, and looks 32 ahead.
+/// Release 0.1.0 knows no other length, sends this many for a request, and looks 32 ahead.
 const USUAL_LEN: u16 = 448;
 const USUAL_CHUNKS: u8 = 4;
 /// A burst that a receive queue of 64 takes, with room for play.
@@ -75,7 +75,7 @@ pub(crate) struct Download {
     first: u32,
     /// Bit `n` is set if chunk `first + n` is here.
     held: u64,
-    /// The chunk to ask release 0.1 for next, which keeps no cursor itself.
+    /// The chunk to ask release 0.1.0 for next, which keeps no cursor itself.
     cursor: u32,
     chunk_len: u16,
     /// New chunks of late; each request halves the count.

@@ -1,6 +1,6 @@
 //! The confirmed frames that a donor sends to one follower.
 //!
-//! Release 0.1 takes whole journal entries. Later ones get *changes*: the seats present once, and for
+//! Release 0.1.0 takes whole journal entries. Later ones get *changes*: the seats present once, and for
 //! each frame its checksum, a byte of the seats whose input differs from the last, and those inputs.
 
 use super::Room;

@@ -15,7 +15,7 @@ pub(crate) struct Room {
 impl Room {
     pub const AMPLE: Self = Self { len: MAX_DATAGRAM, scarce: false };
 
-    /// For chunks from `sender`. Release 0.1 knows one length only.
+    /// For chunks from `sender`. Release 0.1.0 knows one length only.
     pub fn for_chunks_from(self, sender: Cabinet, node: &Node<'_>) -> Self {
         if node.is_legacy(sender) { Self::AMPLE } else { self }
     }

@@ -82,7 +82,7 @@ pub(crate) struct Links<'a> {
     linked: CabinetSet,
     links: &'a mut [Link],
     nonce: Nonce,
-    /// By their last hellos, however old: those of release 0.1, those without transfer memory, and
+    /// By their last hellos, however old: those of release 0.1.0, those without transfer memory, and
     /// those without a line.
     legacy: CabinetSet,
     bare: CabinetSet,
@@ -114,7 +114,7 @@ impl<'a> Links<'a> {
         self.bare = self.bare.without(self.own);
     }
 
-    /// Those who run release 0.1.
+    /// Those who run release 0.1.0.
     pub fn legacy(&self) -> CabinetSet {
         self.legacy
     }

@@ -51,7 +51,7 @@ impl fmt::Display for JoinFailure {
 pub enum PauseError {
     /// This cabinet plays in none.
     NotPlaying,
-    /// A member runs release 0.1, which would drop those who pause.
+    /// A member runs release 0.1.0, which would drop those who pause.
     OldRelease {
         /// That member.
         cabinet: Cabinet,

@@ -214,7 +214,7 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
-/// A last field that release 0.1 neither writes nor reads.
+/// A last field that release 0.1.0 neither writes nor reads.
 #[derive(Clone, Copy)]
 pub(crate) struct Later<T>(pub Option<T>);
 

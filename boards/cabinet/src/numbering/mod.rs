@@ -68,7 +68,7 @@ pub struct Numbering {
     /// It has named new settings, and answers with those until it restarts.
     is_moving: bool,
     roster: Roster,
-    /// That of the last call. It is even, and the next odd one is for asking release 0.1 again.
+    /// That of the last call. It is even, and the next odd one is for asking release 0.1.0 again.
     id: u32,
     call_at: Instant,
     /// While there is one, a decision follows after so many more calls.

@@ -13,7 +13,7 @@ const BOARDS: usize = 12;
 pub(super) enum KnownRow {
     Set(Row),
     Followed(Row),
-    /// Release 0.1 does not tell its seats.
+    /// Release 0.1.0 does not tell its seats.
     Cabinets(u8),
     Unknown,
 }
@@ -28,7 +28,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    /// For a cabinet of release 0.1, which has no ticket. What is known of it stands in for that.
+    /// For a cabinet of release 0.1.0, which has no ticket. What is known of it stands in for that.
     pub fn old(number: u8, cabinets: Option<u8>, heard_at: Instant) -> Self {
         let ticket = u64::from(number) << 8 | u64::from(cabinets.unwrap_or(0));
         let row = cabinets.map_or(KnownRow::Unknown, KnownRow::Cabinets);

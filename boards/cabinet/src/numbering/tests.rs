@@ -38,7 +38,7 @@ struct Life {
 struct Board {
     saved: Settings,
     saves: u32,
-    /// It runs release 0.1.
+    /// It runs release 0.1.0.
     old: bool,
     playing: bool,
     /// Only boards on the same side hear each other.
@@ -46,7 +46,7 @@ struct Board {
     life: Option<Life>,
 }
 
-/// The beginning of the status that release 0.1 tells.
+/// The beginning of the status that release 0.1.0 tells.
 #[derive(serde::Serialize)]
 struct OldStatus(u8, &'static str, u16, [u8; 3], [u8; 32]);
 

@@ -5,7 +5,7 @@ use crate::service::{Answer, Body, Envelope, Question, Unopened};
 use core::net::IpAddr;
 use serde::{Deserialize, Serialize};
 
-/// In place of a token, this makes a question for the status a call. Release 0.1 takes it for a
+/// In place of a token, this makes a question for the status a call. Release 0.1.0 takes it for a
 /// wrong token, and so shows itself with a challenge.
 const CALL: u64 = u64::from_le_bytes(*b"rollcall");
 pub(super) const NUMBERS: u8 = 8;
@@ -83,7 +83,7 @@ pub(super) enum Message {
         ticket: u64,
         claim: Claim,
     },
-    /// A cabinet of release 0.1 wants to be asked again, in this envelope.
+    /// A cabinet of release 0.1.0 wants to be asked again, in this envelope.
     Challenge(Envelope),
     /// One has told its status, which lacks its seats, or that it has another key.
     Old {

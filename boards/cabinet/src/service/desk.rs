@@ -15,7 +15,7 @@ use tickstep_hal::Playable;
 
 /// A token is good until this many microseconds have come round.
 const TOKEN_LIFE: u64 = 60_000_000;
-/// Any question fits, and the status of a cabinet of release 0.1, which a roll call draws.
+/// Any question fits, and the status of a cabinet of release 0.1.0, which a roll call draws.
 const MAX_QUESTION: usize = 256;
 /// So many datagrams of a roll call are taken in one go.
 const ROLL_BURST: usize = 4;

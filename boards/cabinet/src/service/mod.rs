@@ -37,7 +37,7 @@ pub enum Question {
     List { from: u32, interrupt: bool },
     /// A file's bytes from `offset` on.
     Read { number: u32, offset: u32, interrupt: bool },
-    /// What damage has taken from the files. Release 0.1 does not answer this or the next.
+    /// What damage has taken from the files. Release 0.1.0 does not answer this or the next.
     Gaps { interrupt: bool },
     /// As `Read`, of what can be played after the first `start` bytes that were written.
     ReadAfter { number: u32, start: u32, offset: u32, interrupt: bool },

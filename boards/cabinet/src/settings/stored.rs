@@ -1,5 +1,5 @@
 //! Settings at the start of each of the vault's two pages. The newer record counts. It is followed
-//! by an annex of the same shape, with the settings that release 0.1 lacks, and by one more for each
+//! by an annex of the same shape, with the settings that release 0.1.0 lacks, and by one more for each
 //! axis that is calibrated.
 
 use super::{Key, Mode, Network, NumberSource, Settings, Timeout};

@@ -27,7 +27,7 @@ static SAMPLES: LazyLock<Samples> = LazyLock::new(|| {
     let stories = [0xc0, 0x80, 0x40, 0].map(|options| [0, options]).into_iter();
     let mut samples =
         stories.fold(Samples::default(), |all, setup| run::<1>(setup, Vec::new(), all));
-    // No story has a refusal, frames for release 0.1, or a state that is too large.
+    // No story has a refusal, frames for release 0.1.0, or a state that is too large.
     samples[usize::from(REFUSAL)] = [&[3], &samples[usize::from(HELLO)][1..]].concat();
     for topic in [9, 13] {
         samples[topic] = samples[15].clone();

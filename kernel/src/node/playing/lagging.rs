@@ -17,7 +17,7 @@ impl Match {
         if self.turn.frame != Progress::Stalled {
             return;
         }
-        // A member that is itself kept waiting looks slow unless it says so, as release 0.1 does not.
+        // A member that is itself kept waiting looks slow unless it says so, as release 0.1.0 does not.
         let excused = self.watch.excused() | core.links.legacy();
         if self.lag.note_lost_tick() {
             core.outbox.owe(Due::Report, self.roster().active());
