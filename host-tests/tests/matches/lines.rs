@@ -161,6 +161,7 @@ fn steady_play_on_an_ordinary_link_sends_nothing_more_for_having_a_line() {
 fn rare_storms_on_lines_end_well() {
     for (seeds, fault) in [
         (&[40_291, 70_656, 130_683, 139_342][..], "repeats fill the line, and so keep a stall up"),
+        (&[192_810], "such a stall goes unseen once the queue is taken for the way"),
         (&[39_654], "loss in bursts excuses a transfer that floods the line"),
         (&[42_520, 51_224], "reports from each to each overrun the receivers"),
         (&[19_143, 140_902], "several leave for one that they do not hear"),

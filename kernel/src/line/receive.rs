@@ -124,6 +124,9 @@ impl LineState {
                 Some(Change::LongerWay) => self.gauge.forget_delays(),
                 None => {}
             }
+            if !self.rate.is_calm() {
+                self.steady.note_queue();
+            }
             self.probing.note_reading(self.rate.is_calm(), node.slowest_round_trip());
         }
         Ok(())

@@ -33,8 +33,13 @@ impl SteadyRound {
         self.left
     }
 
-    pub fn takes_breather(&self) -> bool {
-        self.breather.is_taken()
+    /// Whether the rounds have to come through here, even on a line that seems to keep up.
+    pub fn is_watched(&self) -> bool {
+        self.breather.is_alert()
+    }
+
+    pub fn note_queue(&mut self) {
+        self.breather.note_queue();
     }
 
     /// What the last round has taken of the line.

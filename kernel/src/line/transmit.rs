@@ -74,7 +74,7 @@ impl LineState {
                 && self.medium == Medium::new()
                 && !(self.detours.has_pleaders()
                     || self.probing.is_wanted()
-                    || self.steady.takes_breather());
+                    || self.steady.is_watched());
             return None;
         };
         if rate.is_some() {
