@@ -64,16 +64,19 @@ fn mix_bytes(mut state: u32, bytes: &[u8]) -> u32 {
     let mix = |state, word: &[u8; 4]| round(state, u32::from_le_bytes(*word));
     state = round(state, bytes.len() as u32);
     let (words, tail) = bytes.as_chunks::<4>();
-    // Unrolled by hand, since firmware is usually optimised for size.
-    let (blocks, words) = words.as_chunks::<4>();
     // A processor without unaligned loads has to be told that it may load whole words.
-    if let Ok(blocks) = bytemuck::try_cast_slice(blocks) {
+    let (blocks, rest) = words.as_chunks::<8>();
+    let words = if let Ok(blocks) = bytemuck::try_cast_slice(blocks) {
         state = mix_aligned(state, blocks);
+        rest
     } else {
+        // Unrolled by hand, since firmware is usually optimised for size.
+        let (blocks, rest) = words.as_chunks::<4>();
         for [a, b, c, d] in blocks {
             state = mix(mix(mix(mix(state, a), b), c), d);
         }
-    }
+        rest
+    };
     state = words.iter().fold(state, mix);
     if tail.is_empty() {
         return state;
@@ -81,12 +84,13 @@ fn mix_bytes(mut state: u32, bytes: &[u8]) -> u32 {
     round(state, tail.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
 }
 
-/// The words are little-endian.
-#[inline(always)]
-fn mix_aligned(mut state: u32, blocks: &[[u32; 4]]) -> u32 {
-    let mix = |state, word| round(state, u32::from_le(word));
-    for &[a, b, c, d] in blocks {
+/// The words are little-endian. Inlined, or with four to a block, a Cortex-M0 runs out of registers.
+#[inline(never)]
+fn mix_aligned(mut state: u32, blocks: &[[u32; 8]]) -> u32 {
+    let mix = |state, word: &u32| round(state, u32::from_le(*word));
+    for [a, b, c, d, e, f, g, h] in blocks {
         state = mix(mix(mix(mix(state, a), b), c), d);
+        state = mix(mix(mix(mix(state, e), f), g), h);
     }
     state
 }
