@@ -9,6 +9,10 @@ use gba::interrupts::IrqBits;
 use tickstep::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM, Medium};
 use tickstep_hal::Link;
 
+/// Words that may wait before a datagram. A longer queue, as hellos leave on a full cable, would
+/// stall the first seconds of a match, and play leaves little room to work it off.
+const MOST_WAITING: usize = 96;
+
 /// A [`Link`] between two to four consoles. Whatever one sends, all the others hear.
 ///
 /// It takes the serial port and timer 3. Interrupts must never be held off, as by a long DMA, for
@@ -72,7 +76,7 @@ impl Link for Cable {
         }
         let mut words = 0;
         framing::encode(datagram, |_| words += 1);
-        if words <= port::OUTGOING.room() {
+        if port::OUTGOING.len() <= MOST_WAITING && words <= port::OUTGOING.room() {
             framing::encode(datagram, |word| port::OUTGOING.push(word));
         }
     }

@@ -21,6 +21,11 @@ impl Queue {
     }
 
     #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.written.read().wrapping_sub(self.read.read()).into()
+    }
+
+    #[inline(always)]
     pub fn room(&self) -> usize {
         self.read.read().wrapping_sub(self.written.read()).wrapping_sub(1).into()
     }
