@@ -59,7 +59,7 @@ mod slow {
         raid(here, "synctest", 0);
         raid(here, "swarm --seeds 0..100", 0);
         let report = raid(here, "crosscheck v/cabinet-0.tsr", 0);
-        assert_eq!(report["targets"].as_array().unwrap().len(), 10);
+        assert_eq!(report["targets"].as_array().unwrap().len(), 12);
     }
 
     #[test]
