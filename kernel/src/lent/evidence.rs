@@ -17,6 +17,8 @@ use crate::{Cabinet, CabinetSet, ConfigError, Event, Frame, Game, capture, file}
 
 /// How long the other side may stay silent before the capture goes without its half.
 const PATIENCE: i32 = 2000 * MILLISECOND;
+/// On a slow line a chunk comes in fragments, and with loss it can take many tries.
+const PATIENCE_ON_SLOW_LINE: i32 = 8000 * MILLISECOND;
 
 /// How the buffer is divided: a journal, two checkpoints and two dumps.
 #[derive(Clone, Copy)]
@@ -91,6 +93,7 @@ struct Case {
     /// The fetching of that, and when it last moved.
     download: Option<(Download, Moment)>,
     request_due: bool,
+    is_line_slow: bool,
 }
 
 /// The lent bytes in their parts.
@@ -193,7 +196,16 @@ impl Collector {
         self.own_dump = len.map(|len| (verdict.frame, len));
         let opponent = node.desyncs().opponent();
         let download = opponent.map(|_| (Download::of(verdict.frame.number()), node.now()));
-        Some(Case { verdict, checkpoint, opponent, their_dump: None, download, request_due: false })
+        let (their_dump, request_due, is_line_slow) = (None, false, false);
+        Some(Case {
+            verdict,
+            checkpoint,
+            opponent,
+            their_dump,
+            download,
+            request_due,
+            is_line_slow,
+        })
     }
 
     /// Writes the case into a capture that has its summary.
@@ -251,7 +263,8 @@ impl Service for Collector {
     fn tick(&mut self, bytes: &mut [u8], node: &mut Node<'_>, app: &mut dyn App) -> bool {
         self.observe(bytes, node, app);
         let Some(case) = &mut self.case else { return false };
-        case.download.take_if(|(_, moved_at)| node.now().since(*moved_at) >= PATIENCE);
+        let patience = if case.is_line_slow { PATIENCE_ON_SLOW_LINE } else { PATIENCE };
+        case.download.take_if(|(_, moved_at)| node.now().since(*moved_at) >= patience);
         case.request_due = case.download.is_some();
         case.request_due
     }
@@ -296,10 +309,12 @@ impl Service for Collector {
             opponent: Some(opponent),
             download: Some((download, _)),
             request_due,
+            is_line_slow,
             ..
         }) = &mut self.case
             && core::mem::take(request_due)
         {
+            *is_line_slow |= room.scarce;
             let (chunks, appetite) = download.want(room.for_chunks_from(*opponent, node));
             body.put(&WantDump { chunks, appetite });
             return Some(envelope(*opponent, topic::WANT_DUMP));
