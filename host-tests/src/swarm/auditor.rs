@@ -121,11 +121,12 @@ impl<G: Game> Watcher<G> for Auditor<G> {
         if let Some(&(left, _)) = track.predicted.iter().find(|(at, _)| !at.is_after(confirmed.0)) {
             self.problem.get_or_insert(Problem::Effect(cabinet, left));
         }
-        if session.status() == Status::Joining {
-            match track.joining.last_mut().filter(|(_, last)| *last == track.polled_at) {
-                Some((_, last)) => *last = now,
-                None => track.joining.push((now, now)),
-            }
+        // One that is turned away searches again, before the others have agreed that it is out.
+        let spell = track.joining.last_mut().filter(|(_, last)| *last == track.polled_at);
+        match (session.status(), spell) {
+            (Status::Joining | Status::Searching, Some((_, last))) => *last = now,
+            (Status::Joining, None) => track.joining.push((now, now)),
+            _ => {}
         }
         if track.waits_in_silence(now, session) {
             self.problem.get_or_insert(Problem::Mute(cabinet));

@@ -162,6 +162,7 @@ fn rare_storms_on_lines_end_well() {
     for (seeds, fault) in [
         (&[40_291, 70_656, 130_683, 139_342][..], "repeats fill the line, and so keep a stall up"),
         (&[192_810], "such a stall goes unseen once the queue is taken for the way"),
+        (&[91_570], "a newcomer that is turned away before it sits down is no bystander"),
         (&[39_654], "loss in bursts excuses a transfer that floods the line"),
         (&[42_520, 51_224], "reports from each to each overrun the receivers"),
         (&[19_143, 140_902], "several leave for one that they do not hear"),
