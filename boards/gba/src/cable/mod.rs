@@ -9,9 +9,8 @@ use gba::interrupts::IrqBits;
 use tickstep::{Cabinet, CabinetSet, Destination, MAX_DATAGRAM, Medium};
 use tickstep_hal::Link;
 
-/// Words that may wait before a datagram. A longer queue, as hellos leave on a full cable, would
-/// stall the first seconds of a match, and play leaves little room to work it off.
-const MOST_WAITING: usize = 96;
+/// In words: about an eighth of a second between four consoles.
+const SHORT_QUEUE: usize = 96;
 
 /// A [`Link`] between two to four consoles. Whatever one sends, all the others hear.
 ///
@@ -19,6 +18,8 @@ const MOST_WAITING: usize = 96;
 /// more than about 1,000 cycles: the datagrams that are under way would be lost.
 pub struct Cable {
     decoders: [Decoder; port::CONSOLES],
+    /// A datagram is dropped if more words than this wait to be sent.
+    most_waiting: usize,
 }
 
 impl Cable {
@@ -30,7 +31,13 @@ impl Cable {
     /// and [`interrupt`](Self::interrupt) is called.
     pub fn start() -> Self {
         port::start();
-        Self { decoders: [Decoder::NEW; _] }
+        Self { decoders: [Decoder::NEW; _], most_waiting: usize::MAX }
+    }
+
+    /// Call it at each tick, with whether the session is searching. The hellos of four consoles
+    /// are more than the cable carries, and a full queue of them would stall the first seconds of a match.
+    pub fn keep_queue_short(&mut self, short: bool) {
+        self.most_waiting = if short { SHORT_QUEUE } else { usize::MAX };
     }
 
     /// Put this into `gba::RUST_IRQ_HANDLER`, or call it first in your own handler.
@@ -76,7 +83,7 @@ impl Link for Cable {
         }
         let mut words = 0;
         framing::encode(datagram, |_| words += 1);
-        if port::OUTGOING.len() <= MOST_WAITING && words <= port::OUTGOING.room() {
+        if port::OUTGOING.len() <= self.most_waiting && words <= port::OUTGOING.room() {
             framing::encode(datagram, |word| port::OUTGOING.push(word));
         }
     }

@@ -138,6 +138,7 @@ impl Console {
 
     fn tick(&mut self, session: &mut Session<'_, Brawl>, player: &mut Logged<Player>) {
         let now = self.clock.now();
+        self.cable.keep_queue_short(session.status() == Status::Searching);
         self.poll(session, player);
         session.vblank(self.clock.now(), player);
         // A bout with the sparring partner is not worth finishing while people wait.
