@@ -156,12 +156,25 @@ fn steady_play_on_an_ordinary_link_sends_nothing_more_for_having_a_line() {
     }
 }
 
+#[test]
+fn a_freeze_that_is_shorter_than_the_timeout_is_not_taken_for_a_slow_line() {
+    for millis in (200..=360).step_by(40) {
+        let line = format!(
+            "--seed 153073 --cabinets 4 --seconds 6 --timeout auto; 0 display 3 57; 1.157 freeze 3 {millis}"
+        );
+        let cabinets = play(&line);
+        assert!(cabinets.iter().all(|it| events(it, "dropped").is_empty()), "{line}");
+        assert!(worst_stalls(&cabinets[..3]) < 8.0, "{line}: {cabinets:#?}");
+    }
+}
+
 /// Each of these was found once in some ten thousand seeds.
 #[test]
 fn rare_storms_on_lines_end_well() {
     for (seeds, fault) in [
         (&[40_291, 70_656, 130_683, 139_342][..], "repeats fill the line, and so keep a stall up"),
         (&[192_810], "such a stall goes unseen once the queue is taken for the way"),
+        (&[153_073], "what is passed on for others leaves no room for a cabinet's own inputs"),
         (&[91_570], "a newcomer that is turned away before it sits down is no bystander"),
         (&[39_654], "loss in bursts excuses a transfer that floods the line"),
         (&[42_520, 51_224], "reports from each to each overrun the receivers"),

@@ -6,6 +6,8 @@ use crate::{Cabinet, CabinetSet, Frame};
 
 /// Just under two ticks at 60 a second, in stamps.
 const REPEAT_TIME: u16 = 30;
+/// A quarter of the shortest automatic timeout, in stamps.
+const LONGEST_SILENCE: u16 = 100;
 
 /// The steady datagrams that were due together.
 pub(super) struct SteadyRound {
@@ -36,6 +38,12 @@ impl SteadyRound {
     /// Whether the rounds have to come through here, even on a line that seems to keep up.
     pub fn is_watched(&self) -> bool {
         self.breather.is_alert()
+    }
+
+    /// Such a round waits for no allowance. What is passed on for others can use all of that up, and
+    /// a member that is not heard gets dropped.
+    pub fn is_overdue(&self, now: u16) -> bool {
+        now.wrapping_sub(self.at) >= LONGEST_SILENCE
     }
 
     pub fn note_queue(&mut self) {

@@ -132,7 +132,9 @@ impl LineState {
             }
             if self.steady.left().is_empty()
                 && node.owes_steady()
-                && (!limited || self.allowance.may_send(Share::Play))
+                && (!limited
+                    || self.allowance.may_send(Share::Play)
+                    || self.steady.is_overdue(node.now().stamp()))
             {
                 self.steady.begin(node, limited);
             }

@@ -72,7 +72,7 @@ impl Node<'_> {
     }
 
     pub fn has_overslept(&self) -> bool {
-        self.core.now().since(self.core.pace.due()) > 2 * self.core.pace.period().micros
+        self.core.pace.has_overslept(self.core.now())
     }
 
     pub fn ticks_per_second(&self) -> i32 {

@@ -81,6 +81,8 @@ pub(crate) struct Pace {
     display_locked: bool,
     /// The alarm is for sending the tick's steady datagrams a second time.
     resends: bool,
+    /// The stamp of the last tick that came too late to be made up for.
+    woke_at: u16,
     /// The recent leads, summed. It stands for a steady difference in speed.
     lead_sum: i32,
     stalled_micros: i32,
@@ -98,6 +100,7 @@ impl Pace {
             period,
             stretch: 0,
             resends: false,
+            woke_at: u16::MAX / 2,
             fraction: 0,
             display_locked,
             lead_sum: 0,
@@ -118,6 +121,13 @@ impl Pace {
     #[inline]
     pub fn is_due(&self, now: Moment) -> bool {
         now.since(self.due) >= 0 && !self.display_locked
+    }
+
+    /// Whether what is received now may have waited for this cabinet. A loop can catch up on its
+    /// ticks before it reads, so this holds for a frame after that.
+    pub fn has_overslept(&self, now: Moment) -> bool {
+        let awake = i32::from(now.stamp().wrapping_sub(self.woke_at)) << 10;
+        now.since(self.due) > 2 * self.period.micros || awake < self.period.micros
     }
 
     #[inline]
@@ -178,7 +188,7 @@ impl Pace {
     pub fn schedule(&mut self, now: Moment) {
         let Period { micros, fraction, .. } = self.period;
         if now.since(self.due) > Self::MAX_BACKLOG * micros {
-            self.due = now.plus(-Self::MAX_BACKLOG * micros);
+            (self.due, self.woke_at) = (now.plus(-Self::MAX_BACKLOG * micros), now.stamp());
         }
         let sum = u32::from(self.fraction) + u32::from(fraction);
         self.fraction = sum as u16;
@@ -243,5 +253,14 @@ mod tests {
         let now = Moment::ZERO.plus(200 * MILLISECOND);
         let ticks = core::iter::from_fn(|| pace.is_due(now).then(|| pace.schedule(now)));
         assert_eq!(ticks.count(), 1 + 4);
+    }
+
+    #[test]
+    fn a_cabinet_has_overslept_until_a_frame_after_it_has_caught_up() {
+        let mut pace = Pace::new(Period::of(TickRate::hz(100)), false);
+        let at = |millis| Moment::ZERO.plus(millis * MILLISECOND);
+        assert_eq!([0, 20, 200].map(|millis| pace.has_overslept(at(millis))), [false, false, true]);
+        (0..5).for_each(|_| pace.schedule(at(200)));
+        assert_eq!([200, 208, 212].map(|it| pace.has_overslept(at(it))), [true, true, false]);
     }
 }
