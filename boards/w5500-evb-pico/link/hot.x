@@ -24,6 +24,7 @@ SECTIONS
     /* The painter's inner loops */
     *(.text.*tickstep_cabinet6screen6raster* .text.*tickstep_cabinet6screen4list*)
     *(.text.*tickstep_cabinet*Pen*fill_solid* .text.*tickstep_cabinet*Pen*6sprite*)
+    *(.text.*tickstep_cabinet*Painter4send* .text.*tickstep_parts*pictures5queue*)
     /* The kernel's part of a tick */
     *(.text.*tickstep_hal5drive* .text.*EmbassyLink*7receive* .text.*embassy_net3udp*poll*)
     *(.text.*UdpSocket*may_recv* .text.*smoltcp7storage* .text.*smoltcp*SocketSet*get*)

@@ -84,7 +84,7 @@ pub(crate) struct Screen<'a> {
 
 impl<'a> Screen<'a> {
     /// A screen for as much of `picture` as fits a `display`, which is not empty, and the buffers
-    /// for its patches. They get up to a third of the canvas.
+    /// for its patches. They get up to two fifths of the canvas.
     pub fn new(
         picture: Size,
         display: Size,
@@ -93,7 +93,7 @@ impl<'a> Screen<'a> {
         let grid = Grid::new(picture).cut_to(display);
         let (sums, rest) = canvas.split_at_mut(sums_len(grid));
         let whole_strip = grid.columns() * grid.cell_pixels();
-        let (count, length) = match rest.len() / 3 / whole_strip {
+        let (count, length) = match rest.len() * 2 / 5 / whole_strip {
             0 => (FEWEST_PATCHES, grid.cell_pixels()),
             1 => (FEWEST_PATCHES, (whole_strip / FEWEST_PATCHES).max(grid.cell_pixels())),
             count => (count.min(MOST_PATCHES), whole_strip),

@@ -17,11 +17,9 @@ pub(super) struct Source {
 pub(super) struct Style(pub u16);
 
 impl Style {
-    pub const BITS: u32 = 3;
-    /// Colour 0 is drawn too.
-    pub const OPAQUE: u16 = 1;
-    pub const LEFTWARD: u16 = 2;
-    pub const UPWARD: u16 = 4;
+    pub const BITS: u32 = 2;
+    pub const LEFTWARD: u16 = 1;
+    pub const UPWARD: u16 = 2;
 
     #[inline(always)]
     fn has(self, flag: u16) -> bool {
@@ -137,7 +135,7 @@ impl<'a> Raster<'a> {
         let Some(part) = area.within(self.bounds) else { return };
         let source = source.skip(sheet, part.left - area.left, part.top - area.top);
         let column = self.column(part, source.first as usize, source.row_step(sheet));
-        self.columns(column, part.width(), sheet, source.style);
+        self.columns::<false>(column, part.width(), sheet, source.style.has(Style::LEFTWARD));
     }
 
     /// The rows of `area` lie within the bounds.
@@ -159,11 +157,7 @@ impl<'a> Raster<'a> {
                     column.to = row_start + (shown - first) as usize;
                     column.end = column.to + rows;
                     column.from = (start + run.down * width + across + shown - left) as usize;
-                    if right - shown == 16 && column.from.is_multiple_of(2) {
-                        column.eights::<2, true>(self.pixels, sheet);
-                    } else {
-                        self.columns(column, (right - shown) as usize, sheet, Style(Style::OPAQUE));
-                    }
+                    self.columns::<true>(column, (right - shown) as usize, sheet, false);
                 }
             }
         });
@@ -175,22 +169,26 @@ impl<'a> Raster<'a> {
         Column { to, end: to + stride * area.height(), stride, from, row_step: row_step as usize }
     }
 
-    /// Draws `width` columns, from `column` on.
-    fn columns(&mut self, mut column: Column, width: usize, sheet: &Sheet<'_>, style: Style) {
-        let (start, leftward, opaque) =
-            (column.to, style.has(Style::LEFTWARD), style.has(Style::OPAQUE));
-        while column.to < start + width {
-            let is_aligned = !leftward && column.from.is_multiple_of(2);
-            let done = match (start + width - column.to, opaque) {
-                (16.., true) if is_aligned => column.eights::<2, true>(self.pixels, sheet),
-                (8.., true) if is_aligned => column.eights::<1, true>(self.pixels, sheet),
-                (16.., false) if is_aligned => column.eights::<2, false>(self.pixels, sheet),
-                (8.., false) if is_aligned => column.eights::<1, false>(self.pixels, sheet),
-                (_, true) => column.one::<true>(self.pixels, sheet),
-                (_, false) => column.one::<false>(self.pixels, sheet),
+    /// Draws `width` columns, from `column` on. Colour 0 is drawn only if they are `OPAQUE`.
+    #[inline(always)]
+    fn columns<const OPAQUE: bool>(
+        &mut self,
+        mut column: Column,
+        mut width: usize,
+        sheet: &Sheet<'_>,
+        leftward: bool,
+    ) {
+        while width > 0 {
+            let done = match width {
+                _ if leftward || !column.from.is_multiple_of(2) => {
+                    column.one::<OPAQUE>(self.pixels, sheet)
+                }
+                16.. => column.pairs::<8, OPAQUE>(self.pixels, sheet),
+                8.. => column.pairs::<4, OPAQUE>(self.pixels, sheet),
+                2.. => column.pairs::<1, OPAQUE>(self.pixels, sheet),
+                _ => column.one::<OPAQUE>(self.pixels, sheet),
             };
-            column.to += done;
-            column.end += done;
+            (column.to, column.end, width) = (column.to + done, column.end + done, width - done);
             column.from = if leftward { column.from.wrapping_sub(1) } else { column.from + done };
         }
     }
@@ -241,9 +239,9 @@ impl Column {
         1
     }
 
-    /// `N` is 1 or 2.
+    /// `BYTES` is 1, 4 or 8, each of two pixels.
     #[inline(never)]
-    fn eights<const N: usize, const OPAQUE: bool>(
+    fn pairs<const BYTES: usize, const OPAQUE: bool>(
         &self,
         pixels: &mut [u16],
         sheet: &Sheet<'_>,
@@ -251,14 +249,11 @@ impl Column {
         let (mut to, mut from) = (self.to, self.from);
         while to != self.end {
             let (row, bytes) =
-                (&mut pixels[to..to + 8 * N], &sheet.pixels()[from / 2..from / 2 + 4 * N]);
-            put_eight::<OPAQUE>(row, bytes, sheet.palette());
-            if N == 2 {
-                put_eight::<OPAQUE>(&mut row[8..], &bytes[4..], sheet.palette());
-            }
+                (&mut pixels[to..to + 2 * BYTES], &sheet.pixels()[from / 2..from / 2 + BYTES]);
+            put_row::<BYTES, OPAQUE>(row, bytes, sheet.palette());
             (to, from) = (to + self.stride, from.wrapping_add(self.row_step));
         }
-        8 * N
+        2 * BYTES
     }
 }
 
@@ -270,6 +265,21 @@ fn put<const OPAQUE: bool>(pixel: &mut u16, number: u8, palette: &Palette) {
 }
 
 /// Written out, since firmware is optimised for size and would not unroll a loop.
+#[inline(always)]
+fn put_row<const BYTES: usize, const OPAQUE: bool>(
+    row: &mut [u16],
+    bytes: &[u8],
+    palette: &Palette,
+) {
+    if BYTES == 1 {
+        return put_pair::<OPAQUE>(row, bytes[0], palette);
+    }
+    put_eight::<OPAQUE>(row, bytes, palette);
+    if BYTES == 8 {
+        put_eight::<OPAQUE>(&mut row[8..], &bytes[4..], palette);
+    }
+}
+
 #[inline(always)]
 fn put_eight<const OPAQUE: bool>(row: &mut [u16], bytes: &[u8], palette: &Palette) {
     put_pair::<OPAQUE>(row, bytes[0], palette);
