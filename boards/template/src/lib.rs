@@ -109,7 +109,8 @@ impl Playable for Pong {
         match (controls.holds(Button::Up), controls.holds(Button::Down)) {
             (true, false) => Axis::new(-127),
             (false, true) => Axis::new(127),
-            _ => controls.axes[1],
+            // Up is positive on a stick, and negative on the screen.
+            _ => Axis::new(-controls.axes[1].value()),
         }
     }
 
@@ -129,9 +130,9 @@ impl Playable for Pong {
 
     /// Leans the stick towards the ball.
     fn bot(&self, seat: Seat, bot: &mut Bot) -> Controls {
-        let gap = self.ball.y - self.paddles[seat.index() % 2];
+        let above = self.paddles[seat.index() % 2] - self.ball.y;
         bot.react(|_, mut controls| {
-            controls.axes[1] = Axis::from_offset(gap.round(), 2, 30);
+            controls.axes[1] = Axis::from_offset(above.round(), 2, 30);
             controls
         })
     }
