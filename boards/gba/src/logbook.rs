@@ -5,6 +5,7 @@ use core::panic::PanicInfo;
 use core::time::Duration;
 use gba::gba_cell::GbaCell;
 use serde::Serialize;
+use tickstep::message::{Delivery, Outbox, Ticket};
 use tickstep::{
     Cabinet, CabinetSet, Checksum, Confirmed, Event, Frame, Frontend, Game, GameSettings, Input,
     Instant, Loaded, Prompt, Seat, SeatSet, Session, Stage, Stats, Status,
@@ -41,7 +42,7 @@ enum Entry<'a> {
         seat: Seat,
         frame: Frame,
         span: u8,
-        bits: u32,
+        bits: u128,
     },
     Loaded {
         frame: Frame,
@@ -130,10 +131,12 @@ impl<F> Logged<F> {
     }
 }
 
+// Every method is passed on, also one that is added later.
+#[warn(clippy::missing_trait_methods)]
 impl<G: Game, F: Frontend<G>> Frontend<G> for Logged<F> {
     fn input(&mut self, prompt: &Prompt<'_, G>) -> Option<G::Input> {
         let (input, &Prompt { seat, frame, span, .. }) = (self.frontend.input(prompt)?, prompt);
-        Entry::Pressed { seat, frame, span, bits: input.pack() }.write();
+        Entry::Pressed { seat, frame, span, bits: input.pack_wide() }.write();
         Some(input)
     }
 
@@ -160,6 +163,14 @@ impl<G: Game, F: Frontend<G>> Frontend<G> for Logged<F> {
         let start = loaded.start.map(|start| (start.seed(), start.settings(), start.seats()));
         Entry::Loaded { frame: loaded.frame, checksum: loaded.checksum, start }.write();
         self.frontend.loaded(loaded);
+    }
+
+    fn outbox(&mut self) -> Option<&mut Outbox> {
+        self.frontend.outbox()
+    }
+
+    fn delivery(&mut self, ticket: Ticket, delivery: Delivery) {
+        self.frontend.delivery(ticket, delivery);
     }
 
     fn output(&mut self) -> Option<&mut [u8]> {

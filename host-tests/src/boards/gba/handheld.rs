@@ -121,7 +121,7 @@ impl Handheld {
                 Report::Released
             }
             Entry::Pressed { seat, frame, span, bits } => {
-                Report::Pressed { seat, frame, span, bits: bits.into() }
+                Report::Pressed { seat, frame, span, bits }
             }
             Entry::Loaded { frame, checksum, start } => {
                 self.thumbs.begin(now, frame);

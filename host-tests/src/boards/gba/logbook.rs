@@ -11,7 +11,7 @@ use tickstep_rig::Condition;
 #[derive(Deserialize)]
 pub(super) enum Entry<'a> {
     Began { game: &'a str, rules: u16 },
-    Pressed { seat: Seat, frame: Frame, span: u8, bits: u32 },
+    Pressed { seat: Seat, frame: Frame, span: u8, bits: u128 },
     Loaded { frame: Frame, checksum: Checksum, start: Option<(u64, GameSettings, SeatSet)> },
     Confirmed { frame: Frame, seats: SeatSet, checksum: Checksum },
     Event(Event),
