@@ -104,10 +104,19 @@ impl Controls {
         Self { credit, ..self.with(Button::Coin) }
     }
 
-    /// These controls with `button` up.
+    /// These controls with `button` up. With the coin goes its kind.
+    ///
+    /// ```
+    /// # use tickstep_hal::{Button, Controls, Credit};
+    /// let service = Controls::NONE.with_credit(Credit::Service);
+    /// assert_eq!(service.without(Button::Coin), Controls::NONE);
+    /// ```
     #[must_use]
     pub const fn without(mut self, button: Button) -> Self {
         self.buttons &= !(1 << button as u16);
+        if matches!(button, Button::Coin) {
+            self.credit = Self::NONE.credit;
+        }
         self
     }
 }
