@@ -54,14 +54,13 @@ mod undo;
 pub use memory::Memory;
 pub use tracker::PAGE;
 pub use undo::Tracking;
-pub(crate) use undo::settle;
-// For states whose size is known only at run time, and for the tools.
+// For the tools.
 #[doc(hidden)]
-pub use {
-    memory::serialize,
-    tracker::{Ledger, Position, Tracker},
-    undo::{Undo, restore},
-};
+pub use undo::{Undo, restore};
+
+pub(crate) use memory::serialize;
+pub(crate) use tracker::{Ledger, Position, Tracker};
+pub(crate) use undo::settle;
 
 use core::{fmt, mem};
 use serde::Serialize;
