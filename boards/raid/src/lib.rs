@@ -116,16 +116,6 @@ pub enum Effect {
 }
 
 impl Raid {
-    /// How many bullets are in the air, the pilots' and the enemies' together.
-    pub fn bullets(&self) -> usize {
-        self.bullets.len()
-    }
-
-    /// How many enemies there are.
-    pub fn enemies(&self) -> usize {
-        self.enemies.len() + usize::from(self.boss.is_some())
-    }
-
     fn keep_house(&mut self, step: &Step<'_, Self>) {
         let (before, _) = self.house.settings();
         self.house.update(step);

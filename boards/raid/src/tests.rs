@@ -21,6 +21,18 @@ const MAP: &[u8] = include_bytes!("../map.txt");
 
 type Player<'a> = &'a mut dyn FnMut(&Raid, Seat) -> Pad;
 
+impl Raid {
+    /// How many bullets are in the air, the pilots' and the enemies' together.
+    fn bullets(&self) -> usize {
+        self.bullets.len()
+    }
+
+    /// How many enemies there are.
+    fn enemies(&self) -> usize {
+        self.enemies.len() + usize::from(self.boss.is_some())
+    }
+}
+
 struct Match<'a> {
     game: Raid,
     seats: SeatSet,
