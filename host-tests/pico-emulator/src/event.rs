@@ -7,6 +7,7 @@ use std::time::Duration;
 
 /// Something that a board did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Event {
     /// This Ethernet frame began to leave.
     Sent(Vec<u8>),
@@ -30,6 +31,7 @@ pub enum Event {
 
 /// A `SEND` that the W5500 cannot carry out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Misuse {
     /// The frame before had not left yet.
     SendWhileSending,

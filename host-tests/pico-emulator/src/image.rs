@@ -27,6 +27,7 @@ pub(crate) struct Function {
 
 /// Why a file is no firmware for this board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ImageError {
     /// It is something else, or damaged.
     NotElf,

@@ -9,6 +9,7 @@ const RECENT: usize = 1024;
 
 /// What the processor did while a profile ran.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Profile {
     /// By function, without what it called. The instances of a generic function count as one.
     pub functions: BTreeMap<String, Cost>,
@@ -18,6 +19,7 @@ pub struct Profile {
 
 /// The work of some code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cost {
     /// With the waits for flash and peripherals.
     pub cycles: u64,
