@@ -34,6 +34,8 @@ impl Cable {
         Self { decoders: [Decoder::NEW; _], most_waiting: usize::MAX }
     }
 
+    /// While `short`, a datagram is dropped if about an eighth of a second's worth waits to be sent.
+    ///
     /// Call it at each tick, with whether the session is searching. The hellos of four consoles
     /// are more than the cable carries, and a full queue of them would stall the first seconds of a match.
     pub fn keep_queue_short(&mut self, short: bool) {
