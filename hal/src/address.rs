@@ -25,6 +25,7 @@ impl LanAddress {
 
     /// Where a board waits until it has chosen a number: at one of the hosts 9 to 16, which no
     /// cabinet has, with a MAC address of its own. `random` picks both.
+    #[doc(hidden)]
     pub const fn unnumbered(group: u8, random: u32) -> Self {
         let [host, a, b, c] = random.to_le_bytes();
         Self { group, cabinet: Cabinet::new(8 + host % 8), mark: [a | 0x80, b, c] }
@@ -33,6 +34,7 @@ impl LanAddress {
     /// The same place for a board that has chosen its number itself. Its MAC address differs, so
     /// that it can hear from a cabinet which an operator has given that number.
     #[must_use]
+    #[doc(hidden)]
     pub const fn self_chosen(self) -> Self {
         Self { mark: [1, 10, 84], ..self }
     }

@@ -24,6 +24,7 @@ mod chunk;
 mod gaps;
 mod ring;
 
+#[doc(hidden)]
 pub use gaps::Gap;
 
 use backlog::Backlog;
@@ -214,6 +215,7 @@ impl<'a, F: NorFlash> Store<'a, F> {
     ///
     /// # Errors
     /// If the flash fails.
+    #[doc(hidden)]
     pub fn gaps(&mut self, mut each: impl FnMut(Gap)) -> Result<(), Error> {
         let mut finder = gaps::Finder::new(self.ring.may_have_wrapped()?);
         self.ring.scan(&mut |chunk| {
@@ -241,6 +243,7 @@ impl<'a, F: NorFlash> Store<'a, F> {
     ///
     /// # Errors
     /// As [`read`](Self::read).
+    #[doc(hidden)]
     pub fn read_after(
         &mut self,
         number: u32,

@@ -89,6 +89,7 @@ impl Setting {
     }
 
     /// Which byte it is kept in.
+    #[doc(hidden)]
     pub const fn byte(&self) -> u8 {
         self.byte
     }
@@ -111,7 +112,7 @@ impl Setting {
         settings
     }
 
-    /// `settings` with the value that an operator typed, if that is one of its [`values`](Self::values).
+    /// `settings` with the value that an operator typed, if that is one of its numbers or words.
     pub fn parse(&self, settings: GameSettings, text: &str) -> Option<GameSettings> {
         let value = match self.words {
             [] => text.parse().ok().filter(|value| (self.least..=self.most).contains(value))?,
@@ -122,6 +123,7 @@ impl Setting {
 
     /// `settings` with the next value up or down, going round.
     #[must_use]
+    #[doc(hidden)]
     pub fn turn(&self, settings: GameSettings, up: bool) -> GameSettings {
         let value = match (self.of(settings), up) {
             (value, true) if value < self.most => value + 1,
@@ -133,6 +135,7 @@ impl Setting {
     }
 
     /// Its value as an operator would type it.
+    #[doc(hidden)]
     pub fn show(&self, settings: GameSettings) -> impl fmt::Display + use<> {
         let value = self.of(settings);
         let word = self.words.get(usize::from(value));
@@ -143,6 +146,7 @@ impl Setting {
     }
 
     /// What may be typed, such as `1..5` or `off|on`.
+    #[doc(hidden)]
     pub fn values(&self) -> impl fmt::Display + use<> {
         let Self { words, least, most, .. } = *self;
         fmt::from_fn(move |f| match words {

@@ -101,6 +101,7 @@ pub fn capture<G: Game>(file: &[u8], assets: &[u8]) -> Result<Diagnosis> {
 ///
 /// # Errors
 /// As [`capture`].
+#[doc(hidden)]
 pub fn capture_among<G: Playable>(
     file: &[u8],
     others: &[&[u8]],

@@ -20,6 +20,7 @@ pub trait Board {
 
     /// Whether a seat's direction switches also push its first two axes all the way, where those
     /// are at rest. It lets a keyboard play a game that reads only the axes.
+    #[doc(hidden)]
     const DIRECTIONS_PUSH_STICK: bool = false;
 
     /// Brings the network up. It is called once, and must not wait for a cable.

@@ -2,6 +2,7 @@
 //! the emulated board share this crate. No real board links it, and any release may change it.
 
 #![no_std]
+#![doc(hidden)]
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 

@@ -104,6 +104,7 @@ pub struct Desync {
 
 impl Desync {
     /// A desync as another cabinet or a file has reported it.
+    #[doc(hidden)]
     pub const fn new(frame: Frame, exact: bool, odd: CabinetSet) -> Self {
         Self { frame, exact, odd }
     }

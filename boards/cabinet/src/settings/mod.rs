@@ -165,6 +165,7 @@ impl Settings {
     }
 
     /// Whether the cabinet is still to choose its number. Meanwhile `number` means nothing.
+    #[doc(hidden)]
     pub fn is_unnumbered(&self) -> bool {
         self.number_source == NumberSource::Unchosen
     }
