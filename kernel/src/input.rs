@@ -194,9 +194,11 @@ impl FrameInputs {
     #[inline]
     pub(crate) fn from_row(seats: SeatSet, row: &[Packed]) -> Self {
         let mut inputs = Self { seats, ..Self::EMPTY };
-        for (index, (to, &bits)) in inputs.packed.iter_mut().zip(row).enumerate() {
+        // Zipped with `packed`, this would leave an empty loop where nothing reads the result.
+        for (index, &bits) in row.iter().enumerate() {
+            let index = index % Seat::COUNT;
             if u32::from(seats.bits()) >> index & 1 == 1 {
-                *to = bits;
+                inputs.packed[index] = bits;
             }
         }
         inputs

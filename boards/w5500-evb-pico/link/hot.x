@@ -30,7 +30,7 @@ SECTIONS
     *(.text.*UdpSocket*may_recv* .text.*smoltcp7storage* .text.*smoltcp*SocketSet*get*)
     *(.text.*tickstep*Driver*tick* .text.*tickstep*Node*4tick*)
     *(.text.*tickstep*Driver6notify* .text.*tickstep*playing6steady*)
-    *(.text.*tickstep*Engine*run_next* .text.*tickstep*Engine*confirm* .text.*tickstep*Engine*replay*)
+    *(.text.*tickstep*Engine*confirm* .text.*tickstep*Engine*replay*)
     *(.text.*tickstep6stream6coding* .text.*tickstep6stream6recent*)
     *(.text.*tickstep4wire3tag5check* .text.*tickstep*Tagger*)
     *(.text.*tickstep*App*7confirm* .text.*tickstep*App*4save* .text.*tickstep4bits*put*)

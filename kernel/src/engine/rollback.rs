@@ -1,7 +1,6 @@
 //! Running, re-running and confirming frames.
 //!
 //! `limit` is always the last frame that may be confirmed. Later ones are run on guesses.
-//! The busiest steps are inlined only on a PC, where a call costs more and flash does not count.
 
 use super::{App, Engine, Final, Pass, Place, Run};
 use crate::{Digest, Frame, FrameInputs, SeatSet};
@@ -121,7 +120,7 @@ impl Engine<'_> {
     }
 
     /// Runs the frame after the current one, and confirms it unless it is past `limit`.
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[inline(always)]
     pub fn run_next(
         &mut self,
         app: &mut dyn App,
@@ -180,7 +179,7 @@ impl Engine<'_> {
         &mut self.digests[(frame.number() & self.chain.reach_back() >> 1) as usize]
     }
 
-    /// Makes the next frame final, with the digest of its last run.
+    /// Makes the next frame final, with the digest of its last run. Inlining it pays only on a PC.
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn confirm_next(&mut self, app: &mut dyn App, seats: SeatSet, place: Option<Place>) {
         let frame = self.confirmed() + 1;

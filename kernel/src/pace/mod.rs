@@ -188,12 +188,18 @@ impl Pace {
     pub fn schedule(&mut self, now: Moment) {
         let Period { micros, fraction, .. } = self.period;
         if now.since(self.due) > Self::MAX_BACKLOG * micros {
-            (self.due, self.woke_at) = (now.plus(-Self::MAX_BACKLOG * micros), now.stamp());
+            self.forgo_backlog(now);
         }
         let sum = u32::from(self.fraction) + u32::from(fraction);
         self.fraction = sum as u16;
         self.due = self.due.plus(micros + (sum >> 16) as i32 + i32::from(self.stretch));
         self.rearm(now);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forgo_backlog(&mut self, now: Moment) {
+        (self.due, self.woke_at) = (now.plus(-Self::MAX_BACKLOG * self.period.micros), now.stamp());
     }
 
     /// How many frames a display's refresh at `now` should run. Anything within three quarters of
