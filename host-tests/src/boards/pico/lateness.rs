@@ -1,5 +1,6 @@
 //! How late each tick's datagram left, inferred from outside. `docs/emulation.md` has the method.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 /// Microseconds.
@@ -76,7 +77,8 @@ impl Ticks {
     }
 
     /// How long after its alarm even a prompt tick's datagram leaves. The ticks' alarms keep their
-    /// distance from the envelope and the others do not, so it is the commonest distance.
+    /// distance from the envelope, so that is a common one. So do alarms that the tick before has
+    /// set, but those ring earlier.
     fn usual_lag(&self, envelope: &[Time]) -> Time {
         let lags_of = |&time: &Time| {
             self.alarms_between(time - self.period / 2, time).iter().map(move |alarm| time - alarm)
@@ -85,7 +87,11 @@ impl Ticks {
         lags.sort_unstable();
         let crowd =
             |start: usize| &lags[start..lags.partition_point(|&it| it <= lags[start] + TOLERANCE)];
-        let densest = (0..lags.len()).rev().map(crowd).max_by_key(|crowd| crowd.len());
+        let crowds: Vec<_> = (0..lags.len()).map(crowd).collect();
+        let most = crowds.iter().map(|crowd| crowd.len()).max().unwrap_or(0);
+        let is_common = |crowd: &&&[Time]| crowd.len() >= most * 2 / 3;
+        let nearest = crowds.iter().skip_while(|it| !is_common(it)).take_while(is_common);
+        let densest = nearest.min_by_key(|crowd| Reverse(crowd.len()));
         densest.map_or(0, |crowd| crowd[crowd.len() / 2])
     }
 }
@@ -123,9 +129,10 @@ mod tests {
 
     const PERIOD: Time = 16_667;
 
-    /// Plays 600 ticks beside another timer that rings about every millisecond. Each function is of
-    /// the tick: how much pacing stretches it, how long after its alarm its datagram leaves, and
-    /// whether it has a new frame. Returns the ticks that are found late, and out of how many.
+    /// Plays 600 ticks beside a timer that rings about every millisecond, and one that rings 6 ms
+    /// before each tick. Each function is of the tick: how much pacing stretches it, how long
+    /// after its alarm its datagram leaves, and whether it has a new frame. Returns the ticks that
+    /// are found late, and out of how many.
     fn late(
         stretch: fn(Time) -> Time,
         delay: fn(Time) -> Time,
@@ -139,7 +146,9 @@ mod tests {
             due += PERIOD + stretch(tick);
             left = Time::max(left + 300, due + delay(tick));
             head = head.wrapping_add(advances(tick).into());
-            alarms.push(due);
+            // A tick that finds the cabinet awake needs no alarm.
+            alarms.extend((tick % 10 != 0).then_some(due));
+            alarms.push(due - 6000);
             // To two other cabinets.
             ticks.note_datagram(at(left), head);
             ticks.note_datagram(at(left + 100), head);
