@@ -175,6 +175,7 @@ fn rare_storms_on_lines_end_well() {
         (&[40_291, 70_656, 130_683, 139_342][..], "repeats fill the line, and so keep a stall up"),
         (&[192_810], "such a stall goes unseen once the queue is taken for the way"),
         (&[153_073], "what is passed on for others leaves no room for a cabinet's own inputs"),
+        (&[104_842], "a stray datagram of a frozen cabinet makes witnesses for it"),
         (&[91_570], "a newcomer that is turned away before it sits down is no bystander"),
         (&[39_654], "loss in bursts excuses a transfer that floods the line"),
         (&[42_520, 51_224], "reports from each to each overrun the receivers"),

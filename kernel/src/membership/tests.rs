@@ -169,7 +169,7 @@ fn culprits(silent: u8, witness_hears_it: bool) -> u16 {
     let (mut watch, none) = (Watch::new(active, Moment::ZERO), CabinetSet::EMPTY);
     let said =
         Complaints { silent: none.with_if(silent, !witness_hears_it), deaf: none, awaited: none };
-    let report = watch.note_report(witness, said, settings.cabinet, now);
+    let report = watch.note_report(witness, (said, LastReport::NONE), settings.cabinet, now);
     let (mut silences, timeouts) =
         (watch.begin_review(active), &mut Timeouts::of(settings.timeout));
     assert_eq!(watch.review(witness, (now, report), &mut silences, now, timeouts), None);
@@ -184,4 +184,25 @@ fn culprits(silent: u8, witness_hears_it: bool) -> u16 {
 fn a_dead_member_goes_but_of_two_with_a_broken_link_the_higher_number_does() {
     assert_eq!([culprits(0, false), culprits(2, false)], [0b001, 0b100]);
     assert_eq!([culprits(0, true), culprits(2, true)], [0b101, 0b100]);
+}
+
+#[test]
+fn a_witness_that_has_only_just_heard_the_silent_one_gets_time_to_miss_it_again() {
+    let (settings, silent, witness) = (Settings::sample(1, 3, 1), Cabinet::new(0), Cabinet::new(2));
+    let (active, none) = (CabinetSet::from_bits(0b101), CabinetSet::EMPTY);
+    let roster = Roster::new(settings.seated, CONFIRMED, &settings);
+    let (mut watch, mut report) = (Watch::new(active, Moment::ZERO), LastReport::NONE);
+    let timeouts = &mut Timeouts::of(settings.timeout);
+    let steps = [(1000, true), (1800, false), (2000, false), (2800, false)];
+    let culprits = steps.map(|(millis, misses_it)| {
+        let now = Moment::ZERO.plus(millis * MILLISECOND);
+        let said =
+            Complaints { silent: none.with_if(silent, misses_it), deaf: none, awaited: none };
+        report = watch.note_report(witness, (said, report), settings.cabinet, now);
+        let mut silences = watch.begin_review(active);
+        watch.review(silent, (Moment::ZERO, LastReport::NONE), &mut silences, now, timeouts);
+        let own = (settings.cabinet, &roster);
+        watch.silent_culprits(own, silences, |_| report, now, timeouts).bits()
+    });
+    assert_eq!(culprits, [0, 0, 0, 0b101]);
 }

@@ -63,7 +63,8 @@ pub(crate) struct Watch {
     deaf: CabinetSet,
     /// Members who say that another holds them up.
     excused: CabinetSet,
-    /// When a silent member was last heard again. Its wrap can only put a leave off a little.
+    /// When a silent member was last heard again, here or by a witness. Its wrap can only put a
+    /// leave off a little.
     resumed_at: Moment,
 }
 
@@ -135,14 +136,18 @@ impl Watch {
     pub fn note_report(
         &mut self,
         from: Cabinet,
-        said: Complaints,
+        (said, before): (Complaints, LastReport),
         own: Cabinet,
         now: Moment,
     ) -> LastReport {
+        let cut_off_from = said.silent | said.deaf;
+        if !((before.cut_off_from - cut_off_from) & self.silent).is_empty() {
+            self.resumed_at = now;
+        }
         self.reporting = self.reporting.with(from);
         self.deaf = self.deaf.with_if(from, said.silent.contains(own));
         self.excused = self.excused.with_if(from, !said.awaited.is_empty());
-        LastReport { at: now, cut_off_from: said.silent | said.deaf }
+        LastReport { at: now, cut_off_from }
     }
 
     /// Forgets those who are not `active`. Each of the others is then [reviewed](Self::review).
@@ -221,7 +226,8 @@ impl Watch {
         let goes_before =
             |other| (misses_several, own) > (missed_by_another.contains(other), other);
         if (silences.overdue & witnessed).iter().any(goes_before) {
-            // A witness that was frozen has only begun to count the silence, so it gets time to.
+            // A witness that was frozen, or has caught a stray datagram of the silent one, has only
+            // begun to count the silence. So it gets time to.
             let early = (0..2 * timeouts.warning()).contains(&now.since(self.resumed_at));
             return if early { CabinetSet::EMPTY } else { active };
         }

@@ -115,7 +115,7 @@ impl Match {
             self.hear_pause(core, app, from, word);
         }
         let (peer, said) = (core.peers.get_mut(from), report.complaints);
-        peer.report = self.watch.note_report(from, said, own, now);
+        peer.report = self.watch.note_report(from, (said, peer.report), own, now);
         // If it has the input, it lacks a checksum: the newest is of a frame out of its reach.
         if !proposes
             && said.awaited.contains(own)
