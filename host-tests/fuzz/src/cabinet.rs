@@ -22,6 +22,8 @@ use tickstep_rig::hardware::{PAGE, RamFlash, SETTINGS_BYTES};
 const TOOL: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 1);
 /// A record of settings without its check.
 const RECORD: usize = 28;
+/// Where a page has its settings, their annex, a calibration, and the first records of the books.
+const SLOTS: [usize; 6] = [0, 32, 64, 512, 544, 576];
 /// In the console's input, the next byte is the length of a datagram for the service port.
 const RAW: u8 = 0xfe;
 /// Likewise, but it is the body of a question with the right token and MAC.
@@ -34,23 +36,31 @@ static USED_FLASH: LazyLock<Vec<u8>> = LazyLock::new(|| {
     image
 });
 
-/// The input is the records of the two pages. Their checks are mended, unless a last byte is odd.
+/// The input is the records in [`SLOTS`], of each page in turn. Their checks are mended, unless a
+/// last byte is odd.
 pub fn settings(input: &[u8]) {
     let (mut image, (records, rest)) = (USED_FLASH.clone(), input.as_chunks::<RECORD>());
-    for (page, record) in image[..SETTINGS_BYTES].chunks_mut(PAGE).zip(records) {
+    for (at, record) in SLOTS.into_iter().flat_map(|at| [at, PAGE + at]).zip(records) {
         let check = Digest::of_bytes(record).bits() ^ u32::from(rest.first().unwrap_or(&0) & 1);
-        page[..RECORD + 4].copy_from_slice(&[&record[..], &check.to_le_bytes()].concat());
+        image[at..][..RECORD + 4].copy_from_slice(&[&record[..], &check.to_le_bytes()].concat());
     }
     let mut expected = stored(&mut image).unwrap_or_else(factory);
     expected.group = expected.group.wrapping_add(1);
-    boot(&mut image, format!("show\nlink\ngroup {}\nsave\n", expected.group).as_bytes(), 0);
-    assert_eq!(stored(&mut image), Some(expected), "what is saved is what the next boot finds");
+    let typed = format!("show\nlink\naudits\ngroup {}\nsave\n", expected.group);
+    boot(&mut image, typed.as_bytes(), 0);
+    // A cabinet may choose its own number, and resets the settings of another game.
+    let kept = |it: Settings| (it.group, it.seats, it.mode, it.delay, it.key, it.timeout);
+    let found = stored(&mut image).map(kept);
+    assert_eq!(found, Some(kept(expected)), "what is saved is what the next boot finds");
 }
 
 pub fn settings_seeds() -> Vec<Vec<u8>> {
     let record =
         |generation| [&[1, generation, 0, 0, 0, 1, 9, 2, 2, 0, 0xff, 1][..], &[7; 16]].concat();
-    vec![record(1), [record(1), record(2)].concat()]
+    let annex = [&[1, 1][..], &[0; RECORD - 2]].concat();
+    let books: Vec<_> = [13].into_iter().chain((0..RECORD as u8 - 1).map(|n| n / 2)).collect();
+    let whole = [record(1), record(2), annex.repeat(4), books.repeat(6)].concat();
+    vec![record(1), [record(1), record(2)].concat(), whole]
 }
 
 /// The input is typed at the console, except for the datagrams in it. Whatever is saved must boot.
@@ -58,7 +68,8 @@ pub fn console(input: &[u8]) {
     let mut image = USED_FLASH.clone();
     boot(&mut image, input, 0);
     if image[..SETTINGS_BYTES] != USED_FLASH[..SETTINGS_BYTES] {
-        assert!(stored(&mut image).is_some());
+        let is_saved = [0, PAGE].iter().any(|&page| image[page..][..RECORD] != [0xff; RECORD]);
+        assert_eq!(stored(&mut image).is_some(), is_saved);
         boot(&mut image, b"link\n", 0);
     }
 }
@@ -69,6 +80,8 @@ pub fn console_seeds() -> Vec<Vec<u8>> {
         "number 1\ngroup=7\nset cabinets 8\nseats: 1\nsave\n",
         key,
         "flip\nbot on\nlink\n",
+        "pause\nunpause\nkick 2\naudits\nclear audits\nclear scores\n",
+        "number auto\nnetwork dhcp\ntimeout 500\nopposites up\ncredits clear\nvolume 3\nsave\n",
         "mode delay\ndelay 3\ndelay auto\nshow\x1b[A\x08w\n",
     ];
     let mut seeds: Vec<_> = lines.map(|line| line.as_bytes().to_vec()).into();
@@ -216,7 +229,11 @@ impl ServicePort for Wired<'_> {
         Some((length, TOOL))
     }
 
-    fn send(&mut self, _: SocketAddr, datagram: &[u8]) {
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        // A roll call is a broadcast, and answers nobody.
+        if to != TOOL {
+            return;
+        }
         let bench = &mut *self.0.borrow_mut();
         assert!(datagram.len() <= bench.allowance, "a stranger gets no more than it sent");
         bench.allowance -= datagram.len();

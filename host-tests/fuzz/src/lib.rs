@@ -7,6 +7,18 @@ pub mod files;
 mod game;
 pub mod roll_call;
 
+/// A target's name, its work and its first inputs.
+pub type Target = (&'static str, fn(&[u8]), fn() -> Vec<Vec<u8>>);
+
+pub const TARGETS: [Target; 6] = [
+    ("datagram", datagram::play, datagram::seeds),
+    ("recording", files::recording, files::recording_seeds),
+    ("capture", files::capture, files::capture_seeds),
+    ("settings", cabinet::settings, cabinet::settings_seeds),
+    ("console", cabinet::console, cabinet::console_seeds),
+    ("roll_call", roll_call::run, roll_call::seeds),
+];
+
 /// A fuzz target's whole program. Outside `cargo fuzz` it compiles, and says how to run it.
 #[macro_export]
 macro_rules! target {
