@@ -14,11 +14,16 @@ fn main() -> std::io::Result<()> {
     Ok(())
 }
 
-/// Otherwise a target whose checks the product has outgrown is noticed only by whoever fuzzes next.
-#[test]
-fn every_target_passes_its_checks_on_its_seeds_and_on_nothing() {
-    for (target, run, seeds) in TARGETS {
-        println!("{target}");
-        seeds().iter().chain([&Vec::new()]).for_each(|seed| run(seed));
+#[cfg(test)]
+mod slow {
+    use super::*;
+
+    /// Otherwise a target that the product has outgrown is noticed only by whoever fuzzes next.
+    #[test]
+    fn every_target_passes_its_checks_on_its_seeds_and_on_nothing() {
+        for (target, run, seeds) in TARGETS {
+            println!("{target}");
+            seeds().iter().chain([&Vec::new()]).for_each(|seed| run(seed));
+        }
     }
 }
