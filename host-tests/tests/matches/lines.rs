@@ -100,6 +100,21 @@ fn play_comes_before_a_transfer() {
     }
 }
 
+/// Their first probes meet a full queue, which then passes for the way.
+#[test]
+fn spectators_keep_up_on_a_line_that_they_have_flooded() {
+    for (spectators, rate) in [(2, 5000), (3, 8000)] {
+        for seed in 1..=8 {
+            let line = format!(
+                "--cabinets 1 --spectators {spectators} --mtu 32 --rate {rate} --rtt 100 --seed {seed} --seconds 16; 6 link 40 5 1"
+            );
+            let cabinets = play_as::<brawl::Brawl>(&line);
+            let lags = cabinets.iter().map(|it| cabinets[0].confirmed_frames - it.confirmed_frames);
+            assert!(lags.max() < Some(30), "{line}: {cabinets:#?}");
+        }
+    }
+}
+
 #[test]
 fn two_that_do_not_hear_each_other_play_on_through_a_third() {
     for (line, harm) in [
@@ -186,5 +201,9 @@ fn rare_storms_on_lines_end_well() {
             let report = tickstep_host::swarm::explore::<Mixer>(seed..seed + 1);
             assert!(report.ok, "{fault}: {report}");
         }
+    }
+    for seed in [31_616, 33_713, 49_169] {
+        let report = tickstep_host::swarm::explore::<brawl::Brawl>(seed..seed + 1);
+        assert!(report.ok, "frames reach a newcomer no faster than they are made: {report}");
     }
 }

@@ -45,7 +45,11 @@ impl Feed {
             *self = Self::new(header);
         }
         self.awaited.take_if(|(frame, _)| !frame.is_after(header.after));
-        (self.next, self.budget) = (header, BYTES_PER_REQUEST as u16);
+        // Where the line holds an answer back, to begin again at each request would send nothing
+        // but its first frames, until they are acknowledged a round trip later.
+        if self.budget == 0 || !self.next.after.is_after(header.after) {
+            (self.next, self.budget) = (header, BYTES_PER_REQUEST as u16);
+        }
     }
 
     /// Writes the next datagram, if there is one, and returns its topic. `round_trip_end` is when an
@@ -82,7 +86,7 @@ impl Feed {
             (next.after, next.checksum) = (next.after + 1, checksum_in(entry));
         }
         self.sent = next.after;
-        self.budget = if next.after == first {
+        self.budget = if next.after == first || next.after == journal.last() {
             0
         } else {
             self.budget.saturating_sub(len.max(200) as u16 + 2)
@@ -148,7 +152,24 @@ impl<'b> Entries<'b> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::journal::Journal;
     use super::*;
+
+    #[test]
+    fn an_answer_that_is_held_back_goes_on_to_its_end_before_it_is_repeated() {
+        let (mut journal, mut bytes) = (Journal::new(Shape::new(1, 8), 600), [0; 600]);
+        let mut journal = journal.with(&mut bytes);
+        (0..31).for_each(|_| journal.push().fill(0));
+        let after = Frame::new(1);
+        let header = Frames { after, checksum: journal.checksum(after).unwrap(), gone: false };
+        let (mut feed, room) = (Feed::new(header), Room { len: 80, scarce: false });
+        let reached = [(); 4].map(|()| {
+            feed.ask(header, Moment::ZERO);
+            feed.write(&journal, (room, false), Moment::ZERO, &mut Writer::new(&mut [0; 80], 0));
+            feed.sent.number()
+        });
+        assert_eq!(reached, [14, 27, 31, 14]);
+    }
 
     #[test]
     fn changes_have_fixed_bytes_and_end_where_the_seats_change() {

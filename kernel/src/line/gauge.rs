@@ -9,6 +9,8 @@ const MARKS: usize = 8;
 /// After so many readings the quickest delay may rise by so much.
 const AGEING: u8 = 24;
 const MOST_AGEING: u16 = 25;
+/// Play alone sends less to one cabinet.
+const TRANSFER_RATE: i32 = 4000;
 const COUNT_MASK: u32 = (1 << 24) - 1;
 
 /// What one answer has shown.
@@ -189,7 +191,8 @@ impl Gauge {
         }
         let offered = mark.to_all.wrapping_sub(before.to_all).min(1 << 20);
         let arrived = said.bytes.wrapping_sub(said_before.bytes) & COUNT_MASK;
-        let lost = mark.to_it.wrapping_sub(before.to_it).saturating_sub(arrived).min(offered);
+        let to_it = mark.to_it.wrapping_sub(before.to_it).min(offered);
+        let lost = lost_of_all(to_it.saturating_sub(arrived), to_it, offered, span);
         let (offered, carried) = (offered as i32, (offered - lost) as i32);
         let reading =
             Reading { sent_at: mark.at, read_at: now, queue, span, offered, carried, growth };
@@ -227,6 +230,13 @@ impl Gauge {
     }
 }
 
+/// Of the bytes `to_all`, if so many `to_it` were `lost`. A queue that one transfer overflows drops
+/// as much of a second. Where only play goes, the loss is more likely that one link's.
+fn lost_of_all(lost: u32, to_it: u32, to_all: u32, span: i32) -> u32 {
+    let is_transfer = span > 0 && to_it as i32 * 1024 > TRANSFER_RATE * span;
+    lost + if is_transfer { lost * 256 / to_it * (to_all - to_it) / 256 } else { 0 }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -251,5 +261,13 @@ mod tests {
     fn only_the_delay_on_the_way_out_is_a_queue_and_only_what_arrives_is_carried() {
         let trips = [(20, 20, 1000), (70, 20, 1000), (20, 90, 400), (45, 30, 1000)];
         assert_eq!(readings(trips), [None, Some((50, 1000)), Some((0, 400)), Some((25, 1000))]);
+    }
+
+    #[test]
+    fn what_a_transfer_loses_is_taken_to_be_lost_of_all_and_what_play_loses_is_not() {
+        assert_eq!(
+            [(750, 1000), (75, 100)].map(|(lost, to_it)| lost_of_all(lost, to_it, 2000, 100)),
+            [1500, 75]
+        );
     }
 }

@@ -14,6 +14,8 @@ const MOST: i32 = 1 << 19;
 /// Nor after so many calm readings, if no long queue was ever seen.
 const LONG_CALM: u8 = 40;
 const LONG_QUIET: u8 = 30;
+/// The bytes that a queue is taken to hold.
+const USUAL_QUEUE: i32 = 512;
 
 /// What the limit has held back since the last reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -170,8 +172,10 @@ impl Rate {
         };
         let rate = self.cut(carried, needed, seen, overflow.is_some() && reading.loss() > 80);
         self.cut_at = Some(reading.read_at);
-        let millis = queue.map_or(0, |queue| queue.millis.min(200));
-        Some(Change::Cut { backlog: (rate * millis / 1024).min(512) as u16 })
+        // An overflow without a queue may be one that has been full since the first probe, and passes
+        // for the way. Only emptying it shows that.
+        let backlog = queue.map_or(USUAL_QUEUE, |queue| rate * queue.millis.min(200) / 1024);
+        Some(Change::Cut { backlog: backlog.min(USUAL_QUEUE) as u16 })
     }
 
     /// Adds a reading to what speaks for the limit, and lifts one for which too little does.
@@ -301,6 +305,14 @@ mod tests {
             );
         }
         assert_eq!(limits::<50>(3000, 4000, 0, true), [None; 50]);
+    }
+
+    #[test]
+    fn a_queue_that_overflows_is_emptied_though_no_probe_finds_it() {
+        let (mut rate, flood) =
+            (Rate::UNKNOWN, Reading { span: 100, offered: 8000, carried: 500, ..Reading::NONE });
+        let change = rate.note(flood, true, NEEDED, Pressure::None);
+        assert_eq!(change, Some(Change::Cut { backlog: 512 }));
     }
 
     #[test]
