@@ -9,7 +9,7 @@ const MARKS: usize = 8;
 /// After so many readings the quickest delay may rise by so much.
 const AGEING: u8 = 24;
 const MOST_AGEING: u16 = 25;
-/// Play alone sends less to one cabinet.
+/// Ordinary play sends less to one cabinet.
 const TRANSFER_RATE: i32 = 4000;
 const COUNT_MASK: u32 = (1 << 24) - 1;
 
@@ -231,7 +231,7 @@ impl Gauge {
 }
 
 /// Of the bytes `to_all`, if so many `to_it` were `lost`. A queue that one transfer overflows drops
-/// as much of a second. Where only play goes, the loss is more likely that one link's.
+/// as much of any other. Where only play goes, the loss is more likely that one link's.
 fn lost_of_all(lost: u32, to_it: u32, to_all: u32, span: i32) -> u32 {
     let is_transfer = span > 0 && to_it as i32 * 1024 > TRANSFER_RATE * span;
     lost + if is_transfer { lost * 256 / to_it * (to_all - to_it) / 256 } else { 0 }
