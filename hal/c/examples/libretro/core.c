@@ -122,6 +122,13 @@ static const tickstep_game *refuse(const char *path, const char *why) {
     return NULL;
 }
 
+// A core's first frames can depend on more than it saves: Nestopia ignores its turbo buttons in them.
+// A cabinet that joins late would play those frames where the others play ordinary ones.
+static void warm_up(void) {
+    for (int frame = 0; frame < 60; frame++) core.run();
+    memset(core.picture, 0, sizeof core.picture);
+}
+
 static const tickstep_game *describe(const struct retro_system_info *system, double rate) {
     // Cabinets with another core, or another version of it, refuse each other.
     uint16_t version = 0;
@@ -143,7 +150,9 @@ static const tickstep_game *describe(const struct retro_system_info *system, dou
     };
     core.power_on = malloc(core.game.saved_size);
     bool is_saved = core.power_on && game_save(NULL, NULL, core.power_on, core.game.saved_size) > 0;
-    return is_saved ? &core.game : refuse(core.name, "this core cannot save its state");
+    if (!is_saved) return refuse(core.name, "this core cannot save its state");
+    warm_up();
+    return &core.game;
 }
 
 const tickstep_game *core_open(const char *path, tickstep_bytes rom) {
